@@ -1,0 +1,34 @@
+# Each target sets up what it needs, in virtual environments inside this folder.
+PYTHON ?= python3
+
+.PHONY: demo test lint bench clean
+
+demo: .venv-run/ready
+	.venv-run/bin/synthcheck demo
+
+# The oracle needs pandas 2, so the tests run a second time, without it, on pandas 3.
+test: .venv/ready .venv-run/ready
+	.venv/bin/pytest -q -n auto
+	.venv-run/bin/pytest -q -n auto
+
+lint: .venv/ready
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+bench: .venv/ready .venv-run/ready
+	.venv/bin/python -m benchmarks $(ARGS)
+
+clean:
+	rm -rf .venv .venv-run
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install -q -e ".[dev]"
+	touch $@
+
+.venv-run/ready: pyproject.toml
+	$(PYTHON) -m venv .venv-run
+	.venv-run/bin/python -m pip install -q -e ".[test]" "pandas>=3"
+	touch $@

@@ -1,0 +1,57 @@
+"""Small pieces of sentences: counts, shares, lists and quoted text."""
+
+import math
+from collections.abc import Iterable
+
+LONGEST_QUOTE = 60
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that users' text cannot act on a terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def quote(value: object) -> str:
+    """Write a value or a name for a sentence: text in quotes, anything else bare."""
+    if value is None:
+        return "a missing value"
+    if not isinstance(value, str):
+        return printable(str(value))
+    cut = value if len(value) <= LONGEST_QUOTE else value[:LONGEST_QUOTE] + "..."
+    return f"'{printable(cut)}'"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Write `1 row` or `2,500 rows`."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[str], most: int | None = None) -> str:
+    """Write `a, b and c`; past `most` items, the rest are counted."""
+    parts = list(items)
+    if most is not None and len(parts) > most:
+        parts = [*parts[:most], f"{len(parts) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """Write a share as a percentage that reads 0% or 100% only when it is exactly that."""
+    if share in (0, 1):
+        return f"{share:.0%}"
+    for places in range(decimals, 5):
+        if 0 < round(share * 100, places) < 100:
+            return f"{share:.{places}%}"
+    return ">99.9999%" if share > 0.5 else "<0.0001%"
+
+
+def significant(number: float, digits: int) -> float:
+    """Round to so many significant digits."""
+    return float(f"{number:.{digits}g}") if math.isfinite(number) else number
+
+
+def suggestion(word: object, choices: Iterable[object]) -> str:
+    """Write ` Did you mean 'x'?` where a choice is close to the word, and nothing otherwise."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(str(word), [str(choice) for choice in choices], n=1)
+    return f" Did you mean {quote(close[0])}?" if close else ""
