@@ -1,0 +1,103 @@
+"""Dictionary coding: values become small integers, which NumPy counts and combines quickly."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from synthcheck.sources.column import Array
+
+FEW = 3000
+"""Up to this many values, a Python dict beats the fixed cost of a query."""
+BLOCK = 1 << 16
+"""Rows that fit the processor's cache together with their temporaries."""
+
+
+def code_type(levels: int) -> np.dtype[Any]:
+    """Give the narrowest type for the codes of so many levels."""
+    return np.min_scalar_type(max(levels - 1, 0)) if levels <= 1 << 32 else np.dtype(np.int64)
+
+
+def encode(values: pl.Series) -> tuple[pl.Series, Array]:
+    """Give the distinct values, null included, and the position among them of each cell.
+
+    The distinct values of a narrow range of integers may include some that do not occur.
+    """
+    dtype = values.dtype
+    if dtype == pl.Null:
+        return values.head(1), np.zeros(len(values), np.uint8)
+    if dtype.is_temporal() or dtype == pl.Boolean:
+        levels, codes = encode(values.cast(pl.UInt8 if dtype == pl.Boolean else pl.Int64))
+        return levels.cast(dtype), codes
+    if dtype.is_integer() and dtype != pl.Int128 and (narrow := _offsets(values)):
+        return narrow
+    if len(values) <= FEW or dtype == pl.Int128:
+        cells = values.to_list()
+        index = {value: code for code, value in enumerate(dict.fromkeys(cells))}
+        codes = np.fromiter(map(index.__getitem__, cells), code_type(len(index)), len(cells))
+        return pl.Series(list(index), dtype=dtype), codes
+    if dtype.is_float():
+        values = values.set(values == 0, 0.0)  # Arrow tells -0.0 from 0.0.
+    coded = values.rechunk().to_arrow(compat_level=pl.CompatLevel.newest()).dictionary_encode()
+    levels, indices = pl.Series(coded.dictionary), pl.Series(coded.indices)
+    if indices.null_count():
+        levels, indices = levels.extend_constant(None, 1), indices.fill_null(len(levels))
+    return levels, indices.to_numpy()
+
+
+def _offsets(values: pl.Series) -> tuple[pl.Series, Array] | None:
+    low, high = values.min(), values.max()
+    if not isinstance(low, int) or not isinstance(high, int):
+        return None
+    if high - low > 2 * len(values) or high >= 2**63 - 1:
+        return None
+    levels = pl.Series(np.arange(low, high + 1)).cast(values.dtype)
+    if values.null_count():
+        levels, values = levels.extend_constant(None, 1), values.cast(pl.Int64).fill_null(high + 1)
+    codes = np.empty(len(values), code_type(len(levels)))
+    np.subtract(values.to_numpy(), low, out=codes, dtype=np.int64, casting="unsafe")
+    return levels, codes
+
+
+def count_codes(codes: Array, levels: int) -> Array:
+    """Count how often each code occurs."""
+    if codes.itemsize == 1 and len(codes) > 8 * BLOCK and codes.flags.c_contiguous:
+        # Two one-byte codes are counted in one step.
+        even = len(codes) & ~1
+        pairs = count_codes(codes[:even].view(np.uint16), 256 * levels).reshape(levels, 256)
+        last = np.bincount(codes[even:], minlength=levels)
+        return np.asarray(pairs.sum(axis=1) + pairs.sum(axis=0)[:levels] + last)
+    step = max(4 * BLOCK, 16 * levels)
+    counts = np.bincount(codes[:step], minlength=levels)
+    for start in range(step, len(codes), step):
+        counts += np.bincount(codes[start : start + step], minlength=levels)
+    return counts
+
+
+def add_up(codes: Array, counts: Array, levels: int) -> Array:
+    """Sum the counts that share a code."""
+    return np.bincount(codes, counts, levels).astype(np.int64)
+
+
+def encode_together(parts: list[pl.Series]) -> tuple[pl.Series, list[Array]]:
+    """Code several series of one type against one dictionary."""
+    dtype = next((part.dtype for part in parts if part.dtype != pl.Null), pl.Null())
+    joined = parts[0].cast(dtype).clone()
+    for part in parts[1:]:
+        joined.append(part.cast(dtype))
+    levels, codes = encode(joined)
+    ends = np.cumsum([len(part) for part in parts]).tolist()
+    return levels, [codes[end - len(part) : end] for part, end in zip(parts, ends, strict=True)]
+
+
+def positions(values: pl.Series, among: pl.Series) -> Array:
+    """Find each value in a series of distinct ones; -1 where it is absent. Null equals null."""
+    levels, (known, asked) = encode_together([among, values])
+    lookup = np.full(len(levels), -1, np.int64)
+    lookup[known] = np.arange(len(among))
+    return lookup.take(asked)
+
+
+def pick(values: pl.Series, mask: Array) -> pl.Series:
+    """Keep the values that a mask marks."""
+    return values.filter(pl.Series(mask))

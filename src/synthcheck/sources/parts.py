@@ -1,0 +1,53 @@
+"""One table from many files: parts, globs and Hive partitions."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import unquote
+
+import polars as pl
+
+from synthcheck.errors import InputError
+from synthcheck.sources.files import Scan
+
+HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+
+def stack(scans: Sequence[Scan], files: Sequence[Path], given: str) -> Scan:
+    """Put files one below the other. Folders named `column=value` below `given` add columns."""
+    first = scans[0]
+    for scan, file in zip(scans, files, strict=True):
+        if sorted(scan.names) != sorted(first.names) or scan.untyped != first.untyped:
+            raise InputError(
+                f"{file} and {files[0]} differ in their columns or format, "
+                "so they cannot be parts of one table."
+            )
+    folders = [_partition(file, Path(given)) for file in files]
+    added = [name for name in folders[0] if name not in first.names]
+    constants = [_typed([folder.get(name) for folder in folders], first.untyped) for name in added]
+    frames = []
+    for index, scan in enumerate(scans):
+        same = scan.names == first.names
+        order = range(len(first.names)) if same else map(scan.names.index, first.names)
+        cells = [*map(pl.nth, order), *(pl.lit(c[index], c.dtype) for c in constants)]
+        frames.append(scan.frame.select(cell.alias(str(i)) for i, cell in enumerate(cells)))
+    notes = list(dict.fromkeys(note for scan in scans for note in scan.notes))
+    return Scan(
+        pl.concat(frames, how="vertical_relaxed"), first.names + added, first.untyped, notes
+    )
+
+
+def _partition(file: Path, root: Path) -> dict[str, str | None]:
+    folders = file.parent.relative_to(root).parts if root.is_dir() else file.parent.parts
+    pairs = (map(unquote, folder.split("=", 1)) for folder in folders if "=" in folder)
+    return {name: None if value == HIVE_NULL else value for name, value in pairs}
+
+
+def _typed(texts: list[str | None], untyped: bool) -> pl.Series:
+    """Give partition values the type in which they are written back unchanged."""
+    text = pl.Series(texts, dtype=pl.String)
+    if untyped:
+        return text
+    if set(texts) <= {"true", "false", None}:
+        return text == "true"
+    readings = (text.cast(dtype, strict=False) for dtype in (pl.Int64, pl.Float64))
+    return next((values for values in readings if values.cast(pl.String).equals(text)), text)

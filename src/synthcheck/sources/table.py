@@ -1,0 +1,171 @@
+"""Tables, the fields that name their columns, and the batches in which rows are seen."""
+
+import threading
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from synthcheck.metadata import Name
+from synthcheck.sources.column import Array, Column, blank
+from synthcheck.sources.containers import holds_nested, to_column
+from synthcheck.sources.reading import Reading
+from synthcheck.wording import quote
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+ABSENT = -1
+"""The position of a column that a table lacks. Its cells are all missing."""
+AS_STORED = Reading()
+
+
+class Table:
+    """Named columns. Inside the library a column is known by position, as names can be anything.
+
+    `label` names the table in errors. An `untyped` table, a text file or a sheet, holds only text.
+    `notes` say what was assumed in opening it.
+    """
+
+    def __init__(self, names: Sequence[Name], label: str, untyped: bool = False) -> None:
+        self.names = tuple(names)
+        self.label = label
+        self.untyped = untyped
+        self.notes: list[str] = []
+        self._fields: dict[tuple[int, Reading], Field] = {}
+
+    def field(self, position: int, reading: Reading = AS_STORED) -> "Field":
+        """Give the one field object that stands for this column, read this way."""
+        return self._fields.setdefault((position, reading), Field(self, position, reading))
+
+    def fields(self) -> "Key":
+        """Give every column, as stored."""
+        return tuple(self.field(position) for position in range(len(self.names)))
+
+    def is_nested(self, position: int) -> bool:
+        """Tell whether a column holds lists, records or bytes."""
+        return False
+
+    def column(self, batch: "Batch", position: int) -> Column:
+        """Give a batch's cells of a column, as stored."""
+        return batch.part(self).load(position)
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A column of a table and the way to read it. It holds no data, and compares by identity."""
+
+    table: Table
+    position: int
+    reading: Reading
+
+    @property
+    def name(self) -> Name:
+        """The column's name in its table."""
+        return None if self.position == ABSENT else self.table.names[self.position]
+
+    @property
+    def label(self) -> str:
+        """The column and its table, for an error message."""
+        column = "the column" if self.name is None else f"column {quote(self.name)}"
+        return f"{column} of {self.table.label}"
+
+    @property
+    def stored(self) -> "Field":
+        """The same column, as stored."""
+        return self.table.field(self.position)
+
+    def read(self, **changes: Any) -> "Field":
+        """Give the same column with these changes to its reading."""
+        return self.table.field(self.position, replace(self.reading, **changes))
+
+
+Key = tuple[Field, ...]
+"""Columns of one table, taken together."""
+
+
+class MemoryTable(Table):
+    """A table held in the user's own containers. A column is converted when first used."""
+
+    def __init__(
+        self,
+        names: Sequence[Name],
+        cells: Callable[[int], Any],
+        height: int,
+        label: str,
+        untyped: bool = False,
+    ) -> None:
+        super().__init__(names, label, untyped)
+        self.height = height
+        self._cells = cells
+
+    def load(self, position: int) -> Column:
+        """Convert one column."""
+        if position == ABSENT:
+            return blank(self.height)
+        cells = self._cells(position)
+        return cells if isinstance(cells, Column) else to_column(cells)
+
+    def is_nested(self, position: int) -> bool:
+        return holds_nested(self._cells(position))
+
+    def row_numbers(self) -> Array | None:
+        """Give each row's position in the whole table, or None where rows have no order."""
+        return np.arange(self.height)
+
+
+class DerivedTable(Table):
+    """A table computed from `inputs`, one group of rows at a time.
+
+    Rows of the input tables whose `keys` are equal must be in the same batch.
+    """
+
+    def __init__(self, names: Sequence[Name], keys: tuple[Key, ...], inputs: Key) -> None:
+        super().__init__(names, keys[0][0].table.label)
+        self.keys = keys
+        self.inputs = inputs
+
+
+class Batch:
+    """Some rows of one or more tables, and everything that has been computed from them.
+
+    `parts` holds the rows of tables that come in pieces. A table in memory is its own part.
+    """
+
+    def __init__(self, parts: Mapping[Table, MemoryTable] | None = None) -> None:
+        self._parts = parts or {}
+        self._known: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, threading.Lock] = {}
+
+    def part(self, table: Table) -> MemoryTable:
+        """Give this batch's rows of a stored table."""
+        part = self._parts.get(table, table)
+        assert isinstance(part, MemoryTable)
+        return part
+
+    def column(self, field: Field) -> Column:
+        """Give this batch's cells of a field."""
+        if field.reading == AS_STORED:
+            return self.memo(field, lambda: field.table.column(self, field.position))
+        return self.memo(field, lambda: field.reading.apply(self.column(field.stored)))
+
+    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute something once, however many threads ask."""
+        if key not in self._known:
+            with self._locks.setdefault(key, threading.Lock()):
+                if key not in self._known:
+                    self._known[key] = compute()
+        known: T = self._known[key]
+        return known
+
+
+def per_batch(compute: Callable[Concatenate[Batch, P], T]) -> Callable[Concatenate[Batch, P], T]:
+    """Make a function of a batch and hashable positional arguments run once for each batch."""
+
+    @wraps(compute)
+    def remembered(batch: Batch, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return batch.memo((compute, args), lambda: compute(batch, *args, **kwargs))
+
+    return remembered
