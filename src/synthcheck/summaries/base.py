@@ -1,0 +1,92 @@
+"""How a metric asks for summaries.
+
+Metrics are coroutines. `await Counts(field)` pauses one until the engine has run every other
+metric as far as it can go, and has filled all their requests in one pass. No event loop is used.
+"""
+
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial, wraps
+from typing import Any, Generic, ParamSpec, Self, TypeVar
+
+from synthcheck.sources.table import Batch, Key
+
+T = TypeVar("T")
+U = TypeVar("U")
+P = ParamSpec("P")
+
+Work = Callable[[], list[tuple["Summary[Any]", Any]]]
+
+
+class Request(Generic[T]):
+    """Something that the engine works out once, however many metrics ask for it."""
+
+    def __await__(self) -> Generator[Any, Any, T]:
+        answers: list[T] = yield (self,)
+        return answers[0]
+
+
+class Summary(Request[T]):
+    """A request for a fact about rows. Subclasses are frozen dataclasses that hold their fields."""
+
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        """Keys whose equal values must meet in one batch, from whichever table they come."""
+        return ()
+
+    def fill(self, batch: Batch) -> T:
+        """Summarise a batch."""
+        raise NotImplementedError
+
+    def merge(self, first: T, second: T) -> T:
+        """Give the summary of two batches together. It may reuse `first`."""
+        raise NotImplementedError
+
+    def is_final(self, state: T) -> bool:
+        """Tell whether further rows could not change the summary."""
+        return False
+
+    @classmethod
+    def divide(cls, requests: Sequence[Self], batch: Batch) -> Iterable[Work]:
+        """Split the filling of many requests into pieces that threads can share."""
+        return (partial(_fill_one, request, batch) for request in requests)
+
+
+def _fill_one(request: Summary[T], batch: Batch) -> list[tuple[Summary[T], T]]:
+    return [(request, request.fill(batch))]
+
+
+@dataclass(frozen=True)
+class Call(Request[T]):
+    """A call of a shared coroutine function."""
+
+    function: Callable[..., Coroutine[Any, Any, T]]
+    args: tuple[Any, ...]
+
+
+def shared(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Awaitable[T]]:
+    """Make a coroutine function run once for each set of hashable, positional arguments."""
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> Awaitable[T]:
+        assert not kwargs
+        return Call(function, args)
+
+    return call
+
+
+class gather(Generic[T]):
+    """Await several things in the same passes, and give their results in a list."""
+
+    def __init__(self, awaitables: Iterable[Awaitable[T]]) -> None:
+        self._awaitables = tuple(awaitables)
+
+    def __await__(self) -> Generator[Any, Any, list[T]]:
+        answers: list[T] = yield self._awaitables
+        return answers
+
+
+async def both(first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:
+    """Await two things in the same passes."""
+    answers: list[Any] = await gather([first, second])
+    return answers[0], answers[1]

@@ -1,0 +1,115 @@
+"""What a column holds: its type, and how many of its cells are missing or stray."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from synthcheck.sources.coding import count_codes
+from synthcheck.sources.column import Array, Column, Kind
+from synthcheck.sources.reading import USUAL_MARKERS
+from synthcheck.sources.table import ABSENT, Batch, Field, MemoryTable, Table, per_batch
+from synthcheck.summaries.base import Summary
+
+SAMPLE_SIZE = 48
+
+
+@dataclass(frozen=True)
+class Storage(Summary[Column]):
+    """A column without its rows, which shows its kind and dtype."""
+
+    field: Field
+
+    def fill(self, batch: Batch) -> Column:
+        column = batch.column(self.field)
+        return Column(column.values.clear(), mixed=column.mixed)
+
+    def merge(self, first: Column, second: Column) -> Column:
+        return first
+
+    def is_final(self, state: Column) -> bool:
+        return True
+
+
+async def kind_of(field: Field) -> Kind:
+    """Give a column's logical type."""
+    return (await Storage(field)).kind
+
+
+@dataclass(frozen=True)
+class Cells:
+    """How many cells there are, and how many hold no value of the column's type."""
+
+    rows: int
+    missing: int
+    strays: int
+
+    @property
+    def values(self) -> int:
+        """How many cells hold a value of the column's type."""
+        return self.rows - self.missing - self.strays
+
+
+@per_batch
+def uses(batch: Batch, field: Field) -> Array:
+    """Count the rows that use each entry of a coded column's dictionary."""
+    column = batch.column(field)
+    assert column.codes is not None
+    return count_codes(column.codes, len(column.values))
+
+
+@dataclass(frozen=True)
+class Census(Summary[Cells]):
+    """Counts a column's rows, and its missing and stray cells."""
+
+    field: Field
+
+    def fill(self, batch: Batch) -> Cells:
+        column = batch.column(self.field)
+        strays = 0 if column.strays is None else int(np.count_nonzero(column.is_stray()))
+        nulls = column.values.null_count()
+        if nulls == len(column.values):
+            nulls = len(column)
+        elif nulls and column.codes is not None:
+            nulls = int(uses(batch, self.field)[column.values.is_null().to_numpy()].sum())
+        return Cells(len(column), nulls - strays, strays)
+
+    def merge(self, first: Cells, second: Cells) -> Cells:
+        return Cells(
+            first.rows + second.rows, first.missing + second.missing, first.strays + second.strays
+        )
+
+
+@dataclass(frozen=True)
+class Sample(Summary[list[str]]):
+    """A few texts from all over a column. They say what to try on all rows, and decide nothing."""
+
+    field: Field
+
+    def fill(self, batch: Batch) -> list[str]:
+        column = batch.column(self.field)
+        sample = _spaced(column)
+        if len(sample) < SAMPLE_SIZE // 4 < len(column):
+            text = column.flat().cast(pl.String).str.strip_chars()
+            sample = _spaced(Column(text.filter(~text.is_in([*USUAL_MARKERS, ""]))))
+        return sample
+
+    def merge(self, first: list[str], second: list[str]) -> list[str]:
+        return first + second
+
+    def is_final(self, state: list[str]) -> bool:
+        return len(state) >= 4 * SAMPLE_SIZE
+
+
+def _spaced(column: Column) -> list[str]:
+    rows = np.linspace(0, len(column) - 1, min(SAMPLE_SIZE, len(column))).astype(np.int64)
+    cells = replace(column, strays=None).take(rows).flat().to_list()
+    texts = (str(cell).strip() for cell in cells if cell is not None)
+    return [text for text in texts if text and text not in USUAL_MARKERS]
+
+
+async def height(table: Table) -> int:
+    """Count the rows of a stored table."""
+    if isinstance(table, MemoryTable):
+        return table.height
+    return (await Census(table.field(ABSENT))).rows

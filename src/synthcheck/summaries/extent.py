@@ -1,0 +1,108 @@
+"""The range of a column of numbers or dates. Dates are whole numbers of their unit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from synthcheck.sources.column import Array
+from synthcheck.sources.table import Batch, Field, per_batch
+from synthcheck.summaries.base import Summary
+
+SIGNIFICANT_DIGITS = 14
+
+
+@per_batch
+def _physical(batch: Batch, field: Field) -> pl.Series:
+    values = batch.column(field).flat().to_physical()
+    exact = values.dtype.is_integer() and values.dtype not in (pl.UInt64, pl.Int128)
+    return values.cast(pl.Int64 if exact else pl.Float64)
+
+
+@per_batch
+def numbers(batch: Batch, field: Field) -> Array:
+    """Give the values that are present, as int64 or float64."""
+    values = _physical(batch, field)
+    return (values.drop_nulls() if values.has_nulls() else values).to_numpy()
+
+
+@per_batch
+def floats(batch: Batch, field: Field) -> Array:
+    """Give a float for each row, NaN where it has no value."""
+    return _physical(batch, field).to_numpy().astype(np.float64, copy=False)
+
+
+def noise(points: Array) -> Array:
+    """Give the distance within which a float differs from each point only by rounding noise."""
+    if points.dtype.kind != "f":
+        return np.zeros_like(points)
+    with np.errstate(divide="ignore"):
+        magnitude = np.floor(np.log10(np.abs(np.where(np.isfinite(points), points, 0.0))))
+    return np.asarray(0.5 * 10.0 ** (magnitude + 1 - SIGNIFICANT_DIGITS))
+
+
+@dataclass(frozen=True)
+class Range:
+    """The least and the greatest value. With no values, `low` is above `high`."""
+
+    low: float = np.inf
+    high: float = -np.inf
+
+    @property
+    def empty(self) -> bool:
+        """Whether there was no value."""
+        return self.low > self.high
+
+    @property
+    def width(self) -> float:
+        """The distance between the ends."""
+        return self.high - self.low
+
+    def widened(self) -> "Range":
+        """Move the ends out by their rounding noise."""
+        low, high = (
+            noise(np.array(end)).item() if isinstance(end, float) else 0
+            for end in (self.low, self.high)
+        )
+        return Range(self.low - low, self.high + high)
+
+
+@dataclass(frozen=True)
+class Extent(Summary[Range]):
+    """The range of a column's values, or of its finite ones."""
+
+    field: Field
+    finite: bool = False
+
+    def fill(self, batch: Batch) -> Range:
+        values = _physical(batch, self.field)
+        low, high = values.min(), values.max()
+        if self.finite and (low == -np.inf or high == np.inf):
+            values = values.filter(values.is_finite())
+            low, high = values.min(), values.max()
+        return Range() if low is None else Range(low, high)  # type: ignore[arg-type]
+
+    def merge(self, first: Range, second: Range) -> Range:
+        return Range(min(first.low, second.low), max(first.high, second.high))
+
+
+def beyond(batch: Batch, field: Field, bounds: Range) -> tuple[Array, Array]:
+    """Mark the rows below and above the bounds."""
+    values = _physical(batch, field)
+    cells = (values.fill_null(0) if values.has_nulls() else values).to_numpy()
+    present = values.is_not_null().to_numpy() if values.has_nulls() else True
+    return (cells < bounds.low) & present, (cells > bounds.high) & present
+
+
+@dataclass(frozen=True)
+class Outside(Summary[Array]):
+    """How many values lie below and above the bounds."""
+
+    field: Field
+    bounds: Range
+
+    def fill(self, batch: Batch) -> Array:
+        return np.array([np.count_nonzero(side) for side in beyond(batch, self.field, self.bounds)])
+
+    def merge(self, first: Array, second: Array) -> Array:
+        return np.asarray(first + second)

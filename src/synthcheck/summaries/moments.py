@@ -1,0 +1,156 @@
+"""Means, spreads and correlations of finite values. Exact up to rounding; of constant size."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from synthcheck.sources.table import Batch, Field
+from synthcheck.summaries.base import Summary, Work
+from synthcheck.summaries.extent import floats, numbers
+
+BLOCK_CELLS = 1 << 17
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A count, a mean, and the sum of squared distances from that mean."""
+
+    count: int
+    mean: float
+    squares: float
+
+    @property
+    def deviation(self) -> float:
+        """The sample standard deviation."""
+        return math.sqrt(self.squares / (self.count - 1)) if self.count > 1 else math.nan
+
+    def __add__(self, other: "Spread") -> "Spread":
+        if not self.count or not other.count:
+            return self if self.count else other
+        count, step = self.count + other.count, other.mean - self.mean
+        between = step * step * self.count * other.count / count
+        mean = self.mean + step * other.count / count
+        return Spread(count, mean, self.squares + other.squares + between)
+
+
+@dataclass(frozen=True)
+class Moments(Summary[Spread]):
+    """The mean and spread of a column."""
+
+    field: Field
+
+    def fill(self, batch: Batch) -> Spread:
+        values, total = numbers(batch, self.field), Spread(0, math.nan, 0.0)
+        with np.errstate(invalid="ignore", over="ignore"):
+            for start in range(0, len(values), BLOCK_CELLS):
+                block = values[start : start + BLOCK_CELLS]
+                mean = float(block.mean())
+                total += Spread(len(block), mean, float(np.square(block - mean).sum()))
+        return total
+
+    def merge(self, first: Spread, second: Spread) -> Spread:
+        return first + second
+
+
+@dataclass(frozen=True)
+class JointSpread:
+    """The spreads of two columns, and their sum of products, over the rows that have both."""
+
+    first: Spread
+    second: Spread
+    products: float
+
+    @property
+    def correlation(self) -> float:
+        """Pearson's coefficient; NaN if a column is constant."""
+        scale = math.sqrt(self.first.squares) * math.sqrt(self.second.squares)
+        return max(-1.0, min(1.0, self.products / scale)) if 0 < scale < math.inf else math.nan
+
+
+@dataclass(frozen=True)
+class CoMoments(Summary[JointSpread]):
+    """How two columns of a table vary together. All pairs of a table share one matrix product."""
+
+    first: Field
+    second: Field
+
+    def merge(self, first: JointSpread, second: JointSpread) -> JointSpread:
+        n, m = first.first.count, second.first.count
+        if not n or not m:
+            return first if n else second
+        steps = (second.first.mean - first.first.mean) * (second.second.mean - first.second.mean)
+        products = first.products + second.products + steps * n * m / (n + m)
+        return JointSpread(first.first + second.first, first.second + second.second, products)
+
+    @classmethod
+    def divide(cls, requests: Sequence[Self], batch: Batch) -> Iterable[Work]:
+        by_table = defaultdict(list)
+        for request in requests:
+            by_table[request.first.table].append(request)
+        return (partial(_fill_table, alike, batch) for alike in by_table.values())
+
+
+def _fill_table(requests: Sequence[CoMoments], batch: Batch) -> list[tuple[Summary[Any], Any]]:
+    fields = dict.fromkeys(field for r in requests for field in (r.first, r.second))
+    index = {field: position for position, field in enumerate(fields)}
+    columns = [floats(batch, field) for field in fields]
+    origins = np.array([_typical(column) for column in columns])
+    counts, sums, squares, products = _products(columns, origins).tolist()
+
+    def spread(a: int, b: int) -> Spread:
+        count = round(counts[a][b])
+        offset = sums[a][b] / max(count, 1)
+        centred = squares[a][b] - offset * sums[a][b]
+        constant = centred <= 1e-13 * squares[a][b]
+        return Spread(count, float(origins[a]) + offset, 0.0 if constant else centred)
+
+    def joint(a: int, b: int) -> JointSpread:
+        centred = products[a][b] - sums[a][b] * sums[b][a] / max(counts[a][b], 1)
+        return JointSpread(spread(a, b), spread(b, a), centred)
+
+    return [(r, joint(index[r.first], index[r.second])) for r in requests]
+
+
+def _typical(column: np.ndarray[Any, Any]) -> float:
+    """Pick a central value. Sums are taken around it, so that they do not cancel."""
+    for cells in (column[:: len(column) // 64 + 1], column):
+        finite = np.sort(cells[np.isfinite(cells)])
+        if len(finite):
+            return float(finite[len(finite) // 2])
+    return 0.0
+
+
+def _products(columns: list[Any], origins: Any) -> Any:
+    """Give, for columns a and b over the rows with both: the count, sum a, sum a*a and sum a*b."""
+    width, rows = len(columns), len(columns[0])
+    totals = np.zeros((4, width, width))
+    step = max(BLOCK_CELLS // width, 2048)
+    for start in range(0, rows, step):
+        block = np.empty((width, min(step, rows - start)))
+        for row, column, origin in zip(block, columns, origins, strict=True):
+            np.subtract(column[start : start + step], origin, out=row)
+        with np.errstate(invalid="ignore", over="ignore"):
+            sums = block.sum(axis=1)
+            gappy = np.flatnonzero(~np.isfinite(sums))
+            present = np.isfinite(block[gappy])
+            if len(gappy):
+                block[gappy] = np.where(present, block[gappy], 0.0)
+                sums = block.sum(axis=1)
+            products = block @ block.T
+            part = np.empty_like(totals)
+            part[0], part[1], part[3] = block.shape[1], sums[:, None], products
+            part[2] = products.diagonal()[:, None]
+            if len(gappy):
+                mask = present.astype(float)
+                part[0][:, gappy] = mask.sum(axis=1)
+                part[0][gappy, :] = mask.sum(axis=1)[:, None]
+                part[0][np.ix_(gappy, gappy)] = mask @ mask.T
+                part[1][:, gappy] = block @ mask.T
+                part[2][:, gappy] = np.square(block) @ mask.T
+            totals += part
+    return totals

@@ -1,0 +1,176 @@
+"""Exact order statistics and distribution gaps, without sorting the whole column at once.
+
+Both are found by refinement. The rows are counted against a grid of their own values; only the
+cells of the grid that can hold the answer get new points, until no such cell is left. The grid
+decides how many passes that takes, and never the answer.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from synthcheck.sources.column import Array
+from synthcheck.sources.table import Batch, Field, per_batch
+from synthcheck.summaries.base import Summary, gather, shared
+from synthcheck.summaries.census import Census
+from synthcheck.summaries.extent import noise, numbers
+
+POINTS_FROM_A_BATCH = 2048
+MOST_POINTS = 1 << 16
+
+
+@per_batch
+def ordered(batch: Batch, field: Field) -> Array:
+    """Give the values that are present, sorted."""
+    return np.sort(numbers(batch, field))
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Summary[tuple[Array, int]]):
+    """Every so-manyth value within some open intervals (default: anywhere), and that stride."""
+
+    field: Field
+    lows: Array | None = None
+    highs: Array | None = None
+
+    def fill(self, batch: Batch) -> tuple[Array, int]:
+        values = ordered(batch, self.field)
+        most = POINTS_FROM_A_BATCH
+        if self.lows is not None and self.highs is not None:
+            starts = values.searchsorted(self.lows, "right")
+            sizes = np.maximum(values.searchsorted(self.highs, "left") - starts, 0)
+            values = values[
+                np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
+            ]
+            most *= 8
+        stride = 1 << (len(values) // most).bit_length()
+        # A start that varies between batches keeps their points from falling in clusters.
+        start = hash(values[len(values) // 3].item()) % stride if stride > 1 else 0
+        ends = values[:: max(len(values) - 1, 1)]
+        return np.concatenate([values[start::stride], ends]), stride
+
+    def merge(self, first: tuple[Array, int], second: tuple[Array, int]) -> tuple[Array, int]:
+        stride = max(first[1], second[1])
+        if sum(len(points) * own // stride for points, own in (first, second)) > MOST_POINTS:
+            stride *= 2
+        kept = []
+        for points, own in (first, second):
+            if own < stride and len(points):
+                points = np.sort(points)
+                points = np.append(points[:: stride // own], points[-1])
+            kept.append(points)
+        return np.concatenate(kept), stride
+
+
+@dataclass(frozen=True, eq=False)
+class Ranks(Summary[Array]):
+    """Two rows: how many values are below each of `lows`, and at most each of `highs`."""
+
+    field: Field
+    lows: Array
+    highs: Array
+
+    def fill(self, batch: Batch) -> Array:
+        values = ordered(batch, self.field)
+        return np.array([values.searchsorted(self.lows), values.searchsorted(self.highs, "right")])
+
+    def merge(self, first: Array, second: Array) -> Array:
+        return np.asarray(first + second)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Sorted points that include the extremes, and for each column its ranks at those points."""
+
+    points: Array
+    below: Array
+    through: Array
+
+    @property
+    def sizes(self) -> Array:
+        """The number of values in each column, shaped to divide the ranks."""
+        return self.through[:, -1:]
+
+
+@shared
+async def spaced_values(field: Field) -> Array:
+    """Give some thousands of a column's values, spread evenly through their order."""
+    return (await Points(field))[0]
+
+
+async def _refine(fields: Sequence[Field], is_open: Callable[[Grid], Array], blur: bool) -> Grid:
+    found = await gather(map(spaced_values, fields))
+    grid = None
+    while True:
+        points = np.unique(np.concatenate(found))
+        slack = noise(points) if blur else 0
+        ranks = np.array(await gather(Ranks(f, points - slack, points + slack) for f in fields))
+        below, through = ranks[:, 0], ranks[:, 1]
+        if grid is not None:
+            points, order = np.unique(np.r_[grid.points, points], return_index=True)
+            below, through = (
+                np.c_[grid.below, below][:, order],
+                np.c_[grid.through, through][:, order],
+            )
+        grid = Grid(points, below, through)
+        cells = np.flatnonzero(is_open(grid) & (below[:, 1:] > through[:, :-1]).any(axis=0))
+        if not len(cells):
+            return grid
+        lows, highs = points[cells], points[cells + 1]
+        if blur:
+            lows, highs = lows + noise(lows), highs - noise(highs)
+        found = [new for new, _ in await gather(Points(field, lows, highs) for field in fields)]
+
+
+async def order_statistics(field: Field, ranks: Sequence[int]) -> list[float]:
+    """Give the values that would stand at these positions if the column were sorted."""
+    wanted = np.array(ranks)
+
+    def is_open(grid: Grid) -> Array:
+        first, past = grid.through[0, :-1, None], grid.below[0, 1:, None]
+        return np.asarray(((first <= wanted) & (wanted < past)).any(axis=1))
+
+    grid = await _refine([field], is_open, blur=False)
+    return list(grid.points[grid.through[0].searchsorted(wanted, "right")].tolist())
+
+
+async def median(field: Field) -> float:
+    """Give the median of a column that has a value."""
+    count = (await Census(field)).values
+    low, high = await order_statistics(field, [(count - 1) // 2, count // 2])
+    return (low + high) / 2
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The widest gap between two cumulative distributions: the shares of each side up to `at`."""
+
+    at: float
+    real: float
+    synthetic: float
+
+    @property
+    def size(self) -> float:
+        """The Kolmogorov-Smirnov statistic."""
+        return abs(self.real - self.synthetic)
+
+
+def widest_gap(points: Array, through: Array) -> Gap:
+    """Find the widest gap, given how many values of each side are at most each point."""
+    n, m = through[:, -1].astype(float)
+    best = int(np.abs(through[0] * m - through[1] * n).argmax())
+    return Gap(points[best].item(), float(through[0, best] / n), float(through[1, best] / m))
+
+
+@shared
+async def distribution_gap(real: Field, synthetic: Field) -> Gap:
+    """Compare two comparable columns, each of which has a value."""
+
+    def is_open(grid: Grid) -> Array:
+        below, through = grid.below * 1.0 * grid.sizes[::-1], grid.through * 1.0 * grid.sizes[::-1]
+        reach = np.maximum(below[0, 1:] - through[1, :-1], below[1, 1:] - through[0, :-1])
+        return np.asarray(reach >= np.abs(through[0] - through[1]).max().clip(1))
+
+    grid = await _refine([real, synthetic], is_open, blur=True)
+    return widest_gap(grid.points, grid.through)
