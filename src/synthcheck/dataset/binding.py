@@ -1,0 +1,152 @@
+"""Matching the tables and columns of each side to one another and to the metadata."""
+
+from dataclasses import replace
+
+from synthcheck.dataset.database import ColumnPair, Database, TablePair
+from synthcheck.dataset.infer import infer_table
+from synthcheck.dataset.names import comparable_fields, match_names, named_fields
+from synthcheck.dataset.relations import infer_relationships
+from synthcheck.dataset.settle import Markers
+from synthcheck.errors import InputError, MetadataError
+from synthcheck.metadata import ColumnSpec, Metadata, TableSpec
+from synthcheck.sources.table import ABSENT, MemoryTable, Table
+from synthcheck.summaries.base import gather, shared
+from synthcheck.summaries.census import height
+from synthcheck.wording import counted, listed, quote, suggestion
+
+
+@shared
+async def infer_metadata(
+    tables: tuple[tuple[str, Table], ...], markers: Markers
+) -> tuple[Metadata, list[str]]:
+    """Describe the real tables, and say what was assumed."""
+    names = [name for name, _ in tables]
+    fields = {name: comparable_fields(table) for name, table in tables}
+    specs = await gather(infer_table(columns, markers) for columns in fields.values())
+    metadata, notes = await infer_relationships(
+        dict(zip(names, specs, strict=True)), fields, markers
+    )
+    return metadata, [_assumed_types(n, spec) for n, spec in metadata.tables.items()] + notes
+
+
+def _assumed_types(table: str, spec: TableSpec) -> str:
+    by_type: dict[str, list[str]] = {}
+    for name, column in spec.columns.items():
+        label = "primary key" if (name,) == spec.primary_key else column.sdtype
+        by_type.setdefault(label, []).append(str(name))
+    kinds = "; ".join(f"{label}: {listed(names, 12)}" for label, names in by_type.items())
+    return f"Assumed for {table}, with no metadata given: {kinds}."
+
+
+async def bind(
+    real: dict[str, Table],
+    synthetic: dict[str, Table],
+    metadata: Metadata | None,
+    markers: Markers = None,
+    named: bool = True,
+    holdout: dict[str, Table] | None = None,
+) -> Database:
+    """Match tables and columns. Unless `named`, the names of lone tables need not agree."""
+    notes: list[str] = []
+    if metadata is None:
+        metadata, assumed = await infer_metadata(tuple(real.items()), markers)
+        notes += assumed
+    elif not metadata.named and len(real) == 1:
+        metadata = Metadata(dict(zip(real, metadata.tables.values(), strict=True)), named=False)
+    wanted = list(metadata.tables)
+    real_of, unlisted = _match_tables(wanted, real, named)
+    synthetic_of, extra = _match_tables(wanted, synthetic, named)
+    holdout_of, _ = _match_tables(wanted, holdout or {}, named=False)
+    if holdout and not holdout_of:
+        raise InputError(f"The holdout has none of the tables {listed(map(quote, wanted), 8)}.")
+    for name in wanted:
+        if name not in real_of:
+            raise MetadataError(
+                f"The metadata describes the table {quote(name)}, but the real data has "
+                f"{listed(map(quote, real), 8)}. Pass a dict or a folder with a table of that name."
+            )
+    if unlisted:
+        notes.append(f"Not checked, as the metadata omits them: {listed(map(quote, unlisted), 8)}.")
+    tables = await gather(
+        _bind_table(name, spec, real_of[name], synthetic_of.get(name), markers, notes)
+        for name, spec in metadata.tables.items()
+    )
+    tables = [_with_holdout(table, holdout_of.get(table.name), notes) for table in tables]
+    extra = [name for name in extra if name not in unlisted]
+    return Database({table.name: table for table in tables}, metadata, tuple(extra), notes)
+
+
+def _match_tables(
+    wanted: list[str], tables: dict[str, Table], named: bool
+) -> tuple[dict[str, Table], list[str]]:
+    offered = list(tables)
+    places = match_names(wanted, offered)
+    if len(wanted) == len(offered) == 1 and not named:
+        places = {wanted[0]: 0}
+    left = [name for position, name in enumerate(offered) if position not in places.values()]
+    return {name: tables[offered[places[name]]] for name in wanted if name in places}, left
+
+
+async def _bind_table(
+    name: str,
+    spec: TableSpec,
+    real: Table,
+    synthetic: Table | None,
+    markers: Markers,
+    notes: list[str],
+) -> TablePair:
+    synthetic = synthetic or MemoryTable((), [].__getitem__, 0, "the synthetic data")
+    stored, offered = list(named_fields(real).items()), list(named_fields(synthetic).items())
+    places = match_names(list(spec.columns), [own for own, _ in stored])
+    for column in spec.columns:
+        if column not in places:
+            raise MetadataError(
+                f"The metadata lists the column {quote(column)}, which {real.label} lacks."
+                + (suggestion(column, real.names) or " Remove it from the metadata.")
+            )
+    described = set(places.values())
+    reals = {column: stored[places[column]][1] for column in spec.columns}
+    reals |= dict(pair for position, pair in enumerate(stored) if position not in described)
+    found = match_names(list(reals), [own for own, _ in offered])
+    synthetics = {column: synthetic.field(found.get(column, ABSENT)) for column in reals}
+    real_rows, synthetic_rows = await gather(map(height, (real, synthetic)))
+    nested = [column for column, stored_as in reals.items() if real.is_nested(stored_as.position)]
+    skipped = set(nested) - {n for key in spec.keys for n in key}
+    columns = {
+        column: ColumnPair(
+            name,
+            column,
+            spec.columns.get(column, ColumnSpec("unknown")),
+            stored_as,
+            synthetics[column],
+            markers,
+        )
+        for column, stored_as in reals.items()
+        if column not in skipped
+    }
+    unlisted = [column for column in columns if column not in spec.columns]
+    notes += real.notes + synthetic.notes
+    if nested:
+        notes.append(f"Skipped in {name}, as nested or binary: {listed(map(quote, nested), 8)}.")
+    if unlisted:
+        notes.append(
+            f"The metadata omits {counted(len(unlisted), 'column')} of {name}, whose values were "
+            f"not checked: {listed(map(quote, unlisted), 8)}."
+        )
+    matched = set(found.values())
+    extra = tuple(own for position, (own, _) in enumerate(offered) if position not in matched)
+    return TablePair(name, spec, real, synthetic, columns, extra, real_rows, synthetic_rows)
+
+
+def _with_holdout(table: TablePair, holdout: Table | None, notes: list[str]) -> TablePair:
+    if holdout is None:
+        return table
+    found = match_names(list(table.columns), list(named_fields(holdout)))
+    if lacking := [name for name in table.columns if name not in found]:
+        raise InputError(
+            f"{holdout.label} lacks {listed(map(quote, lacking), 8)}. "
+            "A holdout is real data with the same columns."
+        )
+    notes += holdout.notes
+    columns = {n: replace(c, holdout=holdout.field(found[n])) for n, c in table.columns.items()}
+    return replace(table, columns=columns, holdout=holdout)

@@ -1,0 +1,131 @@
+"""The real and the synthetic tables, matched to each other and to the metadata."""
+
+from dataclasses import dataclass, field
+
+from synthcheck.dataset.settle import Markers, Settled, as_link, settle
+from synthcheck.metadata import ColumnSpec, Metadata, Name, Relationship, TableSpec
+from synthcheck.sources.table import ABSENT, Field, Key, Table
+from synthcheck.summaries.base import gather, shared
+from synthcheck.summaries.keys import Link
+from synthcheck.summaries.pairs import Variable
+from synthcheck.wording import listed, quote
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnPair:
+    """A column as each side stores it. Where the synthetic side lacks it, its cells are blank."""
+
+    table: str
+    name: Name
+    spec: ColumnSpec
+    real: Field
+    synthetic: Field
+    markers: Markers = None
+    holdout: Field | None = None
+
+    @property
+    def absent(self) -> bool:
+        """Whether the synthetic table lacks the column."""
+        return self.synthetic.position == ABSENT
+
+    async def read(self) -> tuple[Field, Field]:
+        """Give the real and the synthetic column in one type."""
+        real, synthetic = (await settled(self)).fields
+        return real, synthetic
+
+    async def variable(self) -> Variable:
+        """Give both sides as one of a pair."""
+        real, synthetic = (await settled(self)).fields
+        return Variable(real, synthetic, self.spec.continuous)
+
+
+@shared
+async def settled(column: ColumnPair) -> Settled:
+    """Settle a column's type, once."""
+    return await settle((column.real, column.synthetic), column.spec, column.markers)
+
+
+@dataclass(frozen=True, eq=False)
+class TablePair:
+    """A table on both sides.
+
+    `columns` has every real column that can be compared. Those that the metadata does not list
+    have the sdtype `unknown`. `extra` names the columns that only the synthetic side has.
+    """
+
+    name: str
+    spec: TableSpec
+    real: Table
+    synthetic: Table
+    columns: dict[Name, ColumnPair]
+    extra: tuple[Name, ...]
+    real_rows: int
+    synthetic_rows: int
+    holdout: Table | None = None
+
+    @property
+    def absent(self) -> bool:
+        """Whether the synthetic side lacks the table."""
+        return not self.synthetic.names
+
+    def statistical(self) -> list[ColumnPair]:
+        """Give the columns that have a distribution to compare."""
+        return [column for column in self.columns.values() if column.spec.statistical]
+
+    def modelled(self) -> list[ColumnPair]:
+        """Give those of them that are neither a key nor marked for PII."""
+        keys = {key[0] for key in self.spec.keys if len(key) == 1}
+        return [c for c in self.statistical() if c.name not in keys and c.spec.pii is None]
+
+
+@dataclass(frozen=True, eq=False)
+class Database:
+    """Every table on both sides, and what was assumed in matching them."""
+
+    tables: dict[str, TablePair]
+    metadata: Metadata
+    extra: tuple[str, ...] = ()
+    notes: list[str] = field(default_factory=list)
+
+    def mismatches(self) -> list[str]:
+        """Name the tables and columns that only one side has."""
+        found = [f"Only the synthetic data has the table {quote(name)}." for name in self.extra]
+        for name, table in self.tables.items():
+            lacking = [column.name for column in table.columns.values() if column.absent]
+            for verb, names in (("lacks the", lacking), ("has the extra", table.extra)):
+                if names and not table.absent:
+                    columns = f"column{'s' * (len(names) > 1)} {listed(map(quote, names), 10)}"
+                    found.append(f"The synthetic table {quote(name)} {verb} {columns}.")
+            found += [f"The synthetic data lacks the table {quote(name)}."] * table.absent
+        return found
+
+    def key_columns(self, link: Relationship) -> tuple[list[ColumnPair], list[ColumnPair]]:
+        """Give the parent's and the child's columns of a relationship."""
+        parent, child = self.tables[link.parent].columns, self.tables[link.child].columns
+        return [parent[name] for name in link.parent_key], [child[name] for name in link.child_key]
+
+    def links(self, link: Relationship) -> tuple["StoredLink", "StoredLink"]:
+        """Give a relationship on the real and on the synthetic side."""
+        parents, children = self.key_columns(link)
+        markers = parents[0].markers
+        return (
+            StoredLink(tuple(c.real for c in parents), tuple(c.real for c in children), markers),
+            StoredLink(
+                tuple(c.synthetic for c in parents), tuple(c.synthetic for c in children), markers
+            ),
+        )
+
+
+@dataclass(frozen=True)
+class StoredLink:
+    """The two ends of a relationship on one side, as stored."""
+
+    parent: Key
+    child: Key
+    markers: Markers = None
+
+    async def read(self) -> Link:
+        """Read both ends so that their keys can be matched."""
+        ends = zip(self.parent, self.child, strict=True)
+        pairs = await gather(as_link(parent, child, self.markers) for parent, child in ends)
+        return Link(tuple(pair[0] for pair in pairs), tuple(pair[1] for pair in pairs))
