@@ -1,0 +1,111 @@
+"""Invented categories, and their likely causes."""
+
+import unicodedata
+from collections import Counter
+from typing import Any
+
+from synthcheck.findings.chance import about_as_common
+from synthcheck.findings.diagnosis import Context, Diagnosis, blaming, out_of, passing
+from synthcheck.findings.disclosure import NEAR_EDITS, fold, near, shareable
+from synthcheck.sources.table import Field
+from synthcheck.sources.tagged import python_values
+from synthcheck.summaries.base import both
+from synthcheck.summaries.counts import ValueCounts, known_counts
+from synthcheck.summaries.rows import Offenders
+from synthcheck.summaries.unseen import Unseen, unseen
+from synthcheck.wording import counted, listed, quote
+
+VALUES_NAMED = 6
+VALUES_EXAMINED = 40
+
+
+async def explain_invented(
+    found: Unseen, real: Field, allowed: Field, nullable: bool | None, context: Context
+) -> Diagnosis:
+    """Name the synthetic values that are not allowed, with their counts and causes."""
+    declared = allowed.table is not real.table
+    if not found.count:
+        where = "is a declared one" if declared else "occurs in the real column"
+        return passing(f"Every value {where}.")
+    offences, counts = await both(Offenders(found.test), known_counts(real))
+    valid = await known_counts(allowed)
+    invented = offences.values.to_dict()
+    examined = list(invented)[:VALUES_EXAMINED]
+    causes = _causes(examined, valid)
+    safe = [True] * len(examined) if context.reveal else await shareable(examined, real, counts)
+    shown = [value for value, fine in zip(examined, safe, strict=True) if fine][:VALUES_NAMED]
+    meant = [causes[value][1] for value in shown if value in causes]
+    if not context.reveal:
+        fine = dict(zip(meant, await shareable(meant, real, counts), strict=True))
+        shown = [value for value in shown if value not in causes or fine[causes[value][1]]]
+
+    where = "not among the declared values" if declared else "not in the real column"
+    message = f"{out_of(found.count, found.rows, 'value', 'is', 'are')} {where}"
+    parts = [f"{quote(value)} ({counted(invented[value], 'row')})" for value in shown]
+    if rest := len(invented) - len(shown):
+        parts.append(counted(rest, "other value" if shown else "distinct value"))
+    message += f": {listed(parts)}."
+    for value in [value for value in shown if value in causes][:3]:
+        cause, valid_value = causes[value]
+        message += f" {quote(value)} {cause.format(quote(valid_value))}."
+    unnamed = Counter(cause for value, (cause, _) in causes.items() if value not in shown)
+    for cause, _ in unnamed.most_common(2):
+        message += f" A value not shown {cause.format('a valid one')}."
+    if not all(safe):
+        message += " Values like a rare real one are shown only with reveal."
+    usual = False
+    if (declared or nullable is False) and (own := await unseen(real, allowed, nullable)).count:
+        usual = about_as_common(own.count, own.rows, found.count, found.rows)
+        message += f" The real data has {counted(own.count, 'such value')} too."
+    return blaming(offences, found.rows, message, warn_only=usual)
+
+
+def _causes(invented: list[Any], valid: ValueCounts | None) -> dict[Any, tuple[str, Any]]:
+    """Give, for each value that resembles a valid one, the difference and that valid value."""
+    if valid is None:
+        return {}
+    known = python_values(valid.present().values)
+    folded = [fold(value) for value in known]
+    numbers = {number: value for value in known if (number := _as_number(value)) is not None}
+    causes = {}
+    for value in invented:
+        if value is None:
+            continue
+        twin = numbers.get(_as_number(value))  # type: ignore[arg-type]
+        if twin is not None and isinstance(value, str) != isinstance(twin, str):
+            stored = (
+                "a number stored as text" if isinstance(value, str) else "text stored as a number"
+            )
+            causes[value] = (f"is {stored}, for {{}}", twin)
+        elif twin is not None and isinstance(value, str):
+            causes[value] = ("is the same number as {}, with other zeros or digits", twin)
+        elif isinstance(value, str):
+            closest = (known[place] for place in near(value, folded))
+            match = next((other for other in closest if _difference(value, str(other))), None)
+            if match is not None:
+                causes[value] = (_difference(value, str(match)), match)
+    return causes
+
+
+def _as_number(value: Any) -> float | None:
+    try:
+        return float({"true": 1, "false": 0}.get(fold(value), value))
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def _difference(text: str, valid: str) -> str:
+    from rapidfuzz.distance import OSA
+
+    if text.casefold() == valid.casefold():
+        return "differs from {} only in letter case"
+    if "".join(text.split()) == "".join(valid.split()):
+        return "differs from {} only in its spaces"
+    if unicodedata.normalize("NFKC", text) == unicodedata.normalize("NFKC", valid):
+        return "differs from {} only in the Unicode form or width of its letters"
+    if fold(text) == fold(valid):
+        return "differs from {} only in letter case, spaces or accents"
+    edits = OSA.distance(fold(text), fold(valid))
+    if edits <= NEAR_EDITS and 3 * edits <= max(len(text), len(valid)):
+        return "is a near miss of {}"
+    return ""

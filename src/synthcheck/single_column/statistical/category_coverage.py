@@ -1,0 +1,25 @@
+"""CategoryCoverage."""
+
+from synthcheck.errors import IncomputableMetricError
+from synthcheck.findings.diagnosis import Score, require_values
+from synthcheck.single_column.base import SingleColumnMetric
+from synthcheck.sources.table import Field
+from synthcheck.summaries.counts import tally
+
+
+class CategoryCoverage(SingleColumnMetric):
+    """The share of the real categories that the synthetic column has. The best score is 1.
+
+    Missing values are left out.
+
+    >>> CategoryCoverage.compute_breakdown(["a", "b"], ["a", "a"])
+    {'score': 0.5, 'real': 2, 'synthetic': 1}
+    """
+
+    @staticmethod
+    async def measure(real: Field, synthetic: Field) -> Score:
+        counts = (await tally(real, synthetic)).present()
+        require_values(counts.real_rows, 1, IncomputableMetricError)
+        categories = int(counts.weight @ (counts.real > 0))
+        covered = int(counts.weight @ ((counts.real > 0) & (counts.synthetic > 0)))
+        return Score(covered / categories, {"real": categories, "synthetic": covered})

@@ -1,0 +1,98 @@
+"""The mean of a column or pair metric over a table or a database."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from statistics import fmean
+from typing import Any, ClassVar, TypeVar
+
+from synthcheck.base import BaseMetric
+from synthcheck.column_pairs.base import ColumnPairsMetric
+from synthcheck.dataset.database import ColumnPair, TablePair
+from synthcheck.errors import IncomputableMetricError
+from synthcheck.findings.checks import attempt
+from synthcheck.findings.diagnosis import Score
+from synthcheck.metadata.model import CONTINUOUS, DISCRETE
+from synthcheck.single_column.base import SingleColumnMetric
+from synthcheck.single_table.base import SingleTableMetric, open_one_table
+from synthcheck.summaries.base import gather
+
+Part = type[SingleColumnMetric] | type[ColumnPairsMetric]
+A = TypeVar("A", bound="Average")
+
+
+class Average(BaseMetric):
+    """The mean of `part` over the columns or pairs that suit it, keys and PII aside.
+
+    The best score is 1. A part that the synthetic data makes undefined counts as 0, and one that
+    the real data makes undefined is left out.
+    """
+
+    part: ClassVar[Part]
+    sdtypes: ClassVar[frozenset[str]]
+
+    @classmethod
+    def over(cls: type[A], part: Part, sdtypes: frozenset[str] | None = None) -> type[A]:
+        """Make the average of a metric."""
+        sdtypes = sdtypes or (CONTINUOUS if part.continuous else DISCRETE)
+        module = cls.__module__.rpartition(".")[0]
+        doc = f"The mean of {part.__name__} over the columns that suit it. The best score is 1."
+        attributes = {"part": part, "sdtypes": sdtypes, "name": part.name, "area": part.area}
+        return type(part.__name__, (cls,), attributes | {"__module__": module, "__doc__": doc})
+
+    @classmethod
+    def compute_breakdown(cls, *args: Any, **options: Any) -> dict[Any, Any]:
+        """Give the breakdown of each column or pair."""
+        return cls._direct(*args, **options).breakdown
+
+    @classmethod
+    async def parts(cls, table: TablePair, options: dict[str, Any]) -> dict[Any, dict[str, Any]]:
+        """Measure each column or pair of a table."""
+        groups = list(cls._groups(table))
+        outcomes = await gather(attempt(cls._measure(group, options)) for group in groups)
+        labels = (
+            g[0].name if len(g) == 1 else tuple(sorted((c.name for c in g), key=str))
+            for g in groups
+        )
+        scores = (outcome.score for outcome in outcomes)
+        return {
+            label: {"score": s.value} | s.breakdown for label, s in zip(labels, scores, strict=True)
+        }
+
+    @classmethod
+    def mean(cls, parts: list[dict[str, Any]]) -> float:
+        """Average the parts that have a score."""
+        if not parts:
+            raise IncomputableMetricError(
+                f"No {' or '.join(sorted(cls.sdtypes))} columns suit {cls.__name__}."
+            )
+        scores = [part["score"] for part in parts if not math.isnan(part["score"])]
+        return fmean(scores) if scores else math.nan
+
+    @classmethod
+    def _groups(cls, table: TablePair) -> Iterator[tuple[ColumnPair, ...]]:
+        columns = [c for c in table.modelled() if c.spec.sdtype in cls.sdtypes]
+        return itertools.combinations(columns, 2 if issubclass(cls.part, ColumnPairsMetric) else 1)
+
+    @classmethod
+    async def _measure(cls, columns: tuple[ColumnPair, ...], options: dict[str, Any]) -> Score:
+        if len(columns) == 1:
+            return await cls.part.measure(*await columns[0].read(), **options)
+        return await cls.part.measure(*await gather(c.variable() for c in columns), **options)
+
+
+class TableAverage(Average, SingleTableMetric):
+    """An average over one table."""
+
+    @classmethod
+    async def score(
+        cls,
+        real_data: Any,
+        synthetic_data: Any,
+        metadata: Any = None,
+        table_name: str | None = None,
+        **options: Any,
+    ) -> Score:
+        table = await open_one_table(real_data, synthetic_data, metadata, table_name)
+        parts = await cls.parts(table, options)
+        return Score(cls.mean(list(parts.values())), parts)

@@ -1,0 +1,89 @@
+"""TableStructure."""
+
+from typing import Any
+
+from synthcheck.dataset.database import ColumnPair, TablePair
+from synthcheck.findings.diagnosis import Context, Diagnosis, Score, passing
+from synthcheck.single_table.base import SingleTableMetric, open_one_table
+from synthcheck.sources.table import Field
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.census import Census, kind_of
+from synthcheck.wording import listed, quote
+
+KINDS = {
+    "number": "numbers",
+    "boolean": "numbers",
+    "datetime": "dates",
+    "text": "text",
+    "nested": "nested values",
+}
+
+
+class TableStructure(SingleTableMetric):
+    """The Jaccard index of the two tables' columns, each a name with a logical type.
+
+    The best score is 1. The logical types are numbers (with booleans), dates and text.
+
+    >>> import polars as pl
+    >>> TableStructure.compute(pl.DataFrame({"a": [1], "b": ["x"]}), pl.DataFrame({"a": [1.0]}))
+    0.5
+    """
+
+    area = "validity"
+
+    @classmethod
+    async def score(cls, real_data: Any, synthetic_data: Any, *args: Any, **options: Any) -> Score:
+        return await cls.measure(await open_one_table(real_data, synthetic_data, *args, **options))
+
+    @staticmethod
+    async def measure(table: TablePair) -> Score:
+        lacking = [column.name for column in table.columns.values() if column.absent]
+        present = [column for column in table.columns.values() if not column.absent]
+        changes = list(filter(None, await gather(map(_type_change, present))))
+        union = len(table.columns) + len(table.extra) + len(changes)
+        value = (len(present) - len(changes)) / union if union else 1.0
+
+        async def explain(context: Context) -> Diagnosis:
+            sentences = [f"The synthetic table lacks {_columns(lacking)}."] * bool(
+                lacking
+            ) + changes
+            if table.extra:
+                sentences.append(f"Only the synthetic table has {_columns(list(table.extra))}.")
+            if not sentences:
+                return passing("The columns and their types agree.")
+            return Diagnosis(
+                "fail" if lacking or changes else "warn", " ".join(sentences), 2 - value
+            )
+
+        return Score(value, explain=explain)
+
+
+def _columns(names: list[Any]) -> str:
+    return f"the column{'s' * (len(names) > 1)} {listed(map(quote, names), 10)}"
+
+
+async def _type_change(column: ColumnPair) -> str | None:
+    stored = column.real, column.synthetic
+    untyped = any(field.table.untyped for field in stored)
+    if untyped and not column.spec.continuous:
+        return None  # A text file's cells are read as whatever the other side holds.
+    if not untyped and len(set(await gather(map(kind_of, stored)))) == 1:
+        return None
+    fields = await column.read() if column.spec.continuous else stored
+    real, synthetic = await gather(map(_logical_type, fields))
+    if real is None or synthetic is None or real == synthetic:
+        return None
+    return (
+        f"Column {quote(column.name)} holds {real} in the real table "
+        f"and {synthetic} in the synthetic one."
+    )
+
+
+async def _logical_type(field: Field) -> str | None:
+    """Give the type of most cells, or None if a column is empty or of mixed categories."""
+    cells = await Census(field)
+    if cells.missing == cells.rows:
+        return None
+    if cells.values:
+        return KINDS.get(await kind_of(field))
+    return KINDS.get(await kind_of(field.stored), "text")
