@@ -1,0 +1,5 @@
+"""`python -m synthcheck`."""
+
+from synthcheck.cli import main
+
+main()

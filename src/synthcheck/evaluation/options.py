@@ -1,0 +1,64 @@
+"""The options of an evaluation, validated."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from synthcheck.errors import InputError
+from synthcheck.metadata.parse import read_json
+from synthcheck.results import AREAS
+from synthcheck.wording import listed, quote, suggestion
+
+SCORED_AREAS = ("validity", "quality")
+
+Texts = str | Iterable[str] | None
+
+
+def as_tuple(given: Texts) -> tuple[str, ...]:
+    """Take one text or several."""
+    return () if given is None else (given,) if isinstance(given, str) else tuple(map(str, given))
+
+
+def chosen_areas(only: Texts) -> tuple[str, ...]:
+    """Give the areas to check, in their usual order."""
+    names = [name.strip() for text in as_tuple(only) for name in text.split(",")]
+    for name in names:
+        if name not in AREAS:
+            raise InputError(
+                f"There is no area {quote(name)}.{suggestion(name, AREAS)} "
+                f"The areas are {listed(AREAS)}."
+            )
+    return tuple(area for area in AREAS if area in names or not names)
+
+
+def thresholds(fail_under: Mapping[str, Any] | Texts, areas: tuple[str, ...]) -> dict[str, float]:
+    """Read least scores, given as a dict or as `AREA=SCORE`."""
+    if not isinstance(fail_under, Mapping):
+        pairs = (part.partition("=") for text in as_tuple(fail_under) for part in text.split(","))
+        fail_under = {area.strip(): score for area, _, score in pairs}
+    least = {}
+    for area, score in fail_under.items():
+        if area not in SCORED_AREAS:
+            raise InputError(
+                f"fail-under takes validity=SCORE or quality=SCORE, not {quote(area)}."
+            )
+        if area not in areas:
+            raise InputError(f"fail-under names {area}, which is not among the areas to check.")
+        try:
+            least[area] = float(score)
+        except (TypeError, ValueError):
+            least[area] = math.nan
+        if not 0 <= least[area] <= 1:
+            raise InputError(
+                f"fail-under needs a score from 0 to 1 for {area}, such as {area}=0.9."
+            )
+    return least
+
+
+def listed_constraints(given: Any) -> tuple[Any, ...]:
+    """Take constraints as a list, or as the path of a JSON file that holds one."""
+    content = read_json(given, "constraints") if isinstance(given, str | os.PathLike) else given
+    if content is not None and not isinstance(content, list | tuple):
+        raise InputError("Constraints must be a list of {'class_name': ..., 'parameters': {...}}.")
+    return tuple(content or ())

@@ -1,0 +1,198 @@
+"""SDMetrics' report interface, once for every variant."""
+
+import datetime as dt
+import math
+import time
+import warnings
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, ClassVar, Self
+
+from synthcheck.dataset.binding import bind
+from synthcheck.dataset.database import Database
+from synthcheck.engine import run
+from synthcheck.errors import InputError
+from synthcheck.metadata import parse_metadata
+from synthcheck.output import PathLike, write_text
+from synthcheck.reports.details import Row, details_frame, details_row
+from synthcheck.reports.properties.base import (
+    Performed,
+    Property,
+    Settings,
+    mean,
+    perform,
+    property_score,
+)
+from synthcheck.results.storage import FORMAT_VERSION, dumps, read_saved, restore
+from synthcheck.sources.opening import is_database, open_database
+from synthcheck.summaries.base import gather
+from synthcheck.version import __version__
+from synthcheck.wording import listed, percent, printable, quote
+
+SETTINGS = ("num_rows_subsample", "real_correlation_threshold", "real_association_threshold")
+
+
+@dataclass
+class _Content:
+    """All that a generated report holds, and saves. It has names and scores, and no cell."""
+
+    report: str
+    info: dict[str, Any]
+    settings: dict[str, Any] = field(default_factory=dict)
+    tables: list[str] = field(default_factory=list)
+    scores: dict[str, float | None] = field(default_factory=dict)
+    details: dict[str, list[Row]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+class BaseReport:
+    """A set of properties with an overall score.
+
+    `num_rows_subsample` is accepted, and all rows are used. `notes` name the columns and tables
+    that only one side has, and whatever was assumed.
+    """
+
+    _properties: ClassVar[tuple[Property, ...]]
+    _one_table: ClassVar[bool] = False
+    """Whether the details omit the table, as in SDMetrics' older single-table reports."""
+    _always_relational: ClassVar[bool] = False
+    """Whether properties of relationships are listed even for a single table."""
+
+    def __init__(self) -> None:
+        self.num_rows_subsample: int | None = 50_000
+        self.is_generated = False
+        info = {"report_type": type(self).__name__, "generated_date": None}
+        self._content = _Content(self._kind(), info | {"sdmetrics_version": __version__})
+
+    @classmethod
+    def _kind(cls) -> str:
+        base = next(c for c in cls.__mro__ if c.__module__.startswith("synthcheck."))
+        return f"{base.__module__.rpartition('.')[0]}.{base.__name__}"
+
+    def _settings(self) -> Settings:
+        return Settings()
+
+    def generate(
+        self,
+        real_data: Any,
+        synthetic_data: Any,
+        metadata: Any = None,
+        constraints: Any = None,
+        verbose: bool = True,
+    ) -> None:
+        """Score the synthetic data. Each side is a table, a dict of tables, a file or a folder."""
+        started = time.perf_counter()
+        described = None if metadata is None else parse_metadata(metadata)
+        real, synthetic = (
+            open_database(real_data, "real"),
+            open_database(synthetic_data, "synthetic"),
+        )
+        named = is_database(real_data) and is_database(synthetic_data)
+        if constraints is not None and not isinstance(constraints, list):
+            raise InputError("constraints must be a list of dicts.")
+        settings = replace(self._settings(), constraints=tuple(constraints or ()))
+
+        async def work() -> tuple[Database, dict[str, list[Performed]]]:
+            database = await bind(real, synthetic, described, named=named)
+            relational = (
+                self._always_relational
+                or len(database.tables) > 1
+                or database.metadata.relationships
+            )
+            groups = [group for group in self._properties if relational or not group.relational]
+            performed = await gather(perform(group, database, settings) for group in groups)
+            return database, {
+                group.name: each for group, each in zip(groups, performed, strict=True)
+            }
+
+        database, performed = run(work())
+        content, tables = self._content, database.tables
+        content.tables, content.notes = list(tables), database.notes + database.mismatches()
+        content.scores = {name: property_score(each) for name, each in performed.items()}
+        content.details = {name: list(map(details_row, each)) for name, each in performed.items()}
+        content.info["generated_date"] = dt.date.today().isoformat()
+        if database.metadata.named:
+            content.info["num_tables"] = len(tables)
+        for side in ("real", "synthetic"):
+            rows = {name: getattr(table, f"{side}_rows") for name, table in tables.items()}
+            content.info[f"num_rows_{side}_data"] = (
+                rows if database.metadata.named else sum(rows.values())
+            )
+        content.info["generation_time"] = time.perf_counter() - started
+        self.is_generated = True
+        for mismatch in database.mismatches():
+            warnings.warn(mismatch, stacklevel=2)
+        if verbose:
+            print(self._summary())
+
+    def _summary(self) -> str:
+        def shown(score: float) -> str:
+            return "not applicable" if math.isnan(score) else percent(score, 2)
+
+        lines = [f"{name} Score: {shown(score)}" for name, score in self._scores().items()]
+        lines += ["", f"Overall Score (Average): {shown(self.get_score())}", *self.notes]
+        return "\n".join(map(printable, lines))
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed, and what only one side has."""
+        return list(self._content.notes)
+
+    def _scores(self) -> dict[str, float]:
+        if not self.is_generated:
+            raise InputError("The report has no results yet. Call generate first.")
+        return {name: math.nan if s is None else s for name, s in self._content.scores.items()}
+
+    def get_score(self) -> float:
+        """Give the mean of the properties that apply."""
+        return mean(self._scores().values())
+
+    def get_properties(self) -> Any:
+        """Give a pandas frame with each property's score."""
+        import pandas as pd
+
+        scores = self._scores()
+        return pd.DataFrame({"Property": list(scores), "Score": list(scores.values())})
+
+    def get_details(self, property_name: str, table_name: str | None = None) -> Any:
+        """Give a pandas frame with a row for each check of a property, or those of one table."""
+        if property_name not in self._scores():
+            raise InputError(
+                f"There is no property {quote(property_name)}. "
+                f"This report has {listed(map(quote, self._scores()))}."
+            )
+        if table_name is not None and table_name not in self._content.tables:
+            raise InputError(
+                f"There is no table {quote(table_name)}. "
+                f"This report has {listed(map(quote, self._content.tables), 8)}."
+            )
+        group = next(group for group in self._properties if group.name == property_name)
+        headings = [h for h in group.headings if h != "Table" or not self._one_table]
+        return details_frame(self._content.details[property_name], headings, table_name)
+
+    def get_info(self) -> dict[str, Any]:
+        """Give the report's type, date, sizes and running time. The version is synthcheck's."""
+        return dict(self._content.info)
+
+    def save(self, filepath: PathLike) -> None:
+        """Write the report as versioned JSON."""
+        self._content.settings = {
+            name: getattr(self, name) for name in SETTINGS if hasattr(self, name)
+        }
+        write_text(filepath, dumps({"format_version": FORMAT_VERSION} | asdict(self._content)))
+
+    @classmethod
+    def load(cls, filepath: PathLike) -> Self:
+        """Read a report that `save` wrote."""
+        content = restore(read_saved(filepath, "report"), _Content, filepath, "report")
+        if content.report.rpartition(".")[2] != cls._kind().rpartition(".")[2] or not set(
+            content.scores
+        ) <= {g.name for g in cls._properties}:
+            raise InputError(
+                f"{filepath} holds a {printable(content.report)}. Load it with that class."
+            )
+        report = cls()
+        report._content, report.is_generated = content, bool(content.scores)
+        vars(report).update(
+            {name: content.settings[name] for name in SETTINGS if name in content.settings}
+        )
+        return report

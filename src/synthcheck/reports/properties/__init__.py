@@ -1,0 +1,1 @@
+"""Which metric applies where. Reports and `evaluate` both run these plans."""
