@@ -1,5 +1,6 @@
 """Files as lazy frames."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,13 +21,17 @@ class Scan:
     """A file, ready to be read.
 
     The frame's columns line up with `names`, whatever they are called in the frame. In an
-    `untyped` scan they are all text.
+    `untyped` scan they are all text. `verify` makes the checks that need every row: it takes the
+    parsed rows and gives those to keep. `plain_csv` is the separator of an ordinary UTF-8 CSV file
+    with its header on line 1.
     """
 
     frame: pl.LazyFrame
     names: list[str]
     untyped: bool = False
     notes: list[str] = field(default_factory=list)
+    verify: Callable[[pl.LazyFrame], pl.LazyFrame] | None = None
+    plain_csv: str | None = None
 
 
 SUFFIXES = (".csv", ".csv.gz", ".parquet")
@@ -46,7 +51,7 @@ def scan_file(path: Path, options: FileOptions) -> Scan:
         frame = pl.scan_parquet(path, glob=False)
         return Scan(frame, frame.collect_schema().names())
     frame = pl.scan_csv(path, glob=False, infer_schema=False)
-    return Scan(frame, frame.collect_schema().names(), untyped=True)
+    return Scan(frame, frame.collect_schema().names(), untyped=True, plain_csv=",")
 
 
 def unreadable(label: str, error: BaseException) -> InputError:
