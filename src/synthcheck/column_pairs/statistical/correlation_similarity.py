@@ -24,7 +24,7 @@ class CorrelationSimilarity(ColumnPairsMetric):
 
     >>> import polars as pl
     >>> real = pl.DataFrame({"x": [1, 2, 3], "y": [1, 2, 3]})
-    >>> CorrelationSimilarity.compute(real, real.with_columns(y=-pl.col("y")))
+    >>> round(CorrelationSimilarity.compute(real, real.with_columns(y=-pl.col("y"))), 9)
     0.0
     """
 

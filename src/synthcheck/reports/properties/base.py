@@ -23,6 +23,7 @@ class Settings:
     real_association_threshold: float = 0.3
     thorough: bool = False
     constraints: tuple[Any, ...] = ()
+    areas: tuple[str, ...] = ("validity", "quality")
 
 
 @dataclass(frozen=True, eq=False)
