@@ -41,6 +41,7 @@ class Diagnosis:
     values: dict[Any, int] = field(default_factory=dict)
     rows: Sequence[int] = field(default_factory=list)
     test: RowTest | None = None
+    constraint: dict[str, Any] | None = None
 
 
 Explainer = Callable[[Context], Awaitable[Diagnosis]]

@@ -23,6 +23,7 @@ class Check:
         group: The property of the report that the check belongs to, such as `Column Shapes`.
         counted: Whether the score is part of its area's score.
         waived: Whether the user set the check aside. Its status is then `not_applicable`.
+        constraint: A learned rule as a constraint in SDMetrics' form, where a class fits.
         values: The offending synthetic values and their counts. Never printed or saved.
         rows: The positions, from 0, of the offending synthetic rows. Never printed or saved.
         test: Internal: finds the offending rows while the tables are open.
@@ -41,6 +42,7 @@ class Check:
     group: str | None = None
     counted: bool = True
     waived: bool = False
+    constraint: dict[str, Any] | None = None
     values: dict[Any, int] = field(default_factory=dict, compare=False)
     rows: Sequence[int] = field(default_factory=list, compare=False)
     test: Any = field(default=None, compare=False)

@@ -1,0 +1,1 @@
+"""Rules that the real data never breaks, and the synthetic rows that do."""

@@ -1,0 +1,96 @@
+"""Learning that one number or date is at most another."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from synthcheck.dataset.database import TablePair
+from synthcheck.rules.implication import essential
+from synthcheck.rules.quantities import Quantity
+from synthcheck.rules.rule import ORDER, Rule, Standard, as_constraint
+from synthcheck.sources.column import Array
+from synthcheck.sources.table import Field
+from synthcheck.summaries.base import both, gather
+from synthcheck.summaries.census import Census, Storage
+from synthcheck.summaries.extent import Extent
+from synthcheck.summaries.glimpse import Glimpse, Roughly
+from synthcheck.summaries.order import order_statistics
+from synthcheck.summaries.row_rules import AnyOf, IsUnordered, Unbroken
+from synthcheck.wording import quote
+
+SLICES = 100
+
+
+async def learn_orders(
+    table: TablePair, columns: Sequence[Quantity], standard: Standard
+) -> list[Rule]:
+    """Find the orders among columns of one kind."""
+    if len(columns) < 2:
+        return []
+    fields = [column.real for column in columns]
+    pairs, censuses = await both(_plausible(fields), gather(map(Census, fields)))
+    involved = sorted({place for pair in pairs for place in pair})
+    marks = dict(zip(involved, await gather(_marks(fields[i]) for i in involved), strict=True))
+    shuffled = {(i, j): _chance_above(marks[i], marks[j]) for i, j in pairs}
+    pairs = [pair for pair in pairs if table.real_rows * shuffled[pair] >= standard.surprise]
+    supports = await gather(Unbroken(IsUnordered(fields[i], fields[j])) for i, j in pairs)
+    evidence = {
+        pair: support * shuffled[pair]
+        for pair, support in zip(pairs, supports, strict=True)
+        if support and standard.admits(support, support * shuffled[pair])
+    }
+    return [
+        _rule(table, columns[i], columns[j], (j, i) in evidence, evidence[i, j])
+        for i, j in essential(evidence, [cells.values == cells.rows for cells in censuses])
+    ]
+
+
+async def _per_microsecond(field: Field) -> int:
+    return 1000 if (await Storage(field)).values.dtype == pl.Datetime("ns") else 1
+
+
+async def _plausible(fields: list[Field]) -> list[tuple[int, int]]:
+    """Give the pairs whose ranges overlap and that a glimpse does not refute."""
+    lines, (extents, units) = await both(
+        Glimpse(tuple(map(Roughly, fields))),
+        both(gather(map(Extent, fields)), gather(map(_per_microsecond, fields))),
+    )
+    lows, highs = np.array([(each.low, each.high) for each in extents], float).T / units
+    return [
+        (i, j)
+        for i, line in enumerate(lines)
+        for j in np.flatnonzero((highs[i] > lows) & ~(line > lines).any(axis=1)).tolist()
+        if i != j
+    ]
+
+
+async def _marks(field: Field) -> Array:
+    """Give the values that cut a column into equal slices, its ends included."""
+    last = (await Census(field)).values - 1
+    ranks = [last * step // SLICES for step in range(SLICES + 1)]
+    return np.array(await order_statistics(field, ranks), float) / await _per_microsecond(field)
+
+
+def _chance_above(low: Array, high: Array) -> float:
+    """Bound from below the share of rows that would break the order if a column were shuffled."""
+    return float(high[1:].searchsorted(low[:-1]).sum()) / SLICES**2
+
+
+def _rule(table: TablePair, low: Quantity, high: Quantity, equal: bool, evidence: float) -> Rule:
+    columns = low.column, high.column
+    first, second = (column.name for column in columns)
+    test = IsUnordered(low.synthetic, high.synthetic)
+    verb = "equals" if equal else "is at most" if low.kind == "number" else "is no later than"
+    claim = f"{quote(first)} {verb} {quote(second)}"
+    return Rule(
+        ORDER,
+        columns,
+        lambda reveal: claim,
+        AnyOf((test, IsUnordered(test.high, test.low))) if equal else test,
+        table.real_rows,
+        evidence,
+        None
+        if equal
+        else as_constraint("Inequality", table, low_column_name=first, high_column_name=second),
+    )
