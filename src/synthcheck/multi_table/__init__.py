@@ -4,6 +4,7 @@ from synthcheck import column_pairs, single_column
 from synthcheck.metadata.model import CONTINUOUS
 from synthcheck.multi_table.base import DatabaseAverage
 from synthcheck.multi_table.base import MultiTableMetric as MultiTableMetric
+from synthcheck.multi_table.new_row_synthesis import NewRowSynthesis as NewRowSynthesis
 from synthcheck.multi_table.statistical import *  # noqa: F403
 
 BoundaryAdherence = DatabaseAverage.over(single_column.BoundaryAdherence)

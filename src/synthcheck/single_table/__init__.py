@@ -4,6 +4,8 @@ from synthcheck import column_pairs, single_column
 from synthcheck.metadata.model import CONTINUOUS
 from synthcheck.single_table.averages import TableAverage
 from synthcheck.single_table.base import SingleTableMetric as SingleTableMetric
+from synthcheck.single_table.new_row_synthesis import NewRowSynthesis as NewRowSynthesis
+from synthcheck.single_table.privacy import *  # noqa: F403
 from synthcheck.single_table.table_structure import TableStructure as TableStructure
 
 BoundaryAdherence = TableAverage.over(single_column.BoundaryAdherence)

@@ -30,11 +30,15 @@ def row_hashes(columns: Sequence[Column]) -> Array:
 
 @per_batch
 def first_equal(batch: Batch, *keys: Key) -> list[Array]:
+    """Apply `first_equal_rows` to comparable keys of several tables."""
+    return first_equal_rows([[batch.column(field) for field in key] for key in keys])
+
+
+def first_equal_rows(tables: list[list[Column]]) -> list[Array]:
     """Number the rows of several tables one after another, and give each its first equal's number.
 
     Missing equals missing, and a stray cell equals one with the same text.
     """
-    tables = [[batch.column(field) for field in key] for key in keys]
     hashes = [row_hashes(columns) for columns in tables]
     first = np.arange(sum(map(len, hashes)))
     rows, leaders = _same_hash(np.concatenate(hashes))

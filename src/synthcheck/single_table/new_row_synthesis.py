@@ -1,0 +1,76 @@
+"""NewRowSynthesis."""
+
+import math
+from numbers import Real
+from typing import Any
+
+from synthcheck.dataset.database import TablePair
+from synthcheck.errors import InputError
+from synthcheck.findings.copies import measure_copies
+from synthcheck.findings.diagnosis import Score
+from synthcheck.findings.sides import read_sides
+from synthcheck.single_table.base import SingleTableMetric, open_one_table
+from synthcheck.single_table.privacy.arguments import require_count, require_same_columns
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.census import kind_of
+from synthcheck.summaries.matches import REAL, SameRow
+from synthcheck.summaries.tolerance import SimilarRow
+from synthcheck.wording import quote
+
+
+class NewRowSynthesis(SingleTableMetric):
+    """The share of synthetic rows that match no real row, keys and PII aside. The best score is 1.
+
+    Numbers match if they differ by at most `numerical_match_tolerance` times the synthetic one.
+    Categories and dates must be equal. All rows are used, whatever `synthetic_sample_size` says.
+
+    >>> import polars as pl
+    >>> real = pl.DataFrame({"plan": ["free", "pro"], "spend": [0.0, 100.0]})
+    >>> NewRowSynthesis.compute(real, real.with_columns(spend=pl.Series([5.0, 100.5])))
+    0.5
+    """
+
+    area = "privacy"
+
+    @classmethod
+    async def score(
+        cls,
+        real_data: Any,
+        synthetic_data: Any,
+        metadata: Any = None,
+        table_name: str | None = None,
+        *args: Any,
+        **options: Any,
+    ) -> Score:
+        table = await open_one_table(real_data, synthetic_data, metadata, table_name)
+        return await cls.measure(table, *args, **options)
+
+    @staticmethod
+    async def measure(
+        table: TablePair,
+        numerical_match_tolerance: Any = 0.01,
+        synthetic_sample_size: int | None = None,
+    ) -> Score:
+        if not isinstance(numerical_match_tolerance, Real) or not math.isfinite(
+            numerical_match_tolerance
+        ):
+            raise InputError("numerical_match_tolerance must be a number, such as 0.01.")
+        if synthetic_sample_size is not None:
+            require_count("synthetic_sample_size", synthetic_sample_size)
+        require_same_columns(table)
+        columns = table.modelled()
+        if not columns:
+            raise InputError(
+                f"NewRowSynthesis compares numbers, dates and categories, and {quote(table.name)} "
+                "has none besides its keys and PII."
+            )
+        sides = await read_sides(columns)
+        kinds = await gather(map(kind_of, sides[REAL]))
+        loose = tuple(
+            position
+            for position, column in enumerate(columns)
+            if column.spec.sdtype == "numerical" and kinds[position] == "number"
+        )
+        if loose and numerical_match_tolerance:
+            return await measure_copies(SimilarRow(sides, loose, float(numerical_match_tolerance)))
+        return await measure_copies(SameRow(sides))

@@ -1,0 +1,44 @@
+"""What the privacy metrics ask of their arguments."""
+
+import warnings
+from numbers import Integral
+from typing import Any
+
+from synthcheck.dataset.database import ColumnPair, Database, TablePair
+from synthcheck.errors import InputError
+from synthcheck.metadata import Metadata
+
+
+def require_count(name: str, value: Any) -> None:
+    """Refuse anything but a whole number from 1."""
+    if not isinstance(value, Integral) or value < 1:
+        raise InputError(f"{name} must be a whole number of at least 1.")
+
+
+def check_subsampling(num_rows_subsample: Any, num_iterations: Any) -> None:
+    """Refuse senseless options. The others change nothing, as all rows are used."""
+    require_count("num_iterations", num_iterations)
+    if num_rows_subsample is not None:
+        require_count("num_rows_subsample", num_rows_subsample)
+
+
+def _mismatches(table: TablePair) -> str:
+    return " ".join(Database({table.name: table}, Metadata({table.name: table.spec})).mismatches())
+
+
+def require_same_columns(table: TablePair) -> None:
+    """Refuse tables whose columns differ."""
+    if mismatches := _mismatches(table):
+        raise InputError(f"{mismatches} This metric needs the same columns on both sides.")
+
+
+def distance_columns(table: TablePair) -> list[ColumnPair]:
+    """Give the columns that a distance is taken over."""
+    columns = [column for column in table.statistical() if not column.absent]
+    if not columns:
+        raise InputError(
+            "A distance needs a column of numbers, dates or categories that both tables have."
+        )
+    if mismatches := _mismatches(table):
+        warnings.warn(f"{mismatches} Distances leave that out.", stacklevel=2)
+    return columns
