@@ -11,13 +11,15 @@ from synthcheck.version import __version__
 if TYPE_CHECKING:
     from synthcheck.base import compute_metrics
     from synthcheck.demos import load_demo
-    from synthcheck.evaluation import evaluate, infer_metadata
-    from synthcheck.results import Check, Result, load
+    from synthcheck.evaluation import compare, evaluate, infer_metadata
+    from synthcheck.results import Check, Comparison, Result, load
 
 __all__ = [
     "Check",
+    "Comparison",
     "Result",
     "__version__",
+    "compare",
     "compute_metrics",
     "evaluate",
     "infer_metadata",
@@ -28,8 +30,8 @@ __all__ = [
 _HOMES = {
     "base": ("compute_metrics",),
     "demos": ("load_demo",),
-    "evaluation": ("evaluate", "infer_metadata"),
-    "results": ("Check", "Result", "load"),
+    "evaluation": ("compare", "evaluate", "infer_metadata"),
+    "results": ("Check", "Comparison", "Result", "load"),
 }
 _MODULES = (
     "column_pairs",
@@ -40,6 +42,7 @@ _MODULES = (
     "reports",
     "single_column",
     "single_table",
+    "visualization",
     "warnings",
 )
 

@@ -1,17 +1,13 @@
 """The commands and their options. Heavy libraries are imported only once a command runs."""
 
-import io
 import sys
-import traceback
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
 
-from synthcheck.errors import SynthcheckError
+from synthcheck.cli.ending import FAILED, PASSED, guarded, reader_may_leave
 from synthcheck.version import __version__
-from synthcheck.wording import printable
-
-PASSED, FAILED, COULD_NOT_RUN = 0, 1, 2
 
 app = typer.Typer(
     add_completion=False,
@@ -32,6 +28,9 @@ Missing = Annotated[
 ]
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="The encoding of text files, if not UTF-8.")
+]
+Html = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Save a page with pictures, to read and share.")
 ]
 
 
@@ -57,7 +56,11 @@ def synthcheck(
 def evaluate(
     real: Real,
     synthetic: Annotated[
-        str, typer.Argument(metavar="SYNTHETIC", help="The synthetic data, in any of those forms.")
+        list[str],
+        typer.Argument(
+            metavar="SYNTHETIC...",
+            help="The synthetic data, in any of those forms. Several are ranked.",
+        ),
     ],
     metadata: Annotated[
         str | None, typer.Option(metavar="FILE", help="SDV metadata. By default it is inferred.")
@@ -84,6 +87,14 @@ def evaluate(
         str | None,
         typer.Option(metavar="FILE|-", help="Save the result as JSON, or print it with -."),
     ] = None,
+    html: Html = None,
+    junit: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Save a JUnit test case for each check.")
+    ] = None,
+    invalid_rows: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Save the offending rows, as .csv or .parquet."),
+    ] = None,
     reveal: Annotated[
         bool, typer.Option("--reveal", help="Show real values that fewer than 5 rows share.")
     ] = False,
@@ -99,19 +110,23 @@ def evaluate(
     """Give a verdict and say what is wrong. Exit status: 0 passed, 1 failed, 2 could not run."""
     from synthcheck import evaluation
     from synthcheck.cli import console
-    from synthcheck.cli.outputs import check_outputs
 
-    check_outputs([json], [real, synthetic, metadata, holdout, constraints])
+    several = len(synthetic) > 1
+    judge: Callable[..., Any] = evaluation.compare if several else evaluation.evaluate
     with console.progress() as progress:
-        result = evaluation.evaluate(
+        outcome = judge(
             real,
-            synthetic,
+            synthetic if several else synthetic[0],
             metadata,
             holdout=holdout,
             constraints=constraints,
             only=only,
             fail_under=fail_under,
             ignore=ignore,
+            json=None if json == "-" else json,
+            html=html,
+            junit=junit,
+            invalid_rows=invalid_rows,
             reveal=reveal,
             missing=missing,
             encoding=encoding,
@@ -119,13 +134,12 @@ def evaluate(
             spark=spark,
             progress=progress,
         )
-    if json == "-":
-        sys.stdout.write(result.to_json())
-    else:
-        console.show(result)
-        if json is not None:
-            result.to_json(json)
-    raise typer.Exit(PASSED if result.passed else FAILED)
+    with reader_may_leave():
+        if json == "-":
+            sys.stdout.write(outcome.to_json())
+        else:
+            console.show(outcome if several else [outcome])
+    raise typer.Exit(PASSED if outcome.passed else FAILED)
 
 
 @app.command()
@@ -134,39 +148,28 @@ def metadata(real: Real, missing: Missing = None, encoding: Encoding = None) -> 
     from synthcheck.evaluation import infer_metadata
     from synthcheck.results.storage import dumps
 
-    sys.stdout.write(dumps(infer_metadata(real, missing=missing, encoding=encoding)))
+    text = dumps(infer_metadata(real, missing=missing, encoding=encoding))
+    with reader_may_leave():
+        sys.stdout.write(text)
 
 
 @app.command()
-def demo() -> None:
+def demo(html: Html = None) -> None:
     """Evaluate a small example with a few planted faults."""
     from synthcheck import evaluation
     from synthcheck.cli import console
     from synthcheck.demos.customers import faulty_pair
 
-    print(
-        "This example compares made-up customers with a synthetic copy that has planted faults.\n"
-    )
     real, synthetic = faulty_pair()
-    console.show(evaluation.evaluate({"customers": real}, {"customers": synthetic}))
-    print("\nNow try your own files: synthcheck evaluate real.csv synthetic.csv")
+    result = evaluation.evaluate({"customers": real}, {"customers": synthetic}, html=html)
+    with reader_may_leave():
+        print("This example compares made-up customers with synthetic ones that have faults.\n")
+        console.show([result])
+        print(f"\nOpen {html} in a browser." if html else "\nFor pictures, add --html demo.html.")
+        print("Then try your own files: synthcheck evaluate real.csv synthetic.csv")
 
 
 def main() -> None:
-    """Run the command. Status 1 means only that the data failed, so every error gives 2."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    try:
+    """Run the command."""
+    with guarded():
         app(prog_name="synthcheck")
-    except SynthcheckError as error:
-        print(f"synthcheck: {printable(str(error))}", file=sys.stderr)
-        sys.exit(COULD_NOT_RUN)
-    except Exception as error:
-        # A library's message may quote a cell, so only the place is shown.
-        traceback.print_tb(error.__traceback__)
-        print(
-            f"synthcheck: stopped by {type(error).__name__}. This is a bug; please report it.",
-            file=sys.stderr,
-        )
-        sys.exit(COULD_NOT_RUN)

@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from synthcheck.engine.passes import Progress
@@ -12,17 +12,17 @@ from synthcheck.results import Result
 SECONDS_BEFORE_PROGRESS = 0.5
 
 
-def show(result: Result) -> None:
-    """Print a result: on a terminal in colour and wrapped, and otherwise as plain lines."""
+def show(results: Sequence[Result]) -> None:
+    """Print results: on a terminal in colour and wrapped, and otherwise as plain lines."""
     if not sys.stdout.isatty():
-        print(plain_text(result))
+        print(plain_text(results))
         return
     from rich.console import Console
     from rich.padding import Padding
     from rich.text import Text
 
     console = Console(highlight=False)
-    for line in lines(result):
+    for line in lines(results):
         text = Text.assemble(*line)
         indent = len(text.plain) - len(text.plain.lstrip())
         console.print(Padding(text[indent:], (0, 0, 0, indent), expand=False) if text else "")

@@ -1,25 +1,16 @@
 """The front door."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from synthcheck.dataset.binding import bind
-from synthcheck.engine import run
-from synthcheck.engine.passes import Passes, Progress
-from synthcheck.errors import InputError
-from synthcheck.evaluation.judging import Request, judge
-from synthcheck.evaluation.options import (
-    Texts,
-    as_tuple,
-    chosen_areas,
-    listed_constraints,
-    thresholds,
-)
-from synthcheck.metadata import parse_metadata
-from synthcheck.results import Result
-from synthcheck.sources.files import FileOptions
-from synthcheck.sources.opening import is_database, open_database
+from synthcheck.engine.passes import Progress
+from synthcheck.errors import InputError, InputTypeError
+from synthcheck.evaluation.options import Texts
+from synthcheck.evaluation.ranking import ranked
+from synthcheck.evaluation.running import Run
+from synthcheck.output import PathLike
+from synthcheck.results import Comparison, Result
 
 
 def evaluate(
@@ -32,6 +23,10 @@ def evaluate(
     only: Texts = None,
     fail_under: Mapping[str, float] | Texts = None,
     ignore: Texts = None,
+    json: PathLike | None = None,
+    html: PathLike | None = None,
+    junit: PathLike | None = None,
+    invalid_rows: PathLike | None = None,
     reveal: bool = False,
     missing: Texts = None,
     encoding: str | None = None,
@@ -50,35 +45,75 @@ def evaluate(
         only: The areas to check. By default, all.
         fail_under: Areas to judge by their score, such as `{"quality": 0.9}`.
         ignore: Checks to waive, each as `TABLE[.COLUMN][:METRIC]`.
-        reveal: Let messages hold real values that fewer than 5 real rows share.
+        json: A file in which to save the result.
+        html: A file in which to save the page.
+        junit: A file in which to save a JUnit test case for each check.
+        invalid_rows: A `.csv` or `.parquet` file for each offending synthetic row, with reasons.
+        reveal: Let messages and charts hold real values that fewer than 5 real rows share.
         missing: The texts that stand for a missing value, instead of the usual ones.
         encoding: The encoding of text files, if it is not UTF-8.
         memory: The memory to stay within, in bytes or as in `"2GB"`. Larger files are streamed.
         spark: A Spark master, such as `"local[*]"`, with which to read the paths.
         progress: Called with the number of the current pass and the share of it that is done.
     """
-    areas = chosen_areas(only)
-    request = Request(
-        areas,
-        thresholds(fail_under, areas),
-        as_tuple(ignore),
-        reveal,
-        listed_constraints(constraints),
+    run = Run(
+        real,
+        metadata,
+        holdout=holdout,
+        constraints=constraints,
+        only=only,
+        fail_under=fail_under,
+        ignore=ignore,
+        json=json,
+        html=html,
+        junit=junit,
+        invalid_rows=invalid_rows,
+        reveal=reveal,
+        missing=missing,
+        encoding=encoding,
+        memory=memory,
+        spark=spark,
+        progress=progress,
     )
-    described = None if metadata is None else parse_metadata(metadata)
-    markers = None if missing is None else as_tuple(missing)
-    options = FileOptions(encoding)
-    real_tables = open_database(real, "real", options)
-    synthetic_tables = open_database(synthetic, "synthetic", options)
-    held_out = None if holdout is None else open_database(holdout, "holdout", options)
+    name = os.fspath(synthetic) if isinstance(synthetic, str | os.PathLike) else None
+    (result,) = run.judge({name: synthetic})
+    run.save(result)
+    return result
 
-    async def work() -> Result:
-        named = is_database(real) and is_database(synthetic)
-        database = await bind(real_tables, synthetic_tables, described, markers, named, held_out)
-        if not any(table.real_rows for table in database.tables.values()):
-            label = next(iter(database.tables.values())).real.label
-            raise InputError(f"There are no rows in {label}, so there is nothing to compare with.")
-        name = os.fspath(synthetic) if isinstance(synthetic, str | os.PathLike) else None
-        return await judge(database, request, name)
 
-    return run(work(), Passes(progress, memory, spark))
+def compare(
+    real: Any,
+    candidates: Mapping[str, Any] | Sequence[PathLike],
+    metadata: Any = None,
+    **options: Any,
+) -> Comparison:
+    """Evaluate several synthetic data sets, summarising the real one once, and rank them.
+
+    Args:
+        real: The real data, as for `evaluate`.
+        candidates: The synthetic data sets by name, or a list of their paths.
+        metadata: As for `evaluate`, like all the `options`.
+    """
+    run = Run(real, metadata, **options)
+    comparison = ranked(run.judge(_by_name(candidates)))
+    run.save(comparison)
+    return comparison
+
+
+def _by_name(candidates: object) -> dict[str | None, Any]:
+    if isinstance(candidates, Mapping):
+        pairs = [(str(name), given) for name, given in candidates.items()]
+    elif isinstance(candidates, list | tuple) and all(
+        isinstance(given, str | os.PathLike) for given in candidates
+    ):
+        pairs = [(os.fspath(given), given) for given in candidates]
+    else:
+        raise InputTypeError("compare takes a dict of candidates by name, or a list of paths.")
+    if not pairs:
+        raise InputError("There are no candidates to compare.")
+    named: dict[str | None, Any] = {}
+    for name, given in pairs:
+        if name in named:
+            raise InputError(f"The candidate {name} is given twice. Name each once.")
+        named[name] = given
+    return named

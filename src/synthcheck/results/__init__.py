@@ -1,6 +1,6 @@
 """Checks and results: plain data that can be saved, loaded and shown without the tables."""
 
 from synthcheck.results.check import AREAS, Check, Status
-from synthcheck.results.result import Result, load
+from synthcheck.results.result import Comparison, Result, load
 
-__all__ = ["AREAS", "Check", "Result", "Status", "load"]
+__all__ = ["AREAS", "Check", "Comparison", "Result", "Status", "load"]

@@ -1,6 +1,8 @@
 """Versioned JSON, the one format in which results and reports are saved."""
 
 import json
+import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +19,15 @@ FORMAT_VERSION = 1
 def dumps(content: Any) -> str:
     """Write strict JSON, in which NaN is null and every character is ASCII."""
     plain = msgspec.json.decode(msgspec.json.encode(content, enc_hook=str))
-    return json.dumps(plain, indent=2, allow_nan=False) + "\n"
+    return msgspec.json.format(json.dumps(plain, allow_nan=False), indent=2) + "\n"
+
+
+def refuse_input(path: PathLike, inputs: Iterable[str]) -> None:
+    """Stop an output from taking the place of an input, under whichever name."""
+    if os.path.exists(path) and any(
+        os.path.exists(file) and os.path.samefile(path, file) for file in inputs
+    ):
+        raise InputError(f"{path} is one of the inputs. Write the output to another file.")
 
 
 def read_saved(path: PathLike, what: str) -> Any:

@@ -1,0 +1,99 @@
+"""Two columns together, as a small table of shares for each side."""
+
+import numpy as np
+
+from synthcheck.charts.categories import label_of, largest
+from synthcheck.charts.histograms import share
+from synthcheck.findings.dependence import QUANTILE_BINS
+from synthcheck.findings.disclosure import COMMON_FROM, position
+from synthcheck.findings.shapes import FEWEST_ROWS_FOR_POSITIONS
+from synthcheck.results.charts import Grid
+from synthcheck.sources.column import Array
+from synthcheck.sources.tagged import python_values
+from synthcheck.summaries.axes import Axis, Bins, level_axes, quantile_axes
+from synthcheck.summaries.base import both, gather
+from synthcheck.summaries.census import Census, Storage
+from synthcheck.summaries.extent import Range
+from synthcheck.summaries.joint import Joint
+from synthcheck.summaries.pairs import Variable
+
+MOST_GROUPS = 7
+
+
+async def pair_grid(
+    first: Variable,
+    second: Variable,
+    reveal: bool,
+    bins: int = QUANTILE_BINS,
+    most: int = MOST_GROUPS,
+) -> Grid:
+    """Count two columns together. A combination that few real rows share reads as none."""
+    axes = await gather(
+        quantile_axes(v.real, v.synthetic, bins)
+        if v.continuous
+        else level_axes(v.real, v.synthetic)
+        for v in (first, second)
+    )
+    tables = await gather(map(Joint, *axes))
+    occupied = [table.occupied() for table in tables]
+    places = [np.divmod(cells, tables[0].shape[1]) for cells, _ in occupied]
+    labels, homes = [], []
+    for way, (axis, _) in enumerate(axes):
+        real, synthetic = (
+            np.bincount(place[way], counts, axis.size)
+            for place, (_, counts) in zip(places, occupied, strict=True)
+        )
+        names, home = await _groups(axis, real, synthetic, reveal, most)
+        labels.append(names)
+        homes.append(home)
+    sides = np.zeros((2, len(labels[0]), len(labels[1])))
+    for side, (rows, columns), (_, counts) in zip(sides, places, occupied, strict=True):
+        np.add.at(side, (homes[0][rows], homes[1][columns]), counts)
+    totals = sides.sum(axis=(1, 2)).tolist()
+    if not reveal:
+        sides[0][sides[0] < COMMON_FROM] = 0
+    real_shares, synthetic_shares = (
+        [[share(count, total) for count in row] for row in side]
+        for side, total in zip(sides.tolist(), totals, strict=True)
+    )
+    return Grid(labels[0], labels[1], real_shares, synthetic_shares)
+
+
+async def _groups(
+    axis: Axis, real: Array, synthetic: Array, reveal: bool, most: int
+) -> tuple[list[str], Array]:
+    """Name the groups to draw, and tell in which of them each group of the axis lies."""
+    used = real + synthetic > 0
+    if isinstance(axis, Bins):
+        shown = np.flatnonzero(used).tolist()
+        every = [*await _intervals(axis, reveal), "missing", "unreadable"]
+        names = [every[place] for place in shown]
+    else:
+        sizes = real / max(real.sum(), 1) + synthetic / max(synthetic.sum(), 1)
+        shown = largest(axis.values, sizes, used if reveal else real >= COMMON_FROM, most)
+        if axis.values.dtype.is_numeric():
+            shown.sort(key=lambda place: (axis.values[place] is None, axis.values[place]))
+        names = [label_of(value) for value in python_values(axis.values.gather(shown))]
+    home = np.full(axis.size, len(shown))
+    home[shown] = np.arange(len(shown))
+    return names + ["all others"] * (len(shown) < int(used.sum())), home
+
+
+async def _intervals(axis: Bins, reveal: bool) -> list[str]:
+    """Name the intervals between real quantiles, by rounded places unless `reveal`."""
+    cells, shape = await both(Census(axis.field), Storage(axis.field))
+    edges = axis.edges
+    if not len(edges) or not (reveal or cells.values >= FEWEST_ROWS_FOR_POSITIONS):
+        return ["low", *[""] * (len(edges) - 1), "high"] if len(edges) else ["any value"]
+    # A value that fills a bin is common, and the cut just above it bears its name.
+    after_tie = np.r_[False, edges[1:] == np.nextafter(edges[:-1], np.inf)]
+    at = np.where(after_tie, np.nextafter(edges, -np.inf), edges)
+    extent = None if reveal else Range(0, 2 * (at[-1] - at[0]) or abs(at[0]))
+    names = [position(place, shape.values.dtype, extent) for place in at.tolist()]
+    starts = [
+        name if is_tie else f"{'>' if is_after else '≥'} {name}"
+        for name, is_tie, is_after in zip(
+            names, np.r_[after_tie[1:], False], after_tie, strict=True
+        )
+    ]
+    return [f"< {names[0]}", *starts]

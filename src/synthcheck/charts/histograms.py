@@ -1,0 +1,179 @@
+"""Histograms of numbers, dates and numbers of children, on bins that the real side decides."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from synthcheck.charts.scales import Scale, round_scale
+from synthcheck.findings.disclosure import COMMON_FROM, position
+from synthcheck.findings.shapes import FEWEST_ROWS_FOR_POSITIONS
+from synthcheck.results.charts import Bar, BarKind, Histogram
+from synthcheck.sources.column import Array
+from synthcheck.sources.table import Field
+from synthcheck.summaries.base import both, gather, shared
+from synthcheck.summaries.census import Census, Storage
+from synthcheck.summaries.counts import ValueCounts
+from synthcheck.summaries.extent import Extent
+from synthcheck.summaries.order import Ranks, order_statistics
+
+MOST_BINS = 32
+ROWS_FOR_A_BIN = 12
+TAIL_SHARE = 0.002
+"""At least this share of each tail is left to the open bins, so that outliers flatten nothing."""
+SPIKE_SHARE = 0.25
+"""A least value that this share of rows holds, such as the zeros of an amount, has its own bar."""
+
+
+@dataclass(frozen=True, eq=False)
+class Binning:
+    """Cuts, with the names of the intervals around them and of the place where each starts."""
+
+    edges: Array
+    labels: list[str]
+    ticks: list[str]
+
+
+def share(count: float, rows: int) -> float:
+    """Give a share of rows, to as many digits as a chart can use."""
+    return float(f"{count / max(rows, 1):.4g}")
+
+
+def bars_of(groups: list[tuple[str, int, int, BarKind]], rows: tuple[int, int]) -> list[Bar]:
+    """Turn each side's counts into bars, leaving out the groups that have no rows."""
+    return [
+        Bar(label, share(real, rows[0]), share(synthetic, rows[1]), kind)
+        for label, real, synthetic, kind in groups
+        if real or synthetic
+    ]
+
+
+def _mark_ranks(n: int, reveal: bool) -> list[int]:
+    """Give the ranks of the low end, of the end of a spike, and of the high end of the axis."""
+    if n < (1 if reveal else FEWEST_ROWS_FOR_POSITIONS):
+        return []
+    depth = max(int(n * TAIL_SHARE), 0 if reveal else COMMON_FROM - 1)
+    return [depth, depth + int(n * SPIKE_SHARE), n - 1 - depth]
+
+
+def _binning(marks: list[float], n: int, dtype: pl.DataType, reveal: bool) -> Binning:
+    low, inner, high = map(float, marks)
+    bins = MOST_BINS if reveal else min(n // ROWS_FOR_A_BIN, MOST_BINS)
+    scale = round_scale(low, high, bins, dtype)
+    spike = low == inner and n >= FEWEST_ROWS_FOR_POSITIONS and not scale.unit
+    if spike and (rest := scale.edges > np.nextafter(low, np.inf)).any():
+        name = position(low, dtype)
+        names = [name, name, *itertools.compress(scale.names, rest)]
+        scale = Scale(np.r_[low, np.nextafter(low, np.inf), scale.edges[rest]], names)
+    names = scale.names
+    between = [
+        start if scale.unit or start == end else f"{start} to {end}"
+        for start, end in itertools.pairwise(names)
+    ]
+    ticks = ["", *names]
+    if names[0] == names[1]:
+        between[1], ticks[2] = f"over {between[1]}", ""
+    return Binning(scale.edges, [f"below {names[0]}", *between, f"{names[-1]} and above"], ticks)
+
+
+@shared
+async def _column_binning(real: Field, reveal: bool) -> Binning | None:
+    largest = np.finfo(float).max
+    cells, shape = await both(Census(real), Storage(real))
+    first, past = 0, cells.values
+    if shape.values.dtype.is_float():  # Infinities go to the open bins.
+        first, past = (await Ranks(real, np.array([-largest]), np.array([largest])))[:, 0].tolist()
+    if not (ranks := _mark_ranks(past - first, reveal)):
+        return None
+    marks = await order_statistics(real, [first + rank for rank in ranks])
+    return _binning(marks, past - first, shape.values.dtype, reveal)
+
+
+@shared
+async def _below(field: Field, binning: Binning) -> Array:
+    return (await Ranks(field, binning.edges, binning.edges))[0]
+
+
+async def _beyond(real: Field, synthetic: Field) -> tuple[int, int]:
+    """Count the synthetic values below the real range, and those not above it."""
+    extent = (await Extent(real)).widened()
+    if extent.empty:
+        return 0, (await Census(synthetic)).values
+    ranks = await Ranks(synthetic, np.array([extent.low]), np.array([extent.high]))
+    return int(ranks[0, 0]), int(ranks[1, 0])
+
+
+async def continuous_chart(
+    real: Field, synthetic: Field, reveal: bool
+) -> tuple[Histogram, list[Bar]]:
+    """Give the histogram of a column, and bars for the cells that have no place in it."""
+    (ours, theirs), (binning, (first, past)) = await both(
+        gather(map(Census, (real, synthetic))),
+        both(_column_binning(real, reveal), _beyond(real, synthetic)),
+    )
+    rows = ours.rows, theirs.rows
+    groups: list[tuple[str, int, int, BarKind]] = [
+        ("below the real range", 0, first, "invented"),
+        ("above the real range", 0, theirs.values - past, "invented"),
+        ("unreadable", ours.strays, theirs.strays, "pooled" if ours.strays else "invented"),
+        ("missing", ours.missing, theirs.missing, "missing"),
+    ]
+    if binning is None:
+        groups.insert(0, ("values (too few to draw)", ours.values, past - first, "pooled"))
+        return Histogram(), bars_of(groups, rows)
+    below = await gather(_below(field, binning) for field in (real, synthetic))
+    counts = np.diff(
+        [np.r_[0, below[0], ours.values], np.r_[first, below[1].clip(first, past), past]]
+    )
+    return _histogram(binning, counts, rows, reveal), bars_of(groups, rows)
+
+
+def sizes_chart(
+    real: ValueCounts, synthetic: ValueCounts, reveal: bool
+) -> tuple[Histogram, list[Bar]]:
+    """Give the histogram of counted whole numbers, such as each parent's number of children."""
+    rows = real.rows, synthetic.rows
+    if not (ranks := _mark_ranks(real.rows, reveal)):
+        return Histogram(), []
+    order = real.values.arg_sort().to_numpy()
+    marks = real.values.to_numpy()[order][real.counts[order].cumsum().searchsorted(ranks, "right")]
+    binning = _binning(marks.tolist(), real.rows, pl.Int64(), reveal)
+    counts = [
+        np.bincount(
+            binning.edges.searchsorted(side.values.to_numpy(), "right"),
+            side.counts,
+            len(binning.labels),
+        )
+        for side in (real, synthetic)
+    ]
+    return _histogram(binning, np.array(counts), rows, reveal), []
+
+
+def _histogram(binning: Binning, counts: Array, rows: tuple[int, int], reveal: bool) -> Histogram:
+    kept = slice(0 if counts[:, 0].any() else 1, None if counts[:, -1].any() else -1)
+    counts = counts[:, kept] if reveal else _blurred(counts[:, kept])
+    bars = [
+        Bar(label, share(real, rows[0]), share(synthetic, rows[1]))
+        for label, real, synthetic in zip(binning.labels[kept], *counts.tolist(), strict=True)
+    ]
+    return Histogram(bars, binning.ticks[kept])
+
+
+def _blurred(counts: Array) -> Array:
+    """Spread the rows of thin bins evenly over their run, since a bin can be a single value.
+
+    A lone thin bin is evened out with its smaller neighbour, unless it has no real row.
+    """
+    real, start = counts[0], 0
+    blurred = counts.astype(float)
+    for thin, run in itertools.groupby((real < COMMON_FROM).tolist()):
+        end = start + len(list(run))
+        if thin and real[start:end].any():
+            sides = [place for place in (start - 1, end) if 0 <= place < len(real)]
+            places = list(range(start, end))
+            if len(places) == 1 and sides:
+                places.append(min(sides, key=lambda place: real[place]))
+            blurred[:, places] = blurred[:, places].mean(axis=1, keepdims=True)
+        start = end
+    return blurred

@@ -1,0 +1,98 @@
+"""Which charts a result carries, and which checks each of them illustrates."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from synthcheck.charts.categories import category_bars
+from synthcheck.charts.grids import pair_grid
+from synthcheck.charts.histograms import continuous_chart, sizes_chart
+from synthcheck.dataset.database import ColumnPair, Database
+from synthcheck.metadata import Relationship
+from synthcheck.metadata.model import key_label
+from synthcheck.reports.properties.base import Task
+from synthcheck.reports.properties.quality import _joined
+from synthcheck.results import Check
+from synthcheck.results.charts import Charts, Distribution, Grid, Histogram
+from synthcheck.summaries.base import both, gather, shared
+from synthcheck.summaries.keys import Children
+
+MOST_GRIDS = 12
+"""So many of each area's worst findings about two columns get a picture."""
+
+Subject = ColumnPair | Relationship
+
+
+def subjects(database: Database) -> list[Subject]:
+    """Give the columns and relationships that have a distribution to draw."""
+    tables = {n: t for n, t in database.tables.items() if t.real_rows and t.synthetic_rows}
+    columns = [c for table in tables.values() for c in table.statistical() if not c.absent]
+    links = [
+        link
+        for link in database.metadata.relationships
+        if {link.parent, link.child} <= tables.keys()
+        and not any(column.absent for side in database.key_columns(link) for column in side)
+    ]
+    return [*columns, *links]
+
+
+@shared
+async def distribution(subject: Subject, database: Database, reveal: bool) -> Distribution:
+    """Chart a column, or the numbers of children in a relationship."""
+    if isinstance(subject, Relationship):
+        links = await gather(side.read() for side in database.links(subject))
+        before, after = await gather(map(Children, links))
+        key = " & ".join(map(str, subject.child_key))
+        chart = sizes_chart(before, after, reveal)
+        return Distribution(subject.child, key, *chart, parent=subject.parent)
+    real, synthetic = await subject.read()
+    if subject.spec.continuous:
+        chart = await continuous_chart(real, synthetic, reveal)
+    else:
+        chart = Histogram(), await category_bars(real, synthetic, reveal)
+    return Distribution(subject.table, str(subject.name), *chart)
+
+
+async def illustrate(
+    database: Database, tasks: Sequence[Task], checks: Sequence[Check], reveal: bool, every: bool
+) -> Charts:
+    """Chart `every` subject or only those with a finding, and the worst pairs of columns."""
+    links = {
+        (link.parent, link.child, str(key_label(link.child_key))): link
+        for link in database.metadata.relationships
+    }
+    about: dict[Subject, list[int]] = defaultdict(list)
+    pairs = defaultdict(list)
+    drawable = dict.fromkeys(subjects(database))
+    for place, (task, check) in enumerate(zip(tasks, checks, strict=True)):
+        parent, child, key = (
+            str(task.labels.get(label)) for label in ("Parent Table", "Child Table", "Foreign Key")
+        )
+        link = links.get((parent, child, key))
+        if link is not None or len(task.columns) == 1:
+            about[link or task.columns[0]].append(place)
+        if check.is_finding and len(task.columns) == 2 and set(task.columns) <= drawable.keys():
+            one_table = task.columns[0].table == task.columns[1].table
+            if link in drawable if link else one_table:
+                pairs[check.area].append((check.status != "fail", -check.severity, place, link))
+    chosen = [s for s in drawable if every or any(checks[place].is_finding for place in about[s])]
+    worst = [pair[2:] for some in pairs.values() for pair in sorted(some)[:MOST_GRIDS]]
+    charts, grids = await both(
+        gather(distribution(subject, database, reveal) for subject in chosen),
+        gather(_grid(database, tasks[place], link, reveal) for place, link in worst),
+    )
+    return Charts(
+        [replace(chart, checks=about[s]) for s, chart in zip(chosen, charts, strict=True)],
+        [replace(grid, check=place) for (place, _), grid in zip(worst, grids, strict=True)],
+    )
+
+
+async def _grid(database: Database, task: Task, link: Relationship | None, reveal: bool) -> Grid:
+    if link is None:
+        first, second = await gather(column.variable() for column in task.columns)
+    else:
+        parents, children = (database.tables[t].statistical() for t in (link.parent, link.child))
+        joined = await _joined(database, link)
+        first = joined[parents.index(task.columns[0])]
+        second = joined[len(parents) + children.index(task.columns[1])]
+    return await pair_grid(first, second, reveal)

@@ -1,0 +1,55 @@
+"""Results as JUnit XML, which fails exactly when the verdict does."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from xml.etree import ElementTree
+
+from synthcheck.render.phrases import meets_threshold, score_remarks, score_text
+from synthcheck.results import Result
+from synthcheck.wording import printable
+
+Case = tuple[str, str, str, str]
+"""The class, the name, the element that gives the outcome, and the message."""
+
+
+def junit(results: Sequence[Result]) -> str:
+    """Write a suite for each result, with a case for each check and each required score."""
+    root = ElementTree.Element("testsuites", name="synthcheck")
+    for result in results:
+        suite = ElementTree.SubElement(
+            root, "testsuite", name=printable(result.name or "synthetic")
+        )
+        seen = Counter[tuple[str, str]]()
+        for group, name, outcome, message in _cases(result):
+            seen[group, name] += 1
+            repeat = f" #{seen[group, name]}" * (seen[group, name] > 1)
+            case = ElementTree.SubElement(
+                suite, "testcase", classname=printable(group), name=printable(name + repeat)
+            )
+            detail = ElementTree.SubElement(case, outcome)
+            detail.text = printable(message)
+            if outcome != "system-out":
+                detail.set("message", detail.text)
+    for element in (root, *root):
+        for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+            element.set(attribute, str(len(element.findall(f".//{tag}"))))
+    for suite in root:
+        suite.set("skipped", str(len(suite.findall(".//skipped"))))
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def _cases(result: Result) -> Iterator[Case]:
+    for check in result.checks:
+        outcome, message = "system-out", check.message
+        if check.status == "not_applicable":
+            outcome = "skipped"
+        elif check.status == "fail" and check.area not in result.fail_under:
+            outcome = "failure"
+        elif check.is_finding:
+            message = f"Warning: {message}"
+        name = f"{check.metric}({', '.join(check.columns)})"
+        yield f"{check.area}.{check.table}", name, outcome, message
+    for area in result.fail_under:
+        message = f"{score_text(result.scores.get(area))}: {score_remarks(result, area)}."
+        yield area, "score", "system-out" if meets_threshold(result, area) else "failure", message

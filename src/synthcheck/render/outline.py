@@ -1,0 +1,130 @@
+"""What goes where on a result's page, and which picture each finding leads to."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from synthcheck.render.heatmaps import HeatMap, pair_map
+from synthcheck.render.phrases import distinct_findings
+from synthcheck.results import Check, Result
+from synthcheck.results.charts import Distribution, Grid
+
+PICTURED_FOR_AN_AREA = 3
+ROWS_IN_VIEW = 5
+MOST_FINDINGS = 1500
+"""So many findings are listed, shared among the candidates, which keeps the page small."""
+FEWEST_FINDINGS = 50
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A chart, its anchor on the page, and the checks that it illustrates."""
+
+    anchor: str
+    chart: Distribution | Grid
+    checks: list[Check]
+
+    @property
+    def findings(self) -> list[Check]:
+        """Those of its checks that fail or warn, the failures first."""
+        found = (check for check in self.checks if check.is_finding)
+        return sorted(found, key=lambda check: check.status != "fail")
+
+    @property
+    def is_grid(self) -> bool:
+        """Whether it shows two columns together."""
+        return isinstance(self.chart, Grid)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A line of the ranked list. `others` counts the further checks that give the same reason."""
+
+    rank: int
+    check: Check
+    others: int
+    figure: Figure | None
+    target: str | None
+    pictured: bool
+
+
+class Outline:
+    """A result, sorted into the sections of the page. Its anchors start with `prefix`."""
+
+    def __init__(self, result: Result, prefix: str, candidates: int) -> None:
+        self.result, self.prefix = result, prefix
+        self.columns: list[Figure] = []
+        self.relationships: list[tuple[Figure, HeatMap]] = []
+        self.grids = [
+            Figure(f"{prefix}-grid{number}", grid, [result.checks[grid.check]])
+            for number, grid in enumerate(result.charts.grids)
+        ]
+        self._targets: dict[int, str] = {}
+        self._place_distributions()
+        self.pair_maps = self._place_pairs()
+        self._rank(max(MOST_FINDINGS // candidates, FEWEST_FINDINGS))
+
+    def _place_distributions(self) -> None:
+        for number, chart in enumerate(self.result.charts.distributions):
+            anchor = f"{self.prefix}-chart{number}"
+            checks = [self.result.checks[place] for place in chart.checks]
+            pairs = [check for check in checks if check.group == "Intertable Trends"]
+            own = [check for check in checks if check.group != "Intertable Trends"]
+            self._targets |= {id(check): anchor for check in pairs}
+            if chart.parent is None:
+                self.columns.append(Figure(anchor, chart, own))
+            else:
+                self.relationships.append((Figure(anchor, chart, own), pair_map(pairs)))
+
+    def _place_pairs(self) -> list[tuple[str, str | None, HeatMap]]:
+        by_table = defaultdict(list)
+        for check in self.result.checks:
+            if check.group == "Column Pair Trends":
+                by_table[check.table].append(check)
+        maps = []
+        for number, (table, checks) in enumerate(by_table.items()):
+            anchor = f"{self.prefix}-map{number}"
+            self._targets |= {id(check): anchor for check in checks}
+            maps.append((anchor, table, pair_map(checks)))
+        return maps
+
+    def _rank(self, most: int) -> None:
+        figures = [*self.columns, *(figure for figure, _ in self.relationships), *self.grids]
+        figure_of = {id(check): figure for figure in figures for check in figure.checks}
+        self.in_view: list[Finding] = []
+        self.folded: list[Finding] = []
+        self.unlisted = 0
+        pictured, drawn, rows = Counter[str](), set(), 0
+        for rank, (check, *others) in enumerate(distinct_findings(self.result), 1):
+            figure = figure_of.get(id(check))
+            target = figure.anchor if figure else self._targets.get(id(check))
+            subject = (check.table, frozenset(check.columns)) if check.columns else rank
+            is_pictured = pictured[check.area] < PICTURED_FOR_AN_AREA and (
+                subject not in drawn or not pictured[check.area]
+            )
+            finding = Finding(rank, check, len(others), figure, target, is_pictured)
+            if is_pictured:
+                pictured[check.area] += 1
+                drawn.add(subject)
+            if is_pictured or rows < ROWS_IN_VIEW:
+                self.in_view.append(finding)
+                rows += not is_pictured
+            elif rank <= most:
+                self.folded.append(finding)
+            else:
+                self.unlisted += 1
+
+    def worst(self, area: str) -> Finding | None:
+        """Give an area's first finding."""
+        return next((each for each in self.in_view if each.check.area == area), None)
+
+    def checks(self, area: str) -> list[Check]:
+        """Give an area's checks that were not waived."""
+        return [check for check in self.result.checks if check.area == area and not check.waived]
+
+    def unchecked(self) -> dict[str, list[Check]]:
+        """Group the checks that did not apply by their reason."""
+        reasons = defaultdict(list)
+        for check in self.result.checks:
+            if check.status == "not_applicable" and not check.waived:
+                reasons[check.message].append(check)
+        return reasons
