@@ -3,26 +3,40 @@
 import re
 from dataclasses import dataclass
 
+import polars as pl
+
+from synthcheck.dataset.common import Markers, for_parsing
+from synthcheck.dataset.discrete import MOST_CATEGORIES, as_key, as_text
 from synthcheck.dataset.names import comparable_fields
-from synthcheck.dataset.settle import Markers, as_key, for_parsing
-from synthcheck.dataset.spelling import AmbiguousSpellingError, best_spelling, looks_like_codes
+from synthcheck.dataset.spelling import (
+    STRAY_SHARE,
+    AmbiguousSpellingError,
+    Spelled,
+    best_spelling,
+    code_like,
+)
 from synthcheck.metadata import ColumnSpec, Name, TableSpec
 from synthcheck.sources.dates import DATE_SPELLINGS, Dates
-from synthcheck.sources.numbers import NUMBER_SPELLINGS, Boolean
+from synthcheck.sources.numbers import EXACT_SPELLINGS, Boolean, Whole
 from synthcheck.sources.table import Field, Table
-from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import Census, Sample, Storage, kind_of
-from synthcheck.summaries.counts import FewCounts
+from synthcheck.summaries.base import both, gather
+from synthcheck.summaries.census import Cells, Census, Sample, Storage, kind_of
+from synthcheck.summaries.counts import FewCounts, ValueCounts
 from synthcheck.summaries.extent import Extent
 from synthcheck.summaries.keys import Uniqueness
+from synthcheck.summaries.rows import Differs, Failures, IsStray, Offenders
 from synthcheck.summaries.text import Containing
 
 KEY_WORDS = frozenset({"id", "key", "uuid", "guid", "pk"})
 CODE_WORDS = frozenset(
     {"code", "zip", "zipcode", "postcode", "type", "category", "class", "status"}
 )
+PERSONAL_WORDS = {
+    **dict.fromkeys(("phone", "telephone", "mobile", "tel"), "phone_number"),
+    **{word: word for word in ("ssn", "iban")},
+}
 MOST_CODES = 12
-MOST_CATEGORIES = 20_000
+MOST_PLACEHOLDERS = 3
 FEWEST_ROWS_TO_JUDGE = 10
 EMAIL = r"^\s*[^@\s]+@[^@\s]+\.[^@\s]+\s*$"
 
@@ -78,75 +92,122 @@ async def date_format(field: Field, markers: Markers) -> str | None:
 
 async def _guess(field: Field, markers: Markers) -> Guess:
     kind = await kind_of(field)
-    if kind in ("text", "mixed"):
-        parsed = for_parsing(field, markers)
-        try:
-            spellings = (*NUMBER_SPELLINGS, Boolean()) if field.table.untyped else ()
-            best = await best_spelling(parsed, (*spellings, *DATE_SPELLINGS))
-        except AmbiguousSpellingError as error:
-            return Guess(ColumnSpec("datetime") if error.kind == "datetime" else NUMERICAL)
-        if best and best.fits:
-            kind = await kind_of(best.field)
-            if kind == "number" and await looks_like_codes(field):
-                kind = "text"
-            else:
-                field = best.field
-        elif kind == "mixed":
-            cells = await Census(field.read(kind="number"))
-            if cells.strays <= 0.05 * cells.values:
-                return Guess(NUMERICAL)
     if kind in ("boolean", "datetime"):
         return Guess(ColumnSpec(kind))
-    return await (_guess_number(field) if kind == "number" else _guess_text(field, markers))
+    if personal := await _personal(field):
+        return Guess(personal)
+    if kind == "number":
+        return await _guess_number(field.read(missing=markers or ()))
+    if kind == "empty":
+        return Guess(CATEGORICAL)
+    spellings = (*EXACT_SPELLINGS, Boolean()) if field.table.untyped else ()
+    try:
+        best = await best_spelling(for_parsing(field, markers), (*spellings, *DATE_SPELLINGS))
+    except AmbiguousSpellingError as error:
+        return Guess(ColumnSpec("datetime") if error.kind == "datetime" else NUMERICAL)
+    if best and (best.fits or await _has_placeholders(best)):
+        if best.spelling.kind != "number":
+            return Guess(ColumnSpec(best.spelling.kind))
+        if not await _holds_codes(best):
+            return await _guess_number(best.field)
+    elif kind == "mixed":
+        cells = await Census(field.read(kind="number"))
+        if cells.strays <= STRAY_SHARE * cells.values:
+            return Guess(NUMERICAL)
+    return await _guess_text(field, markers)
+
+
+async def _personal(field: Field) -> ColumnSpec | None:
+    """Recognise a phone or a like number by its name and its many digits, however it is stored."""
+    name = [word for word in words(field.name) if word not in ("number", "no", "nr", "num")]
+    if not name or name[-1] not in PERSONAL_WORDS:
+        return None
+    wholes = (re.sub(r"^(-?\d+)\.\d+$", r"\1", text) for text in await Sample(field))
+    lengths = [sum(map(str.isdigit, text)) for text in wholes]
+    if 2 * sum(length >= 7 for length in lengths) <= len(lengths):
+        return None
+    return ColumnSpec(PERSONAL_WORDS[name[-1]], pii=True)
+
+
+async def _has_placeholders(read: Spelled) -> bool:
+    """Recognise many different numbers or dates among which a word or two, such as `?`, recur."""
+    if read.cells.values <= read.cells.strays or read.spelling.kind == "boolean":
+        return False
+    few, strays = await both(FewCounts(read.field, MOST_CODES + 1), Offenders(IsStray(read.field)))
+    return few is None and len(strays.values.counts) <= MOST_PLACEHOLDERS
+
+
+async def _holds_codes(read: Spelled) -> bool:
+    """Recognise digits that are no quantity. One padded cell among many numbers is not enough."""
+    if not isinstance(read.spelling, Whole):
+        return await Containing(read.field.stored, r"^\s*[0-9]{39,}\s*$") == read.cells.values
+    enough = 1 if read.cells.values < 2 * FEWEST_ROWS_TO_JUDGE else 2
+    return read.spelling.wide or await code_like(read.field) >= enough
 
 
 async def _guess_number(field: Field) -> Guess:
-    cells, is_whole = await Census(field), (await Storage(field)).values.dtype.is_integer()
-    name = words(field.name)
+    name, keyed = words(field.name), is_key_name(field.name)
     named_code = bool(name) and name[-1] in CODE_WORDS
-    few = await FewCounts(field, MOST_CATEGORIES if named_code else MOST_CODES + 1)
-    if few is not None and cells.values:
-        few = few.present()
-        if (few.values % 1 == 0).all():
-            # Counts thin out toward an end, where a fresh sample would find a further value.
-            ends = few.counts[few.values.arg_sort().to_numpy()[[0, -1]]]
-            even = (
-                ends.min() >= min(0.25 * few.counts.mean(), 0.05 * cells.values)
-                or len(few.counts) < 3
-            )
-            repeated = cells.values >= 4 * len(few.counts)
-            if repeated and (
-                named_code or is_key_name(field.name) or (even and len(few.counts) <= MOST_CODES)
-            ):
-                return Guess(CATEGORICAL)
-    if is_key_name(field.name) and (is_whole or cells.missing):
+    cells, few = await both(
+        Census(field), FewCounts(field, MOST_CATEGORIES if named_code else MOST_CODES + 1)
+    )
+    if few is not None and cells.values and _are_codes(few.present(), cells, named_code or keyed):
+        return Guess(CATEGORICAL)
+    if keyed and await _is_whole(field):
         return Guess(ID, (await Uniqueness((field,))).distinct == cells.rows)
-    if is_whole and field.position == 0 and cells.values == cells.rows >= 2 * FEWEST_ROWS_TO_JUDGE:
+    if field.position == 0 and cells.values == cells.rows >= 2 * FEWEST_ROWS_TO_JUDGE:
         extent = await Extent(field)
         serial = extent.width + 1 == cells.rows and (extent.low in (0, 1) or cells.rows > 200)
-        if serial and (await Uniqueness((field,))).distinct == cells.rows:
+        if (
+            serial
+            and await _is_whole(field)
+            and (await Uniqueness((field,))).distinct == cells.rows
+        ):
             return Guess(ID, unique=True)
     return Guess(NUMERICAL)
 
 
-async def _guess_text(field: Field, markers: Markers) -> Guess:
+def _are_codes(few: ValueCounts, cells: Cells, named: bool) -> bool:
+    """Tell whole numbers that label things from those that count them."""
+    if not (few.values % 1 == 0).all() or cells.values < 4 * len(few.counts):
+        return False
+    if named or len(few.counts) < 3 or cells.strays >= FEWEST_ROWS_TO_JUDGE:
+        return True
+    # Counts thin out toward an end, where a fresh sample would find a further value.
+    ends = few.counts[few.values.arg_sort().to_numpy()[[0, -1]]]
+    even = ends.min() >= min(0.25 * few.counts.mean(), 0.05 * cells.values)
+    return bool(even) and len(few.counts) <= MOST_CODES
+
+
+async def _is_whole(field: Field) -> bool:
+    if (await Storage(field)).values.dtype.is_integer():
+        return True
+    return not await Failures(Differs(field, field.read(dtype=pl.Int64())))
+
+
+async def _guess_text(stored: Field, markers: Markers) -> Guess:
     """Call text a category if a fresh row would mostly repeat a value that we have seen."""
-    few = await FewCounts(field, MOST_CATEGORIES)
-    cells = await Census(field)
+    named, sample = is_key_name(stored.name), await Sample(stored)
+    field = stored.read(missing=markers or ())
+    if stored.table.untyped:
+        # A dictionary, which the checks of a category reuse, would be wasted on a key.
+        likely_key = (named or stored.position == 0) and len(set(sample)) == len(sample)
+        field = as_text(stored, markers, coded=not likely_key)
+    few, cells = await both(FewCounts(field, MOST_CATEGORIES), Census(field))
+    if not cells.values:
+        return Guess(CATEGORICAL)
     if few is not None and len(few.counts) <= cells.rows / 2:
         distinct, unique = len(few.present().counts), False
     else:
-        distinct = (await Uniqueness(await as_key((field,), markers))).distinct
+        distinct = (await Uniqueness(await as_key((stored,), markers))).distinct
         unique = distinct == cells.rows
-    named = is_key_name(field.name)
     if named and (unique or distinct > MOST_CODES):
         return Guess(ID, unique)
-    if not cells.values or await kind_of(field) == "empty":
-        return Guess(CATEGORICAL)
-    sample = await Sample(field)
-    if sample and all(re.match(EMAIL, text) for text in sample):
+    if any("@" in text for text in sample) and await Containing(field, EMAIL) > cells.values / 2:
         return Guess(ColumnSpec("email", pii=True))
-    if distinct <= cells.values / 2 or cells.values < FEWEST_ROWS_TO_JUDGE:
+    singles = 0 if few is None or distinct <= 50 else int((few.counts == 1).sum())
+    repeats = distinct <= cells.values / 2 and singles <= cells.values / 5
+    if repeats or cells.values < FEWEST_ROWS_TO_JUDGE:
         return Guess(CATEGORICAL)
     if await Containing(field, r"\S\s+\S") > cells.values / 10:
         return Guess(ColumnSpec("text"))

@@ -1,5 +1,6 @@
 """Which column or table of one side is which of the other."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -25,6 +26,8 @@ def distinct_names(names: Sequence[Name]) -> list[Name]:
 
 def _folded(name: Name) -> str:
     text = unicodedata.normalize("NFKC", str(name)).casefold()
+    if re.fullmatch(r"unnamed: \d+", text):  # What pandas makes of an empty name.
+        return ""
     return "".join(text.replace("_", " ").split())
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from synthcheck.errors import InputError
+from synthcheck.sources.numbers import DECIMAL_COMMA, DECIMAL_POINT, Fractional, Whole
 from synthcheck.sources.reading import Spelling
 from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
@@ -13,8 +14,11 @@ from synthcheck.summaries.rows import Differs, Failures
 from synthcheck.summaries.text import Containing
 
 STRAY_SHARE = 0.05
-CODE_LIKE = r"^\s*(\+[0-9]+\s*$|-?0[0-9]|[0-9]{19,}\s*$)"
-"""Digits that a number would not keep: a leading zero or plus, or too many for 64 bits."""
+CODE_LIKE = r"^\s*(\+[0-9]{7,}|-?0[0-9]+|[0-9]{39,})\s*$"
+"""Digits that a number would not keep: a leading zero, a phone's plus, or too many for 128 bits."""
+IN_THOUSANDS = r"^\s*[+-]?(0|[1-9][0-9]{0,2}([.,][0-9]{3})*)\s*$"
+UNMARKED = r"^\s*[+-]?[1-9][0-9]*\s*$"
+PADDED = r"[.,][0-9]{2}0\s*$"
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Spelled:
     """A column read in one spelling, and how well that fits."""
 
     field: Field
+    spelling: Spelling
     cells: Cells
 
     @property
@@ -32,35 +37,71 @@ class Spelled:
 
 
 async def best_spelling(
-    field: Field, spellings: Sequence[Spelling], usual: Spelling | None = None
+    field: Field,
+    spellings: Sequence[Spelling],
+    usual: Spelling | None = None,
+    expected: bool = False,
 ) -> Spelled | None:
-    """Choose the spelling that leaves the fewest strays; None if no sampled cell is in any.
+    """Choose the spelling that leaves the fewest strays.
 
-    Where two fit equally well and read the cells differently, `usual` decides.
+    Where two fit equally well and read the cells differently, `usual` decides. Unless the column
+    is `expected` to be in one of them, it gives None if no sampled cell is.
     """
     sample = await Sample(field.stored)
     hits = {spelling: _hits(spelling, sample) for spelling in spellings}
-    likely = sorted((s for s in spellings if hits[s] or not sample), key=lambda s: -hits[s])
-    if not likely:
+    likely = sorted((s for s in spellings if hits[s]), key=lambda s: -hits[s])
+    if not likely and sample and not expected:
         return None
-    tried = [await _try(field, likely[0])]
-    if not tried[0].cells.values and not tried[0].cells.strays:
-        return tried[0]
-    if tried[0].cells.strays:
-        others = [s for s in spellings if s != likely[0] and (s in likely or s.kind != "datetime")]
+    likely = likely or list(spellings)
+    first = await _try(field, likely[0])
+    if first.cells.strays:
+        # A row that was not sampled may need decimals or separators.
+        numeric = first.spelling.kind == "number" and (
+            expected or 2 * hits[likely[0]] > len(sample)
+        )
+        others = [s for s in spellings if s in likely or (numeric and s.kind == "number")]
     else:
-        others = [s for s in likely[1:] if hits[s] == len(sample) and likely[0].rivals(s)]
-    tried += await gather(_try(field, spelling) for spelling in others)
+        others = [s for s in likely if first.cells.values and first.spelling.rivals(s)]
+    tried = [first, *await gather(_try(field, s) for s in others if s != first.spelling)]
     fewest = min(each.cells.strays for each in tried)
-    best = {each.field.reading.spelling: each for each in tried if each.cells.strays == fewest}
-    if usual in best:
-        return best[usual]
-    (first, chosen), *rest = best.items()
-    for spelling, rival in rest:
-        rivals = first and spelling and first.rivals(spelling)
-        if first and rivals and await Failures(Differs(chosen.field, rival.field)):
-            raise AmbiguousSpellingError(field, first)
-    return chosen
+    best = [each for each in tried if each.cells.strays == fewest]
+    best.sort(key=lambda each: spellings.index(each.spelling))
+    if best[0].spelling == Fractional():
+        await _refuse_thousands_points(best[0], sample, usual)
+    return await _among_rivals(best, usual)
+
+
+async def _among_rivals(best: list[Spelled], usual: Spelling | None) -> Spelled:
+    chosen = best[0]
+    rivals = [each for each in best[1:] if chosen.spelling.rivals(each.spelling)]
+    for each in (chosen, *rivals):
+        if each.spelling == usual:
+            return each
+    if not any(await gather(Failures(Differs(chosen.field, each.field)) for each in rivals)):
+        return chosen
+    if chosen.spelling == DECIMAL_POINT and (
+        usual == Whole() or await _marks_thousands(chosen.field)
+    ):
+        return chosen
+    raise AmbiguousSpellingError(chosen.field, chosen.spelling)
+
+
+async def _refuse_thousands_points(
+    read: Spelled, sample: list[str], usual: Spelling | None
+) -> None:
+    """A point is a decimal mark, unless every cell and some further sign say otherwise."""
+    numbers = [text for text in sample if re.fullmatch(read.spelling.pattern, text)]
+    if not read.cells.values or not all(re.match(IN_THOUSANDS, text) for text in numbers):
+        return
+    if await Containing(read.field.stored, IN_THOUSANDS) < read.cells.values:
+        return
+    if usual == DECIMAL_COMMA or await _marks_thousands(read.field):
+        raise AmbiguousSpellingError(read.field, read.spelling)
+
+
+async def _marks_thousands(field: Field) -> bool:
+    """No program writes decimals both as `12` and as `1.250`."""
+    return all(await gather(Containing(field.stored, sign) for sign in (UNMARKED, PADDED)))
 
 
 class AmbiguousSpellingError(InputError):
@@ -75,15 +116,16 @@ class AmbiguousSpellingError(InputError):
             )
         else:
             problem = (
-                f"In {field.label} the mark in numbers such as 1,234 could separate decimals or "
-                "thousands. Save the file with a decimal point and no thousands separator."
+                f"In {field.label} the mark in numbers such as 1,234 or 1.234 could separate "
+                "decimals or thousands. Save the file with a decimal point and no thousands "
+                "separator."
             )
         super().__init__(problem)
 
 
-async def looks_like_codes(field: Field) -> bool:
-    """Tell whether digits must stay text, as `007` must."""
-    return bool(await Containing(field.stored, CODE_LIKE))
+def code_like(field: Field) -> Containing:
+    """Count the cells whose digits must stay text, as `007` must."""
+    return Containing(field.stored, CODE_LIKE)
 
 
 def _hits(spelling: Spelling, sample: list[str]) -> int:
@@ -94,4 +136,4 @@ def _hits(spelling: Spelling, sample: list[str]) -> int:
 
 async def _try(field: Field, spelling: Spelling) -> Spelled:
     spelled = field.read(spelling=spelling)
-    return Spelled(spelled, await Census(spelled))
+    return Spelled(spelled, spelling, await Census(spelled))

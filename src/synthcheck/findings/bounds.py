@@ -4,10 +4,12 @@ import re
 
 import numpy as np
 
+from synthcheck.dataset.strays import likely_cause
 from synthcheck.findings.chance import about_as_common, chance_beyond_range
 from synthcheck.findings.diagnosis import Context, Diagnosis, blaming, out_of, passing
 from synthcheck.findings.disclosure import position, shareable
 from synthcheck.sources.column import Array
+from synthcheck.sources.numbers import Fractional
 from synthcheck.sources.table import Field
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.census import Census, Storage
@@ -51,6 +53,8 @@ async def explain_bounds(
             where = f"the {'declared' if is_declared else 'real'} {limit}"
             if context.reveal and np.isfinite(end):
                 where += f" of {position(end, shape.values.dtype)}"
+            if np.isinf(float(extent.low if word == "below" else extent.high)):
+                where += " (infinite)" if count == 1 else " (at least one infinite)"
             faults.append(f"{count:,} {word} {where}")
     breaks_declared = bool((sides * declared).any())
     if faults and not breaks_declared and real_cells.values:
@@ -132,18 +136,11 @@ def _like_fresh_data(marks: list[float], synthetic: Range, sides: Array, n: int,
 async def _describe_strays(synthetic: Field, real: Field, numeric: bool, context: Context) -> str:
     found, real_found = await gather(Offenders(IsStray(field)) for field in (synthetic, real))
     strays = list(found.values.to_dict())
-    if numeric and all(
-        re.fullmatch(r"\s*[-+]?[\d.]+(e[-+]?\d+)?\s*", str(s)) for s in strays[:100]
-    ):
-        kind = (
-            "stored as text, not as numbers"
-            if synthetic.reading.spelling is None
-            else "not numbers"
-        )
+    plain = all(re.fullmatch(Fractional.pattern, str(stray).strip()) for stray in strays[:100])
+    if numeric and plain and synthetic.reading.spelling is None:
+        kind = "stored as text, not as numbers"
     else:
-        kind = "not a number" if numeric else "not a date"
-    if not numeric and all(re.fullmatch(r"\d{5}(\.\d*)?", str(s)) for s in strays[:100]):
-        kind += " (they look like a spreadsheet's serial day numbers; format the cells as dates)"
+        kind = ("not a number" if numeric else "not a date") + likely_cause(strays, numeric)
     if not context.reveal:  # Text with digits in it may be a real value, garbled.
         words = [stray for stray in strays[:20] if not re.search(r"\d", str(stray))]
         fine = await shareable(words, real, real_found.values)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from synthcheck.errors import InputTypeError, MetadataError
+from synthcheck.metadata.limits import LARGEST_SETTINGS, MOST_COLUMNS
 from synthcheck.metadata.model import (
     CONTINUOUS,
     DEFAULT_TABLE,
@@ -77,9 +78,17 @@ def parse_metadata(given: Any) -> Metadata:
 def read_json(path: str | os.PathLike[str], what: str) -> Any:
     """Read a JSON file that holds settings, such as metadata."""
     try:
-        return json.loads(Path(path).read_bytes())
+        with Path(path).open("rb") as file:
+            content = file.read(LARGEST_SETTINGS + 1)
     except OSError as error:
         raise MetadataError(f"Cannot read the {what} file {path}: {error.strerror}.") from None
+    if len(content) > LARGEST_SETTINGS:
+        raise MetadataError(
+            f"The {what} file {path} is larger than the limit of {LARGEST_SETTINGS >> 20} MB. "
+            "Check that it is the right file."
+        )
+    try:
+        return json.loads(content)
     except (ValueError, RecursionError) as error:
         raise MetadataError(f"The {what} file {path} is not valid JSON: {error}.") from None
 
@@ -115,6 +124,8 @@ def _table(content: Any, where: str) -> TableSpec:
     table = _convert(content, _Table, where)
     if not table.columns:
         raise _Malformed(f"The metadata of {where} lists no columns.")
+    if len(table.columns) > MOST_COLUMNS:
+        raise _Malformed(f"The metadata of {where} lists over {MOST_COLUMNS:,} columns, the limit.")
     columns = {
         name: _column(column, f"column {quote(name)} of {where}")
         for name, column in table.columns.items()

@@ -48,7 +48,7 @@ class Dates(Spelling):
 
     def rivals(self, other: Spelling) -> bool:
         """Day-first and month-first spellings are rivals."""
-        return isinstance(other, Dates) and _shape(other.formats[0]) == _shape(self.formats[0])
+        return isinstance(other, Dates) and _outline(other) == _outline(self)
 
     def fitting(self, texts: list[str]) -> list[str]:
         """Give the formats that some of these texts have the shape of."""
@@ -71,6 +71,32 @@ class Dates(Spelling):
         if rows.is_empty():
             return values
         return values.scatter(rows, Dates(tuple(others)).parse(text.gather(rows)))
+
+
+@dataclass(frozen=True)
+class IsoDates(Dates):
+    """ISO 8601, with zones also as databases write them: `+01`, ` +0100` or ` UTC`."""
+
+    @property
+    def pattern(self) -> str:
+        """Match any of the formats, with any of the zones."""
+        return f"(?:{super().pattern})(?: UTC| ?[+-][0-9:]{{2,5}})?"
+
+    def parse(self, text: pl.Series) -> pl.Series:
+        """Read the text as instants in UTC."""
+        plain = Dates(self.formats)
+        values = plain.parse(text)
+        if values.null_count() == text.null_count():
+            return values
+        rows = (values.is_null() & text.is_not_null()).arg_true()
+        rest = text.gather(rows).str.replace(" UTC$", "Z")
+        rest = rest.str.replace(r"(:[0-9.]+) ?([+-][0-9]{2})$", "${1}${2}00")
+        rest = rest.str.replace(r" ([+-][0-9]{2}:?[0-9]{2})$", "${1}")
+        return values.scatter(rows, plain.parse(rest))
+
+
+def _outline(dates: Dates) -> str:
+    return re.sub("%[dmy]", "%d", dates.formats[0])
 
 
 def declared(datetime_format: object) -> Dates:
@@ -137,7 +163,7 @@ def _with_times(*days: str, joints: str = " ") -> Dates:
     return Dates((*days, *timed))
 
 
-ISO = _with_times("%Y-%m-%d", joints=" T")
+ISO = IsoDates(_with_times("%Y-%m-%d", joints=" T").formats)
 DATE_SPELLINGS = (
     ISO,
     _with_times("%Y/%m/%d"),
@@ -147,5 +173,6 @@ DATE_SPELLINGS = (
         for mark in "/-"
         for order in (("%d", "%m", "%Y"), ("%m", "%d", "%Y"))
     ),
-    _with_times("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y"),
+    *map(_with_times, ("%d/%m/%y", "%m/%d/%y", "%y/%m/%d")),
+    _with_times("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
 )

@@ -1,57 +1,74 @@
 """Files as lazy frames."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import shutil
 from pathlib import Path
 
 import polars as pl
 
 from synthcheck.errors import InputError
+from synthcheck.sources.formats.columnar import scan_ipc, scan_parquet
+from synthcheck.sources.formats.delimited import scan_delimited
+from synthcheck.sources.formats.jsonlines import scan_json_lines
+from synthcheck.sources.formats.scan import FileOptions, Scan
+from synthcheck.sources.formats.streams import COMPRESSIONS, corrupt, scratch_file, undecodable
+
+__all__ = ["FileOptions", "Scan", "scan_file", "table_name", "unreadable"]
+
+DELIMITED = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
+JSON_LINES = (".jsonl", ".ndjson")
+PARQUET = (".parquet", ".pq")
+IPC = (".arrow", ".arrows", ".feather", ".ipc")
+SHEETS = (".xlsx", ".xlsm")
+OTHER_TEXT = ("", ".txt", ".dat", ".data")
+"""Like `.json`, these are read when named outright. In a folder they are seldom tables."""
 
 
-@dataclass(frozen=True)
-class FileOptions:
-    """What the user said about their text files."""
-
-    encoding: str | None = None
-
-
-@dataclass(frozen=True)
-class Scan:
-    """A file, ready to be read.
-
-    The frame's columns line up with `names`, whatever they are called in the frame. In an
-    `untyped` scan they are all text. `verify` makes the checks that need every row: it takes the
-    parsed rows and gives those to keep. `plain_csv` is the separator of an ordinary UTF-8 CSV file
-    with its header on line 1.
-    """
-
-    frame: pl.LazyFrame
-    names: list[str]
-    untyped: bool = False
-    notes: list[str] = field(default_factory=list)
-    verify: Callable[[pl.LazyFrame], pl.LazyFrame] | None = None
-    plain_csv: str | None = None
-
-
-SUFFIXES = (".csv", ".csv.gz", ".parquet")
+def _split(path: Path) -> tuple[str, str]:
+    """Give a file's stem and the suffix that tells its format."""
+    if path.suffix.lower() in COMPRESSIONS:
+        inner = Path(path.stem)
+        if inner.suffix.lower() not in (*PARQUET, *IPC, *SHEETS):
+            path = inner
+    return path.stem, path.suffix.lower()
 
 
 def table_name(path: Path) -> str | None:
     """Give the name of the table in a file, or None if it is not a kind of file that we read."""
-    suffix = next((s for s in SUFFIXES if path.name.lower().endswith(s)), None)
-    return None if suffix is None else path.name[: -len(suffix)]
+    stem, suffix = _split(path)
+    return stem if suffix in (*DELIMITED, *JSON_LINES, *PARQUET, *IPC, *SHEETS) else None
 
 
 def scan_file(path: Path, options: FileOptions) -> Scan:
     """Open one file."""
-    if table_name(path) is None:
-        raise InputError(f"Cannot tell the format of {path}. Use one of {', '.join(SUFFIXES)}.")
-    if path.suffix.lower() == ".parquet":
-        frame = pl.scan_parquet(path, glob=False)
-        return Scan(frame, frame.collect_schema().names())
-    frame = pl.scan_csv(path, glob=False, infer_schema=False)
-    return Scan(frame, frame.collect_schema().names(), untyped=True, plain_csv=",")
+    _, suffix = _split(path)
+    if path.is_fifo():
+        path = _drained(path)
+    if not path.stat().st_size:
+        raise InputError(f"{path} is empty. It needs at least a header row.")
+    if suffix in DELIMITED or suffix in OTHER_TEXT:
+        return scan_delimited(path, options, DELIMITED.get(suffix, ","))
+    if suffix in (*JSON_LINES, ".json"):
+        return scan_json_lines(path, options)
+    if suffix in PARQUET:
+        return scan_parquet(path)
+    if suffix in IPC:
+        return scan_ipc(path)
+    if suffix in SHEETS:
+        from synthcheck.sources.formats.sheets import scan_sheet
+
+        return scan_sheet(path)
+    raise InputError(
+        f"Cannot tell the format of {path} from its name. "
+        "Save it as .csv, .tsv, .jsonl, .parquet, .arrow or .xlsx."
+    )
+
+
+def _drained(pipe: Path) -> Path:
+    """Copy a pipe, which can be read only once."""
+    copy = scratch_file("".join(pipe.suffixes))
+    with pipe.open("rb") as source, copy.open("wb") as out:
+        shutil.copyfileobj(source, out)
+    return copy
 
 
 def unreadable(label: str, error: BaseException) -> InputError:
@@ -60,8 +77,11 @@ def unreadable(label: str, error: BaseException) -> InputError:
         return InputError(f"Cannot read {label}: {error.strerror}.")
     if isinstance(error, pl.exceptions.NoDataError):
         return InputError(f"{label} is empty. It needs at least a header row.")
-    if "utf-8" in str(error).lower():
-        return InputError(f"{label} is not UTF-8 text. Save it as UTF-8.")
-    if "more fields" in str(error):
+    message = str(error)
+    if "invalid utf-8" in message.lower():
+        return undecodable(label)
+    if "more fields" in message:
         return InputError(f"{label} has a row with more cells than its header. Check its quoting.")
-    return InputError(f"Cannot read {label}: it is cut short, corrupt or in another format.")
+    if "CSV malformed" in message or "as dtype `str`" in message:
+        return InputError(f"{label} has a quote that is never closed, or it is cut short.")
+    return corrupt(label)

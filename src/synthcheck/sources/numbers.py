@@ -10,21 +10,28 @@ BOOLEAN_WORDS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False),
 }
+_SPACERS = " \u00a0\u202f\u2009'\u2019"
+_TYPOGRAPHIC = {"\u2212": "-", **{chr(ord(c) + 0xFEE0): c for c in "0123456789.,+-"}}
+"""The minus sign and the full-width characters."""
 
 
 @dataclass(frozen=True)
 class Whole(Spelling):
-    """Whole numbers, read exactly: `12` or `12.0`."""
+    """Whole numbers, read exactly: `12` or `12.0`. With `wide`, of up to 38 digits."""
 
+    wide: bool = False
     kind = "number"
     pattern = r"[+-]?[0-9]+(\.0*)?"
 
     def parse(self, text: pl.Series) -> pl.Series:
-        """Read the text as 64-bit integers."""
-        values = text.cast(pl.Int64, strict=False)
+        """Read the text as integers."""
+        dtype = pl.Int128 if self.wide else pl.Int64
+        values = text.cast(dtype, strict=False)
         if values.null_count() == text.null_count():
             return values
-        return text.str.replace(r"\.0*$", "").cast(pl.Int64, strict=False)
+        rows = (values.is_null() & text.is_not_null()).arg_true()
+        rest = text.gather(rows).str.replace(r"\.0*$", "")
+        return values.scatter(rows, rest.cast(dtype, strict=False))
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,39 @@ class Fractional(Spelling):
     def parse(self, text: pl.Series) -> pl.Series:
         """Read the text as floats."""
         return text.cast(pl.Float64, strict=False).fill_nan(None)
+
+
+@dataclass(frozen=True)
+class Grouped(Spelling):
+    """Numbers as people write them: `1,234.5`, or with a comma as the `decimal` mark `1.234,5`."""
+
+    decimal: str
+    kind = "number"
+
+    @property
+    def _marks(self) -> str:
+        return _SPACERS + ("," if self.decimal == "." else ".")
+
+    @property
+    def pattern(self) -> str:
+        """Match digits in groups of three, or in the Indian groups of two."""
+        mark, point = f"[{self._marks}]", f"[{self.decimal}]"
+        whole = f"[0-9]+|[1-9][0-9]{{0,2}}({mark}[0-9]{{3}})+"
+        if self.decimal == ".":
+            whole += "|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"
+        number = f"(({whole})({point}[0-9]*)?|{point}[0-9]+)([eE][+-]?[0-9]+)?"
+        return f"[+\u2212-]?({number}|(?i:inf|infinity))"
+
+    def rivals(self, other: Spelling) -> bool:
+        """`1,234` means two things."""
+        return isinstance(other, Grouped)
+
+    def parse(self, text: pl.Series) -> pl.Series:
+        """Read the text as floats."""
+        cell = pl.first().str.replace_many(_TYPOGRAPHIC)
+        plain = cell.str.replace_many(dict.fromkeys(self._marks, "") | {self.decimal: "."})
+        value = pl.when(cell.str.contains(f"^(?:{self.pattern})$")).then(plain)
+        return text.to_frame().select(value.cast(pl.Float64, strict=False)).to_series()
 
 
 @dataclass(frozen=True)
@@ -61,4 +101,9 @@ class Boolean(Spelling):
         return lower.replace_strict(self._words, default=None, return_dtype=pl.Boolean)
 
 
-NUMBER_SPELLINGS = (Whole(), Fractional())
+DECIMAL_POINT, DECIMAL_COMMA = Grouped("."), Grouped(",")
+NUMBER_SPELLINGS = (Whole(), Fractional(), DECIMAL_POINT, DECIMAL_COMMA)
+"""Of those that fit a column equally well, the first is used."""
+WHOLE_SPELLINGS = (Whole(), Whole(wide=True))
+EXACT_SPELLINGS = (*WHOLE_SPELLINGS, *NUMBER_SPELLINGS[1:])
+"""For keys and categories, whose long digits a float would round."""

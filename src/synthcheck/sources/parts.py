@@ -16,7 +16,8 @@ def stack(scans: Sequence[Scan], files: Sequence[Path], given: str) -> Scan:
     """Put files one below the other. Folders named `column=value` below `given` add columns."""
     first = scans[0]
     for scan, file in zip(scans, files, strict=True):
-        if sorted(scan.names) != sorted(first.names) or scan.untyped != first.untyped:
+        reordered = sorted(scan.names) == sorted(first.names) == sorted(set(first.names))
+        if not (scan.names == first.names or reordered) or scan.untyped != first.untyped:
             raise InputError(
                 f"{file} and {files[0]} differ in their columns or format, "
                 "so they cannot be parts of one table."
@@ -24,16 +25,38 @@ def stack(scans: Sequence[Scan], files: Sequence[Path], given: str) -> Scan:
     folders = [_partition(file, Path(given)) for file in files]
     added = [name for name in folders[0] if name not in first.names]
     constants = [_typed([folder.get(name) for folder in folders], first.untyped) for name in added]
-    frames = []
-    for index, scan in enumerate(scans):
-        same = scan.names == first.names
-        order = range(len(first.names)) if same else map(scan.names.index, first.names)
-        cells = [*map(pl.nth, order), *(pl.lit(c[index], c.dtype) for c in constants)]
-        frames.append(scan.frame.select(cell.alias(str(i)) for i, cell in enumerate(cells)))
-    notes = list(dict.fromkeys(note for scan in scans for note in scan.notes))
+
+    def stacked(parts: Sequence[pl.LazyFrame]) -> pl.LazyFrame:
+        frames = []
+        for index, (scan, part) in enumerate(zip(scans, parts, strict=True)):
+            same = scan.names == first.names
+            order = range(len(first.names)) if same else map(scan.names.index, first.names)
+            cells = [*map(pl.nth, order), *(pl.lit(c[index], c.dtype) for c in constants)]
+            frames.append(part.select(cell.alias(str(i)) for i, cell in enumerate(cells)))
+        return pl.concat(frames, how="vertical_relaxed")
+
+    def verify(rows: pl.LazyFrame) -> pl.LazyFrame:
+        parts = [scan.verify(scan.frame) if scan.verify else scan.frame for scan in scans]
+        notes[:] = _notes(scans)
+        unchanged = all(part is scan.frame for part, scan in zip(parts, scans, strict=True))
+        return rows if unchanged else stacked(parts)
+
+    def mended() -> Scan:
+        return stack([scan.mended() if scan.mended else scan for scan in scans], files, given)
+
+    notes = _notes(scans)
     return Scan(
-        pl.concat(frames, how="vertical_relaxed"), first.names + added, first.untyped, notes
+        stacked([scan.frame for scan in scans]),
+        first.names + added,
+        first.untyped,
+        notes,
+        verify if any(scan.verify for scan in scans) else None,
+        mended=mended if any(scan.mended for scan in scans) else None,
     )
+
+
+def _notes(scans: Sequence[Scan]) -> list[str]:
+    return list(dict.fromkeys(note for scan in scans for note in scan.notes))
 
 
 def _partition(file: Path, root: Path) -> dict[str, str | None]:

@@ -1,6 +1,7 @@
 """Users' regular expressions, which are Python's, matched quickly and in bounded time."""
 
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,12 @@ from synthcheck.errors import InputError
 from synthcheck.sources.column import Array
 from synthcheck.wording import quote
 
-SECONDS_FOR_A_CELL = 1.0
+SECONDS_OF_GRACE = 1.0
+SECONDS_FOR_A_CHARACTER = 1e-5
+"""Matching may take so long in all, which is hundreds of times what a sound pattern needs."""
+LARGEST_PATTERN = 100_000
+"""Characters, with each counted repeat written out, as the matcher does."""
+_PIECE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)(?:,\d*)?\}|.", re.DOTALL)
 # Patterns built only from these pieces mean the same to Polars as to Python, on printable ASCII.
 _ESCAPE = r"\\[dws.\-+*?()\[\]{}|^$\\]"
 _CLASS = rf"\[\^?(?:\w-\w|[\w .@/+#]|{_ESCAPE})+-?\]"
@@ -39,6 +45,8 @@ class Pattern:
             raise InputError(
                 f"The regex_format {quote(self.text)} is not valid: {error}."
             ) from None
+        if _written_out(self.text) > LARGEST_PATTERN:
+            raise InputError(f"The regex_format {quote(self.text)} is too large. Repeat less.")
 
     @property
     def has_named_groups(self) -> bool:
@@ -74,11 +82,33 @@ class Pattern:
         import regex
 
         match = regex.compile(self.text).fullmatch
+        deadline = time.thread_time() + SECONDS_OF_GRACE
         try:
-            for cell in cells.to_list():
-                yield match(cell, timeout=SECONDS_FOR_A_CELL)
+            for row, cell in enumerate(cells.to_list()):
+                allowed = SECONDS_FOR_A_CHARACTER * (len(cell) + 10)
+                deadline += allowed
+                if row % 4 == 0 and time.thread_time() > deadline:
+                    raise TimeoutError
+                yield match(cell, timeout=SECONDS_OF_GRACE + allowed)
         except TimeoutError:
             raise InputError(
                 f"The regex_format {quote(self.text)} takes too long to match. "
                 "Rewrite it without repeats nested inside repeats."
             ) from None
+
+
+def _written_out(pattern: str) -> int:
+    """Give about the length of a valid pattern in which `(ab){3}` has become `ababab`."""
+    sizes, last = [0], 0
+    for piece in _PIECE.finditer(pattern):
+        if piece[0] == "(":
+            sizes.append(0)
+            continue
+        if piece[0] == ")" and len(sizes) > 1:
+            last = sizes.pop()
+        elif piece[1]:
+            last *= max(int(piece[1]) - 1, 0)
+        else:
+            last = 1
+        sizes[-1] += last
+    return sum(sizes)

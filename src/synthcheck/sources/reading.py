@@ -45,7 +45,7 @@ class Reading:
     Attributes:
         coded: Make a dictionary of text first, so that each distinct text is handled once.
         tidy: Trim spaces, compose accents, and take empty text as missing.
-        missing: Texts that stand for a missing value.
+        missing: Texts, and the numbers that they spell, that stand for a missing value.
         spelling: Parse text. Text in another spelling is a stray.
         kind: Cells of any other kind are strays.
         dtype: Cast to the type that both sides share.
@@ -69,6 +69,8 @@ class Reading:
             values, strays = self._parse(values, self.spelling, column.mixed)
         elif values.dtype == pl.String:
             values = self._clean(values)
+        if values.dtype.is_numeric() and self.missing not in ((), USUAL_MARKERS):
+            values = _without_numbers(values, self.missing)
         if self.kind is not None and Column(values).kind != self.kind:
             values, strays = _keep_kind(values, self.kind, column.mixed)
         if self.dtype is not None:
@@ -87,7 +89,7 @@ class Reading:
             if text.str.len_bytes().sum() != text.str.len_chars().sum():
                 cell = cell.str.normalize("NFC")
         text = text.to_frame().select(cell).to_series()
-        absent = text.is_in([*self.missing, ""]) if self.missing else text == ""
+        absent = text.is_in([*self.missing, *[""] * self.tidy]) if self.missing else text == ""
         return text.set(absent, None) if absent.any() else text
 
     def _parse(
@@ -111,6 +113,14 @@ class Reading:
         if again.null_count() == rest.null_count():
             return values, None
         return values, text.clear(len(text)).scatter(rows, rest.set(again.is_not_null(), None))
+
+
+def _without_numbers(values: pl.Series, markers: tuple[str, ...]) -> pl.Series:
+    """Take a marker such as -999 as missing, however the number is stored or spelled."""
+    numbers = pl.Series(markers).cast(pl.Float64, strict=False).drop_nulls()
+    if values.dtype == pl.Float32:
+        numbers = numbers.cast(pl.Float32).cast(pl.Float64)
+    return values.set(values.cast(pl.Float64).is_in(numbers.implode()).fill_null(False), None)
 
 
 def _keep_kind(values: pl.Series, kind: Kind, mixed: bool) -> tuple[pl.Series, pl.Series | None]:

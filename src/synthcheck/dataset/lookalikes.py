@@ -1,0 +1,40 @@
+"""Real categories that are another one mistyped, and so lower a score."""
+
+import unicodedata
+
+import polars as pl
+
+from synthcheck.dataset.discrete import MOST_CATEGORIES
+from synthcheck.sources.table import Key
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.census import kind_of
+from synthcheck.summaries.counts import FewCounts
+from synthcheck.summaries.rows import IsAmong, Offenders
+from synthcheck.wording import counted
+
+
+async def lookalike_notes(fields: Key) -> tuple[str, ...]:
+    """Point to real values that the other side lacks but has in another spelling. Show none."""
+    if len(fields) < 2 or await kind_of(fields[0]) != "text":
+        return ()
+    real, other = await gather(FewCounts(field, MOST_CATEGORIES) for field in fields[:2])
+    if real is None or other is None:
+        return ()
+    ours, theirs = (set(counts.present().values.to_list()) for counts in (real, other))
+    if ours <= theirs:
+        return ()
+    usual = set(map(_plain, ours & theirs))
+    odd = [value for value in ours - theirs if _plain(value) in usual]
+    if not odd:
+        return ()
+    found = await Offenders(IsAmong(fields[0], pl.Series(odd)))
+    first = "".join(f", first at row {row + 1:,}" for row in found.rows[:1].tolist())
+    return (
+        f"In {fields[0].label}, another category is written with other letter case, spaces, "
+        f"letter width or a final period in {counted(found.count, 'real cell')}{first}. "
+        "Text is compared exactly, so the synthetic data counts as lacking that spelling.",
+    )
+
+
+def _plain(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".\0")

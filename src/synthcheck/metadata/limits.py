@@ -1,0 +1,9 @@
+"""The sizes past which an input is refused. Each is well above what real tables need."""
+
+MOST_COLUMNS = 20_000
+LONGEST_LINE = 1 << 24
+"""Characters in a line of a text file."""
+MOST_SHEET_CELLS = 100_000_000
+"""Cells in the rectangle that a sheet uses, all of which its reader holds in memory."""
+LARGEST_SETTINGS = 1 << 25
+"""Bytes in a file of metadata or constraints."""

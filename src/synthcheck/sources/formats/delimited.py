@@ -1,0 +1,140 @@
+"""CSV and TSV files.
+
+Polars reads a regular file directly. It pads short rows and trips over stray quotes and mixed
+line ends, so any other file is first mended.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from synthcheck.sources.formats import footers
+from synthcheck.sources.formats.dialect import find_separator, first_rows
+from synthcheck.sources.formats.layout import HEAD_ROWS, Layout, Rows, find_layout
+from synthcheck.sources.formats.mending import bad_quotes, mend
+from synthcheck.sources.formats.scan import FileOptions, Scan, limit_columns
+from synthcheck.sources.formats.streams import (
+    BLOCK,
+    for_polars,
+    lines_of,
+    open_bytes,
+    open_text,
+    undecodable,
+)
+
+PROBED_CELLS = 200_000
+
+
+def scan_delimited(path: Path, options: FileOptions, usual: str = ",") -> Scan:
+    """Open a text file, whose separator is `usual` unless its first lines show another."""
+    lines = _first_lines(path, options.encoding)
+    separator = find_separator(lines, usual)
+    rows, starts = first_rows(lines, separator)
+    if lines and not rows:
+        raise bad_quotes(path, 1)
+    limit_columns(max(map(len, rows), default=0), path)
+    layout = find_layout(rows, path)
+    if "\0" in "".join(layout.names):
+        raise undecodable(path, options.encoding)
+    file = _File(path, options.encoding, separator, starts[layout.start], layout)
+    if any(line.endswith("\r") for line in lines):
+        return file.mended()
+    source = for_polars(path, options.encoding)
+    frame = file.frame(source, separator, file.skipped)
+    if not _reads_as(frame, rows[layout.start :], len(layout.names)):
+        return file.mended()
+    plain = source == path.absolute() and file.skipped == 1
+    return Scan(
+        frame,
+        layout.names,
+        untyped=True,
+        notes=layout.notes,
+        verify=lambda parsed: file.verified(parsed, source),
+        plain_csv=separator if plain else None,
+        mended=file.mended,
+    )
+
+
+def _first_lines(path: Path, encoding: str | None) -> list[str]:
+    lines, size, quotes = [], 0, 0
+    with open_text(path, encoding) as text:
+        for line in lines_of(text, path):
+            lines.append(line)
+            size, quotes = size + len(line), quotes + line.count('"')
+            if (len(lines) >= HEAD_ROWS and quotes % 2 == 0) or (size > BLOCK and len(lines) > 4):
+                break
+    return lines
+
+
+def _reads_as(frame: pl.LazyFrame, rows: Rows, width: int) -> bool:
+    """Tell whether Polars parses the start of a file, and sees the same first rows as Python."""
+    try:
+        head = frame.head(max(len(rows), PROBED_CELLS // width)).collect()
+    except (OSError, pl.exceptions.PolarsError):
+        return False
+    seen = [[(cell or "").strip() for cell in row] for row in head.head(len(rows)).rows()]
+    return seen == [row or [""] * width for row in rows]
+
+
+@dataclass(frozen=True)
+class _File:
+    path: Path
+    encoding: str | None
+    separator: str
+    skipped: int
+    layout: Layout
+
+    def frame(self, source: Path, separator: str, skipped: int) -> pl.LazyFrame:
+        return pl.scan_csv(
+            source,
+            has_header=False,
+            separator=separator,
+            skip_lines=skipped,
+            schema={str(position): pl.String for position in range(len(self.layout.names))},
+            glob=False,
+        )
+
+    def mended(self) -> Scan:
+        names, notes = self.layout.names, self.layout.notes
+        copy = mend(self.path, self.encoding, self.separator, self.skipped, len(names), notes)
+        scan = Scan(self.frame(copy, ",", 1), names, untyped=True, notes=notes)
+        return replace(scan, verify=self.verified)
+
+    def verified(self, rows: pl.LazyFrame, source: Path | None = None) -> pl.LazyFrame:
+        """Drop footers. Given the `source`, first make sure that no row was padded."""
+        marks, notes = len(self.layout.names) - 1, self.layout.notes
+        height, gaps = rows.select(pl.len(), pl.nth(marks).null_count()).collect().row(0)
+        if not marks:
+            return _without_last_blank_lines(rows, height) if gaps else rows
+        blank = footers.blank_tail(rows, height)
+        if source is not None and gaps:  # A short row or a blank line has a gap in its last column.
+            found = self._separators(source)
+            if blank and found == (height - blank) * marks:
+                height -= blank
+                return footers.without_totals(rows.head(height), height, self.path, notes)
+            if found != height * marks:
+                return self.verified(self.mended().frame)
+        return footers.without_blank_tail(rows, height, blank, self.path, notes)
+
+    def _separators(self, source: Path) -> int:
+        """Count the separators outside quotes, below the header."""
+        count, quoted = 0, False
+        with open_bytes(source) as raw:
+            list(islice(raw, self.skipped))
+            while block := raw.read(BLOCK):
+                data = np.frombuffer(block, np.uint8)
+                marks = data == ord(self.separator)
+                if quoted or b'"' in block:
+                    inside = np.logical_xor.accumulate(data == ord('"')) ^ quoted
+                    marks, quoted = marks & ~inside, inside[-1]
+                count += int(np.count_nonzero(marks))
+        return count
+
+
+def _without_last_blank_lines(rows: pl.LazyFrame, height: int) -> pl.LazyFrame:
+    """In one column a blank line is a missing value, but only between values."""
+    last = rows.select(pl.first().is_not_null().arg_true().max()).collect().item()
+    return rows if last == height - 1 else rows.head(0 if last is None else last + 1)

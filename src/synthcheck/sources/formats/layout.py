@@ -1,0 +1,126 @@
+"""Where a table begins among the first rows of a text file or a sheet."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from synthcheck.errors import InputError
+from synthcheck.sources.reading import USUAL_MARKERS
+from synthcheck.wording import counted
+
+HEAD_ROWS = 200
+MOST_CAPTIONS = 100
+FIGURE = re.compile(r"[-+]?\.?\d[-+\d.,:/ TeEZ]*")
+"""A number or a date, roughly."""
+_REMARK = re.compile(r"#|sep=.?$|```")
+
+Rows = Sequence[Sequence[str]]
+"""Rows of trimmed cells."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The positions of the header and of the first row of data, and the names of the columns."""
+
+    header: int
+    start: int
+    names: list[str]
+    notes: list[str]
+
+
+def find_layout(rows: Rows, path: Path) -> Layout:
+    """Pass over titles, export details and a row of units, and say so."""
+    if not any(map(any, rows)):
+        raise InputError(f"{path} is empty. It needs at least a header row.")
+    header = find_header(rows)
+    names, below = list(rows[header]), rows[header + 1 :]
+    if _is_data(names, below):
+        raise InputError(f"The first row of {path} looks like data. Add a row of column names.")
+    while not names[-1] and not any(_column(below, len(names) - 1)):
+        names.pop()  # A separator at the end of each line.
+    notes = []
+    if captions := sum(map(any, rows[:header])):
+        notes.append(f"Skipped {counted(captions, 'row')} above the column names of {path}.")
+    has_units = len(below) > 3 and _is_units(below[0], below[1:])
+    if has_units:
+        notes.append(f"Skipped the row below the column names of {path}, which holds units.")
+    names = [unicodedata.normalize("NFC", name) for name in names]
+    return Layout(header, header + 1 + has_units, names, notes)
+
+
+def find_header(rows: Rows) -> int:
+    """Give the first row that is not blank, unless it is plainly a caption above a later one."""
+    first = next((index for index, row in enumerate(rows) if any(row)), 0)
+    body = [row for row in rows if any(row) and not _is_remark(row)]
+    if not body:
+        return first
+    width, fullest = len(body[len(body) // 2]), max(map(_filled, body))
+    for index in range(first, min(len(rows), MOST_CAPTIONS)):
+        row = rows[index]
+        if not any(row) or (_is_remark(row) and (len(row) != width or _filled(row) < fullest)):
+            continue
+        # A header may leave its first names empty, as pandas does for an index.
+        if 2 * _filled(row) > fullest or (len(row) >= width and row[-1] and not row[0]):
+            captions = rows[first:index]
+            return index if _follows_captions(row, captions, rows[index + 1 :]) else first
+    return first
+
+
+def _follows_captions(row: Sequence[str], captions: Rows, below: Rows) -> bool:
+    if all(_is_remark(caption) for caption in captions if any(caption)):
+        return True
+    figures = [bool(FIGURE.fullmatch(cell)) for cell in row]
+    if _recurs(row, below) or len(set(filter(None, row))) < _filled(row):
+        return False
+    if not any(captions[-1]):
+        return len(captions[0]) == 1 or _filled(captions[0]) == 1 or not any(figures)
+    over_figures = any(
+        cell and not figures[i] and _holds_figures(below, i) for i, cell in enumerate(row)
+    )
+    return over_figures or (len(captions[-1]) >= 3 and not any(figures))
+
+
+def _is_data(row: Sequence[str], below: Rows) -> bool:
+    """Recognise a first row that has figures just where later rows do, and shares their words."""
+    figures = [bool(FIGURE.fullmatch(cell)) for cell in row]
+    return (
+        any(figures)
+        and _recurs([cell * (not figure) for cell, figure in zip(row, figures, strict=True)], below)
+        and all(figures[i] == _holds_figures(below, i) for i, cell in enumerate(row) if cell)
+    )
+
+
+def _is_units(row: Sequence[str], below: Rows) -> bool:
+    """Recognise a row with words only above figures, and nothing above the other columns."""
+    words = {i: cell for i, cell in enumerate(row) if cell}
+    if not words or _recurs(row, below) or set(words.values()) & set(USUAL_MARKERS):
+        return False
+    if any(FIGURE.search(word[:2]) or not _holds_figures(below, i) for i, word in words.items()):
+        return False
+    full = [line for line in below if any(line)]
+    return all(word[0] in "([" for word in words.values()) or any(
+        not cell and all(_column(full, i)) for i, cell in enumerate(row)
+    )
+
+
+def _is_remark(row: Sequence[str]) -> bool:
+    return bool(_REMARK.match(row[0]))
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _column(rows: Rows, position: int) -> list[str]:
+    return [row[position] for row in rows if position < len(row)]
+
+
+def _recurs(row: Sequence[str], below: Rows) -> bool:
+    return any(cell and cell in _column(below, i) for i, cell in enumerate(row))
+
+
+def _holds_figures(rows: Rows, position: int) -> bool:
+    cells = [cell for cell in _column(rows[:20], position) if cell and cell not in USUAL_MARKERS]
+    return 2 * sum(bool(FIGURE.fullmatch(cell)) for cell in cells) > len(cells)

@@ -1,0 +1,51 @@
+"""What every reader takes and gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from synthcheck.errors import InputError
+from synthcheck.metadata.limits import MOST_COLUMNS
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    """What the user said about their text files."""
+
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A file, ready to be read.
+
+    Attributes:
+        frame: Its columns line up with `names`, whatever they are called in the frame.
+        names: The column names, which may be empty or repeated.
+        untyped: The columns are text that may stand for anything. Only a sheet's columns of dates
+            and the nested columns of JSON have another dtype.
+        notes: What was assumed. `verify` may add to them.
+        verify: Makes the checks that need every row. It takes the parsed rows and gives those to
+            use, which are the same object if nothing had to change.
+        plain_csv: The separator of an ordinary UTF-8 CSV file with its header on line 1.
+        mended: Reads the file in a slower, more forgiving way, should `frame` fail to parse.
+    """
+
+    frame: pl.LazyFrame
+    names: list[str]
+    untyped: bool = False
+    notes: list[str] = field(default_factory=list)
+    verify: Callable[[pl.LazyFrame], pl.LazyFrame] | None = None
+    plain_csv: str | None = None
+    mended: Callable[[], "Scan"] | None = None
+
+
+def limit_columns(count: int, path: Path) -> None:
+    """Refuse a file that is too wide."""
+    if count > MOST_COLUMNS:
+        raise InputError(
+            f"{path} has {count:,} columns, and the limit is {MOST_COLUMNS:,}. "
+            "Check its line ends, or split it."
+        )
