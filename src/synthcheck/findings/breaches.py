@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from synthcheck.findings.diagnosis import Diagnosis, blaming
+from synthcheck.findings.chance import about_as_common
+from synthcheck.findings.diagnosis import Context, Diagnosis, Explainer, blaming, out_of, passing
 from synthcheck.summaries.counts import ValueCounts
 from synthcheck.summaries.rows import SEPARATOR, Offenders, RowTest
+from synthcheck.wording import percent
 
 COMMONEST = 1000
 
@@ -24,3 +26,23 @@ async def blame_rows(test: RowTest, rows: int, message: str, warn_only: bool) ->
     if not composite:
         return diagnosis
     return replace(diagnosis, values={parts[1:]: n for parts, n in diagnosis.values.items()})
+
+
+def explain_constraint(
+    claim: str, test: RowTest, broken: int, rows: int, real_broken: int, real_rows: int
+) -> Explainer:
+    """Explain a declared constraint. It only warns if the real data breaks it as often."""
+
+    async def explain(context: Context) -> Diagnosis:
+        if not broken:
+            return passing(f"Every row obeys the constraint {claim}.")
+        message = f"{out_of(broken, rows, 'row', 'breaks', 'break')} the constraint {claim}."
+        if real_broken:
+            message += (
+                f" That is {percent(broken / rows)}, and the real data breaks it in "
+                f"{percent(real_broken / real_rows)} of its rows."
+            )
+        usual = about_as_common(real_broken, real_rows, broken, rows)
+        return await blame_rows(test, rows, message, warn_only=usual)
+
+    return explain

@@ -19,7 +19,8 @@ from synthcheck.summaries.glimpse import Glimpse
 from synthcheck.summaries.lookups import NOTHING, Answers, Contradicts, Lookup
 from synthcheck.summaries.row_rules import AnyOf
 
-NAMED_IN_NULL_COMBINATIONS = ("categorical", "boolean")
+CATEGORY_SDTYPES = ("categorical", "boolean")
+"""The sdtypes whose values SDMetrics' constraints take as categories."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ def _missing_rule(table: TablePair, found: Dependency) -> Rule:
     source, target = found.source, found.target
     columns = source.column, target.column
     constraint: dict[str, Any] | None = None
-    if source.is_gap or source.column.spec.sdtype in NAMED_IN_NULL_COMBINATIONS:
+    if source.is_gap or source.column.spec.sdtype in CATEGORY_SDTYPES:
         constraint = as_constraint(
             "FixedNullCombinations",
             table,

@@ -74,7 +74,7 @@ class IsOffStep(RowTest):
         if values.dtype.is_integer():
             if self.step == 1:
                 return np.zeros(len(values), bool)
-            return _marks(values.cast(pl.Int128) % self.step != 0)
+            return _marks(values.cast(pl.Int128) % pl.Series([self.step], dtype=pl.Int128) != 0)
         numbers = floats(batch, self.field)
         with np.errstate(invalid="ignore"):
             rest = numbers - np.floor(numbers) if self.step == 1 else np.fmod(numbers, self.step)

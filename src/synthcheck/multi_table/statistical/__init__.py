@@ -6,5 +6,6 @@ from synthcheck.multi_table.statistical.cardinality_shape_similarity import (
 from synthcheck.multi_table.statistical.cardinality_statistic_similarity import (
     CardinalityStatisticSimilarity,
 )
+from synthcheck.multi_table.statistical.constraint_adherence import ConstraintAdherence
 
-__all__ = ["CardinalityShapeSimilarity", "CardinalityStatisticSimilarity"]
+__all__ = ["CardinalityShapeSimilarity", "CardinalityStatisticSimilarity", "ConstraintAdherence"]

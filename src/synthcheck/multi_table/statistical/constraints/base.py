@@ -1,0 +1,159 @@
+"""What every constraint can do."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from synthcheck.dataset.database import ColumnPair, Database, TablePair
+from synthcheck.engine import run
+from synthcheck.findings.breaches import explain_constraint
+from synthcheck.findings.diagnosis import Score, require_rows
+from synthcheck.metadata import Name
+from synthcheck.multi_table.statistical.constraints.columns import find_columns, find_table
+from synthcheck.multi_table.statistical.constraints.error import ConstraintNotApplicableError
+from synthcheck.multi_table.statistical.constraints.parameters import check_types, construct
+from synthcheck.rules.rule import Rule
+from synthcheck.single_table.base import open_tables
+from synthcheck.sources.column import Array
+from synthcheck.sources.opening import is_database
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.row_rules import AnyOf, FailingRows
+from synthcheck.summaries.rows import Failures, IsStray, RowTest
+from synthcheck.wording import listed, quote
+
+
+class BaseConstraint:
+    """A rule for the rows of one table. A subclass is a dataclass of its parameters."""
+
+    table_name: str | None
+    learns: ClassVar[bool] = False
+    """Whether the real data says what is allowed, and so cannot break it."""
+    _classes: ClassVar[dict[str, type["BaseConstraint"]]] = {}
+    _fitted: tuple[Any, Any] | None = None
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__.startswith("synthcheck.") and not cls.__name__.startswith("_"):
+            cls._classes[cls.__name__] = cls
+
+    def __post_init__(self) -> None:
+        check_types(self)
+
+    @staticmethod
+    def load_constraint_from_dict(constraint_dict: Any) -> "BaseConstraint":
+        """Make a constraint from `{'class_name': ..., 'parameters': {...}}`."""
+        return construct(constraint_dict, BaseConstraint._classes)
+
+    @property
+    def name(self) -> str:
+        """The name of the class."""
+        return type(self).__name__
+
+    @property
+    def names(self) -> Sequence[Name]:
+        """The columns that it reads."""
+        raise NotImplementedError
+
+    def sdtypes(self, place: int) -> Collection[str] | None:
+        """Give the sdtypes that one of the columns may be described with, if not all."""
+        return None
+
+    def claim(self, columns: list[ColumnPair]) -> str:
+        """Say what a valid row is like."""
+        raise NotImplementedError
+
+    async def tests(self, columns: list[ColumnPair]) -> Sequence[RowTest]:
+        """Give the test of the synthetic rows, and unless it `learns` that of the real ones."""
+        raise NotImplementedError
+
+    def covers(self, rule: Rule, columns: list[ColumnPair]) -> bool:
+        """Tell whether it forbids what a learned rule about some of its columns does."""
+        return False
+
+    def apply(self, database: Database, lone: bool = True) -> "Applied":
+        """Find the table and the columns. With `lone`, an only table may have any name."""
+        table = find_table(database, self.table_name, self.name, lone)
+        return Applied(self, table, find_columns(table, self.names, self.name))
+
+    async def open(self, real_data: Any, data: Any, metadata: Any) -> tuple[Database, "Applied"]:
+        """Apply it to a user's arguments, taking their table names and sdtypes at their word."""
+        database = await open_tables(real_data, data, metadata)
+        applied = self.apply(database, lone=not is_database(real_data))
+        for place, column in enumerate(applied.columns if metadata is not None else ()):
+            if (allowed := self.sdtypes(place)) and column.spec.sdtype not in allowed:
+                raise ConstraintNotApplicableError(
+                    f"The constraint {self.name} needs {quote(column.name)} to have the sdtype "
+                    f"{' or '.join(sorted(allowed))}, not {quote(column.spec.sdtype)}."
+                )
+        return database, applied
+
+    def fit(self, data: Any, metadata: Any = None) -> None:
+        """Take `data` as the real data. It is not copied, and is read when rows are tested."""
+        run(self.open(data, data, metadata))
+        self._fitted = data, metadata
+
+    def is_valid(self, data: Any, metadata: Any = None) -> dict[str, Any]:
+        """Give a pandas series for each table, which is true at the rows that obey."""
+        import pandas as pd
+
+        database, table, broken = run(self._broken_rows(data, metadata))
+        valid = {n: np.ones(t.synthetic_rows, bool) for n, t in database.tables.items()}
+        valid[table.name][broken] = False
+        return {n: pd.Series(marks) for n, marks in valid.items() if not database.tables[n].absent}
+
+    def get_score(self, data: Any, metadata: Any = None) -> float:
+        """Give the share of the table's rows that obey; NaN if it has none."""
+        _, table, broken = run(self._broken_rows(data, metadata))
+        rows = table.synthetic_rows
+        return (rows - len(broken)) / rows if rows else math.nan
+
+    async def _broken_rows(self, data: Any, metadata: Any) -> tuple[Database, TablePair, Array]:
+        if self._fitted is None and self.learns:
+            raise ConstraintNotApplicableError(f"Call fit before using {self.name}.")
+        real_data, described = self._fitted or (data, None)
+        database, applied = await self.open(
+            real_data, data, described if metadata is None else metadata
+        )
+        if applied.lacking:
+            raise ConstraintNotApplicableError(applied.lacking)
+        return database, applied.table, await FailingRows((await applied.tests())[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Applied:
+    """A constraint, and the columns that it is about."""
+
+    constraint: BaseConstraint
+    table: TablePair
+    columns: list[ColumnPair]
+
+    @property
+    def lacking(self) -> str | None:
+        """Why the synthetic side cannot be tested, if it cannot."""
+        absent = [quote(column.name) for column in self.columns if column.absent]
+        if not absent:
+            return None
+        return f"The constraint {self.constraint.name} needs {listed(absent)} in the tested data."
+
+    def covers(self, rule: Rule) -> bool:
+        """Tell whether a learned rule would only repeat the constraint."""
+        return set(rule.columns) <= set(self.columns) and self.constraint.covers(rule, self.columns)
+
+    async def tests(self) -> list[RowTest]:
+        """Give the constraint's tests, which a cell of the wrong type fails too."""
+        tests = await self.constraint.tests(self.columns)
+        return [AnyOf((test, *map(IsStray, test.shown))) for test in tests]
+
+    async def measure(self) -> Score:
+        """Give the share of synthetic rows that obey, and in the breakdown that of real ones."""
+        tests, rows, real_rows = await self.tests(), self.table.synthetic_rows, self.table.real_rows
+        require_rows(rows)
+        broken, *real = await gather(map(Failures, tests))
+        claim = f"{self.constraint.name}: {self.constraint.claim(self.columns)}"
+        return Score(
+            (rows - broken) / rows,
+            {"real": 1 - sum(real) / max(real_rows, 1)},
+            explain_constraint(claim, tests[0], broken, rows, sum(real), real_rows),
+        )

@@ -1,0 +1,53 @@
+"""Checking a constraint's dict and parameters, before any data is read."""
+
+from collections.abc import Mapping
+from dataclasses import MISSING, fields
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from synthcheck.errors import InputError
+from synthcheck.wording import listed, quote, suggestion
+
+ColumnName = str | int
+OneOrMore = Annotated[list[ColumnName], msgspec.Meta(min_length=1)]
+TwoOrMore = Annotated[list[ColumnName], msgspec.Meta(min_length=2)]
+FORM = "{'class_name': 'Inequality', 'parameters': {...}}"
+
+
+def construct(given: Any, classes: Mapping[str, Any]) -> Any:
+    """Make the constraint that a dict describes, of one of these dataclasses."""
+    if not isinstance(given, Mapping) or "class_name" not in given:
+        raise InputError(f"A constraint must be a dict such as {FORM}.")
+    name, parameters = given["class_name"], given.get("parameters", {})
+    if extra := [key for key in given if key not in ("class_name", "parameters")]:
+        raise InputError(f"A constraint has no key {quote(extra[0])}. Write it as {FORM}.")
+    if not isinstance(name, str) or name not in classes:
+        raise InputError(
+            f"The constraint class {quote(name)} is not supported.{suggestion(name, classes)} "
+            f"The supported ones are {listed(sorted(classes))}."
+        )
+    if not isinstance(parameters, Mapping):
+        raise InputError(f"The parameters of the constraint {name} must be a dict.")
+    required = {each.name: each.default is MISSING for each in fields(classes[name])}
+    if unknown := [key for key in parameters if key not in required]:
+        raise InputError(
+            f"The constraint {name} has no parameter {quote(unknown[0])}."
+            f"{suggestion(unknown[0], required)} It takes {listed(required)}."
+        )
+    if lacking := [key for key, needed in required.items() if needed and key not in parameters]:
+        raise InputError(f"The constraint {name} needs {listed(lacking)} in its parameters.")
+    return classes[name](**parameters)
+
+
+def check_types(constraint: Any) -> None:
+    """Make each parameter of a dataclass be of its annotated type."""
+    for each in fields(constraint):
+        value = getattr(constraint, each.name)
+        try:
+            plain = value.item() if isinstance(value, np.generic) else value
+            setattr(constraint, each.name, msgspec.convert(plain, each.type))
+        except msgspec.ValidationError as error:
+            name = type(constraint).__name__
+            raise InputError(f"The constraint {name} has a wrong {each.name}: {error}.") from None
