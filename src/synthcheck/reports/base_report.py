@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 from synthcheck.dataset.binding import bind
 from synthcheck.dataset.database import Database
 from synthcheck.engine import run
-from synthcheck.errors import InputError
+from synthcheck.errors import InputError, VisualizationUnavailableError
 from synthcheck.metadata import parse_metadata
 from synthcheck.output import PathLike, write_text
 from synthcheck.reports.details import Row, details_frame, details_row
@@ -153,8 +153,7 @@ class BaseReport:
         scores = self._scores()
         return pd.DataFrame({"Property": list(scores), "Score": list(scores.values())})
 
-    def get_details(self, property_name: str, table_name: str | None = None) -> Any:
-        """Give a pandas frame with a row for each check of a property, or those of one table."""
+    def _check_names(self, property_name: str, table_name: str | None) -> None:
         if property_name not in self._scores():
             raise InputError(
                 f"There is no property {quote(property_name)}. "
@@ -165,9 +164,36 @@ class BaseReport:
                 f"There is no table {quote(table_name)}. "
                 f"This report has {listed(map(quote, self._content.tables), 8)}."
             )
+
+    def get_details(self, property_name: str, table_name: str | None = None) -> Any:
+        """Give a pandas frame with a row for each check of a property, or those of one table."""
+        self._check_names(property_name, table_name)
         group = next(group for group in self._properties if group.name == property_name)
         headings = [h for h in group.headings if h != "Table" or not self._one_table]
         return details_frame(self._content.details[property_name], headings, table_name)
+
+    def get_visualization(self, property_name: str, table_name: str | None = None) -> Any:
+        """Give a Plotly figure of a property's scores for one table, which needs no name if alone.
+
+        Data Structure has one figure for all tables, and takes no name.
+        """
+        from synthcheck.reports.figures import property_figure
+
+        self._check_names(property_name, table_name)
+        rows, tables = self._content.details[property_name], self._content.tables
+        is_structure = property_name == "Data Structure"
+        if property_name == "Constraint Validity" or (is_structure and self._one_table):
+            raise VisualizationUnavailableError(f"{property_name} has no figure. Use get_details.")
+        if is_structure and table_name is not None:
+            raise VisualizationUnavailableError(
+                "Data Structure has one figure for all tables. Leave out table_name."
+            )
+        if table_name is not None:
+            places = ("Table", "Parent Table", "Child Table")
+            rows = [row for row in rows if table_name in map(row.get, places)]
+        elif len(tables) > 1 and not is_structure:
+            raise InputError(f"Pass a table_name: one of {listed(map(quote, tables), 8)}.")
+        return property_figure(property_name, rows)
 
     def get_info(self) -> dict[str, Any]:
         """Give the report's type, date, sizes and running time. The version is synthcheck's."""
