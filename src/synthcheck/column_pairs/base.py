@@ -78,15 +78,18 @@ class LinkMetric(ColumnPairsMetric):
         return await cls.measure(*links, *args, **options)
 
 
+def _open_sequences(data: Any, side: str) -> Key:
+    if hasattr(type(data), "columns") and len(fields := open_columns(data, side)) == 2:
+        return fields
+    return open_side_by_side(_two(data, side, "sequence keys, values"), side)
+
+
 class SequenceMetric(ColumnPairsMetric):
-    """A metric of values in sequences. Each side is `(sequence keys, values)`."""
+    """A metric of values in sequences. Each side is `(keys, values)`, or a table of those two."""
 
     @classmethod
     async def score(cls, real_data: Any, synthetic_data: Any, *args: Any, **options: Any) -> Score:
-        real, synthetic = (
-            open_side_by_side(_two(data, side, "sequence keys, values"), side)
-            for data, side in zip((real_data, synthetic_data), SIDES, strict=True)
-        )
+        real, synthetic = map(_open_sequences, (real_data, synthetic_data), SIDES)
         keys: list[Key] = await gather(as_key(side[:1]) for side in (real, synthetic))
         values = (await as_continuous((real[1], synthetic[1]))).fields
         return await cls.measure(*zip(keys, values, strict=True), *args, **options)

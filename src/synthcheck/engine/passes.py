@@ -1,14 +1,24 @@
 """Fills the summaries of one round, touching each table's rows once."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Self
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
-from synthcheck.sources.table import Batch, DerivedTable, Field, MemoryTable
+from synthcheck.engine.budget import MEMORY, parse_size
+from synthcheck.engine.filling import States, fill_batch, fill_batches
+from synthcheck.engine.local import Local
+from synthcheck.engine.routes import held_fields, routes, stored_tables
+from synthcheck.sources.lazy import ScanTable, SparkTable
+from synthcheck.sources.table import Table
 from synthcheck.summaries.base import Summary
+from synthcheck.summaries.census import Storage
+
+if TYPE_CHECKING:
+    from synthcheck.engine.spark import Cluster
 
 Progress = Callable[[int, float], None]
 """Told the number of the current pass, and the share of it that is done."""
@@ -16,21 +26,8 @@ Progress = Callable[[int, float], None]
 ROWS_WORTH_THREADS = 30_000
 
 
-def fields_of(request: object) -> Iterator[Field]:
-    """Find the fields that a request holds, and those that they are derived from."""
-    if isinstance(request, Field):
-        yield request
-        if isinstance(request.table, DerivedTable):
-            yield from fields_of((request.table.keys, request.table.inputs))
-    elif isinstance(request, tuple):
-        for item in request:
-            yield from fields_of(item)
-    elif hasattr(request, "__dataclass_fields__"):
-        yield from fields_of(tuple(vars(request).values()))
-
-
 class Passes:
-    """The state of one run: its threads, and what has been computed from tables in memory."""
+    """The state of one run: its budget, threads and temporary files, and what it has computed."""
 
     def __init__(
         self,
@@ -38,37 +35,69 @@ class Passes:
         memory: int | str | None = None,
         spark: str | None = None,
     ) -> None:
-        self._progress = progress
+        self._progress, self._master = progress, spark
         self._number = 0
-        self._whole = Batch()
-        self._pool: ThreadPoolExecutor | None = None
+        self._cleanup = ExitStack()
+        self._local = Local(
+            MEMORY.get() if memory is None else parse_size(memory), self._cleanup, self._tick
+        )
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._pool is not None:
-            self._pool.shutdown(cancel_futures=True)
+        self._cleanup.close()
+        self._local.forget()
 
-    def fill(self, requests: list[Summary[Any]]) -> dict[Summary[Any], Any]:
-        """Answer every request."""
-        self._number += 1
-        tables = (field.table for request in requests for field in fields_of(request))
-        large = any(isinstance(t, MemoryTable) and t.height >= ROWS_WORTH_THREADS for t in tables)
-        return dict(self._fill_batch(requests, self._whole, large))
+    def _tick(self, done: float) -> None:
+        if self._progress is not None:
+            self._progress(self._number, done)
 
-    def _fill_batch(
-        self, requests: Iterable[Summary[Any]], batch: Batch, threads: bool
-    ) -> Iterator[tuple[Summary[Any], Any]]:
-        by_class = defaultdict(list)
-        for request in requests:
-            by_class[type(request)].append(request)
-        pieces = [work for kind, alike in by_class.items() for work in kind.divide(alike, batch)]
-        results = (work() for work in pieces)
-        if threads and len(pieces) > 1:
-            self._pool = self._pool or ThreadPoolExecutor(pl.thread_pool_size())
-            results = (future.result() for future in [self._pool.submit(work) for work in pieces])
-        for done, answers in enumerate(results, 1):
-            yield from answers
-            if self._progress:
-                self._progress(self._number, done / len(pieces))
+    @cached_property
+    def _pool(self) -> Executor:
+        pool = ThreadPoolExecutor(pl.thread_pool_size())
+        self._cleanup.callback(pool.shutdown, cancel_futures=True)
+        return pool
+
+    @cached_property
+    def _cluster(self) -> "Cluster":
+        from synthcheck.engine.spark import Cluster
+
+        return Cluster(self._master, self._local, self._cleanup)
+
+    def _on_spark(self, table: Table) -> bool:
+        return isinstance(table, SparkTable) or (
+            self._master is not None and isinstance(table, ScanTable)
+        )
+
+    def fill(self, requests: list[Summary[Any]]) -> States:
+        """Answer some of the requests, at least one.
+
+        Those that need no pass over a stream go first. What their answers lead to can then share
+        the pass that the others are waiting for.
+        """
+        local, states = self._local, States()
+        sources = {request: stored_tables(held_fields(request)) for request in requests}
+        tables = set().union(*sources.values())
+        held = {
+            table
+            for table in sorted(tables, key=lambda t: t.label)
+            if not self._on_spark(table) and local.holds(table)
+        }
+        if at_hand := [request for request in requests if sources[request] <= held]:
+            large = any(local.height(table) >= ROWS_WORTH_THREADS for table in held)
+            self._number += large and held == tables
+            fill_batch(at_hand, local.whole, states, self._pool if large else None, self._tick)
+        elif typed := [request for request in requests if isinstance(request, Storage)]:
+            fill_batch(typed, local.empty_batch(tables), states)
+        else:
+            self._number += 1
+            for route, some in routes(requests):
+                needed = set().union(*(sources[request] for request in some))
+                if any(map(self._on_spark, needed)):
+                    states |= self._cluster.fill(route, some)
+                else:
+                    states |= fill_batches(some, local.batches(route), self._pool)
+                if unfilled := [request for request in some if request not in states]:
+                    fill_batch(unfilled, local.empty_batch(needed), states)
+        return states

@@ -84,10 +84,8 @@ class _Planner:
                 for job in ready:
                     self.advance(job)
                 if not ready:
-                    wanted, self.wanted = self.wanted, {}
-                    answers = fill(list(wanted))
-                    for request, job in wanted.items():
-                        self.finish(job, answers[request])
+                    for request, answer in fill(list(self.wanted)).items():
+                        self.finish(self.wanted.pop(request), answer)
         finally:
             for job in self.open:
                 assert job.coroutine is not None

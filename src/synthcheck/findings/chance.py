@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from synthcheck.sources.column import Array
-from synthcheck.summaries.counts import Tally
+from synthcheck.summaries.tally import Tally
 
 SMALL_COUNT = 24
 LARGEST_EXACT = 2000

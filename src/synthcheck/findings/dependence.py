@@ -16,14 +16,13 @@ from synthcheck.findings.disclosure import COMMON_FROM
 from synthcheck.findings.shapes import no_gap
 from synthcheck.sources.column import Array
 from synthcheck.sources.tagged import python_values
-from synthcheck.summaries.axes import Axis, Bins, Levels, level_axes, quantile_axes
+from synthcheck.summaries.axes import Axis, Bins, Levels
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.counts import Tally
 from synthcheck.summaries.joint import Crosstab, Joint, cell_tally
-from synthcheck.summaries.pairs import Variable
+from synthcheck.summaries.pairs import Pair, Variable, pair_of
+from synthcheck.summaries.tally import Tally, tally
 from synthcheck.wording import percent, quote
 
-QUANTILE_BINS = 6
 MATERIAL_GAP = 0.03
 MATERIAL_CORRELATION = 0.1
 RAKING_ROUNDS = 12
@@ -33,12 +32,10 @@ async def explain_dependence(
     first: Variable, second: Variable, expected: float | None, context: Context
 ) -> Diagnosis:
     """Compare the two sides' tables of a pair, with numbers cut at the real quantiles."""
-    rows, columns = await gather(
-        quantile_axes(v.real, v.synthetic, QUANTILE_BINS)
-        if v.continuous
-        else level_axes(v.real, v.synthetic)
-        for v in (first, second)
-    )
+    pair = await pair_of(first, second, None)
+    if pair.listed is None:
+        return await _explain_vast(pair, expected, context)
+    rows, columns = pair.listed
     real, synthetic = await gather(map(Joint, rows, columns))
     if (
         first.continuous
@@ -83,6 +80,27 @@ async def explain_dependence(
             f" Most over-represented: {labels[0]} with {labels[1]} "
             f"({usual} real, {percent(counts.synthetic[cell] / m)} synthetic)."
         )
+    return Diagnosis("warn", message, excess, expected)
+
+
+async def _explain_vast(pair: Pair, expected: float | None, context: Context) -> Diagnosis:
+    """Judge a pair with too many combinations to list, by its gap less those of its columns."""
+    counts = await pair.tally()
+    n, m = counts.real_rows, counts.synthetic_rows
+    excess = 1 - counts.overlap() - chance.shuffled_distance(counts)
+    if excess > MATERIAL_GAP:
+        for variable, axes in zip(pair.variables, pair.axes, strict=True):
+            own = (
+                cell_tally(*await gather(map(Joint, axes, axes)))
+                if variable.continuous and axes
+                else await tally(variable.real, variable.synthetic)
+            )
+            excess -= max(1 - own.overlap() - chance.shuffled_distance(own), 0)
+    if excess < max(MATERIAL_GAP, chance.margin(n, m, context.alpha)):
+        return no_gap(expected)
+    message = (
+        f"The dependence is changed: {percent(excess, 0)} of rows are in the wrong combinations."
+    )
     return Diagnosis("warn", message, excess, expected)
 
 

@@ -116,7 +116,7 @@ def blaming(offences: Offences, rows: int, message: str, warn_only: bool = False
 def _split(value: Any) -> Any:
     if not isinstance(value, str) or SEPARATOR not in value:
         return value
-    return tuple(None if p == tagged.MARK else tagged.untag(p) for p in value.split(SEPARATOR))
+    return tuple(None if p == tagged.MARK else tagged.untag(p) for p in value.split(SEPARATOR)[1:])
 
 
 def out_of(count: int, total: int, noun: str, singular: str, plural: str) -> str:

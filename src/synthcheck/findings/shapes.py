@@ -13,9 +13,10 @@ from synthcheck.sources.table import Field
 from synthcheck.sources.tagged import python_values
 from synthcheck.summaries.base import both
 from synthcheck.summaries.census import Cells, Storage
-from synthcheck.summaries.counts import Tally, ValueCounts, side_by_side
+from synthcheck.summaries.counts import ValueCounts
 from synthcheck.summaries.extent import Extent, Range
 from synthcheck.summaries.order import Gap, Ranks, distribution_gap, spaced_values, widest_gap
+from synthcheck.summaries.tally import Tally, side_by_side
 from synthcheck.wording import counted, listed, percent, quote
 
 MATERIAL_GAP = 0.02

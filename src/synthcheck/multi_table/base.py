@@ -29,9 +29,8 @@ class DatabaseAverage(Average, MultiTableMetric):
         tables = (await open_tables(real_data, synthetic_data, metadata)).tables
         parts = await gather(cls.parts(table, options) for table in tables.values())
         pooled = [part for table in parts for part in table.values()]
-        return Score(
-            cls.mean(pooled), {name: t for name, t in zip(tables, parts, strict=True) if t}
-        )
+        breakdowns = map(cls.breakdown, tables.values(), parts)
+        return Score(cls.mean(pooled), dict(zip(tables, breakdowns, strict=True)))
 
 
 class RelationshipAverage(MultiTableMetric):

@@ -55,9 +55,14 @@ class Average(BaseMetric):
             for g in groups
         )
         scores = (outcome.score for outcome in outcomes)
-        return {
-            label: {"score": s.value} | s.breakdown for label, s in zip(labels, scores, strict=True)
-        }
+        pairs = zip(labels, scores, strict=True)
+        return {label: {"score": score.value} | score.breakdown for label, score in pairs}
+
+    @classmethod
+    def breakdown(cls, table: TablePair, parts: dict[Any, Any]) -> dict[Any, Any]:
+        """List the parts. For a column metric, the columns that do not suit it have NaN."""
+        names = () if issubclass(cls.part, ColumnPairsMetric) else table.columns
+        return {name: {"score": math.nan} for name in names} | parts
 
     @classmethod
     def mean(cls, parts: list[dict[str, Any]]) -> float:
@@ -95,4 +100,4 @@ class TableAverage(Average, SingleTableMetric):
     ) -> Score:
         table = await open_one_table(real_data, synthetic_data, metadata, table_name)
         parts = await cls.parts(table, options)
-        return Score(cls.mean(list(parts.values())), parts)
+        return Score(cls.mean(list(parts.values())), cls.breakdown(table, parts))

@@ -38,6 +38,11 @@ def encode(values: pl.Series) -> tuple[pl.Series, Array]:
         return pl.Series(list(index), dtype=dtype), codes
     if dtype.is_float():
         values = values.set(values == 0, 0.0)  # Arrow tells -0.0 from 0.0.
+    return encode_by_hash(values)
+
+
+def encode_by_hash(values: pl.Series) -> tuple[pl.Series, Array]:
+    """Code values with a hash table. Every distinct value that it gives does occur."""
     coded = values.rechunk().to_arrow(compat_level=pl.CompatLevel.newest()).dictionary_encode()
     levels, indices = pl.Series(coded.dictionary), pl.Series(coded.indices)
     if indices.null_count():

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from synthcheck.sources import tagged
-from synthcheck.sources.coding import FEW, encode
+from synthcheck.sources.coding import FEW, encode_by_hash
 from synthcheck.sources.column import Array, Column
 
 PROBE = 1 << 14
@@ -35,9 +35,9 @@ def from_objects(cells: Array) -> Column:
         distinct = np.unique(addresses)
         codes = distinct.searchsorted(addresses)
     else:
-        levels, codes = encode(pl.Series(addresses))
+        levels, codes = encode_by_hash(pl.Series(addresses))
         distinct = levels.to_numpy()
-    # `cells` keeps the objects alive, and addresses are too far apart for `encode` to add any.
+    # Each address is that of an object in `cells`, which keeps it alive.
     objects = (ctypes.py_object * len(distinct)).from_address(distinct.ctypes.data)[:]
     return replace(_convert(np.fromiter(objects, object, len(distinct))), codes=codes)
 
@@ -105,6 +105,7 @@ def _plain(kind: type) -> Callable[[Any], Any]:
         (dt.date, lambda day: dt.datetime(day.year, day.month, day.day)),
         (np.datetime64, lambda instant: instant.astype("M8[us]").item()),
         (dt.timedelta, lambda span: span / dt.timedelta(microseconds=1)),
+        (bytes, lambda data: data.decode(errors="backslashreplace")),
         (NESTED_TYPES, lambda _: []),
     ]
     return next((read for base, read in readers if issubclass(kind, base)), str)

@@ -3,8 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,8 @@ from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import Name
 from synthcheck.metadata.model import DEFAULT_TABLE
 from synthcheck.sources.containers import is_instance, to_column
-from synthcheck.sources.files import FileOptions, Scan, scan_file, table_name, unreadable
+from synthcheck.sources.files import FileOptions, Scan, scan_file, table_name
+from synthcheck.sources.lazy import ScanTable, SparkTable, reading_from
 from synthcheck.sources.parts import stack
 from synthcheck.sources.table import Field, Key, MemoryTable, Table
 from synthcheck.wording import quote
@@ -22,6 +22,7 @@ from synthcheck.wording import quote
 PART_FILE = re.compile(
     r"(part|chunk|data)?[-_.]?\d+([-_.].*)?|[0-9a-f-]{32,}(-\d+)?", re.IGNORECASE
 )
+URL = re.compile(r"[a-z][a-z0-9+]+://")
 NO_OPTIONS = FileOptions()
 
 
@@ -56,7 +57,9 @@ def open_table(given: Any, label: str, options: FileOptions = NO_OPTIONS) -> Tab
     if isinstance(given, str | os.PathLike):
         return _open_path(os.fspath(given), options)
     if isinstance(given, pl.LazyFrame):
-        return _from_scan(Scan(given, given.collect_schema().names()), label)
+        return ScanTable(Scan(given, given.collect_schema().names()), label)
+    if is_instance(given, "pyspark.sql", "DataFrame"):
+        return SparkTable(given, given.columns, label)
     if isinstance(given, pl.DataFrame):
         return MemoryTable(given.columns, given.to_series, given.height, label)
     if is_instance(given, "pandas", "DataFrame"):
@@ -93,7 +96,9 @@ def open_side_by_side(columns: Sequence[Any], label: str) -> Key:
     fields = [open_column(column, label) for column in columns]
     tables = [field.table for field in fields if isinstance(field.table, MemoryTable)]
     if len(tables) < len(fields):
-        raise InputError(f"The columns of {label} must be in memory, so that their rows line up.")
+        raise InputError(
+            f"The rows of two lazy columns may not line up. Pass {label} as one table of both."
+        )
     if len({table.height for table in tables}) > 1:
         raise InputError(f"The columns of {label} must have the same length.")
     names, untyped = [field.name for field in fields], all(table.untyped for table in tables)
@@ -141,16 +146,9 @@ def _entries(folder: Path) -> dict[str, Path]:
     return entries
 
 
-@contextmanager
-def reading_from(label: str) -> Iterator[None]:
-    """Turn a reader's failure into an error that names the file."""
-    try:
-        yield
-    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise unreadable(label, error) from None
-
-
 def _open_path(given: str, options: FileOptions) -> Table:
+    if URL.match(given):
+        return _open_url(given)
     files = files_of(given)
     if not files:
         problem = "holds no data files" if os.path.isdir(given) else "does not exist"
@@ -159,12 +157,17 @@ def _open_path(given: str, options: FileOptions) -> Table:
     for file in files:
         with reading_from(str(file)):
             scans.append(scan_file(file, options))
-    return _from_scan(scans[0] if files == [Path(given)] else stack(scans, files, given), given)
+    with reading_from(given):
+        scan = scans[0] if files == [Path(given)] else stack(scans, files, given)
+        return ScanTable(scan, given, list(zip(files, scans, strict=True)))
 
 
-def _from_scan(scan: Scan, label: str) -> Table:
+def _open_url(url: str) -> Table:
+    """Hand a cloud URL to Polars as it is."""
+    label = re.sub(r"(?<=//)[^/]*@|\?.*=.*", "", url)  # Without any password or signature.
     with reading_from(label):
-        frame = scan.frame.collect()
-    table = MemoryTable(scan.names, frame.to_series, frame.height, label, scan.untyped)
-    table.notes += scan.notes
-    return table
+        if label.lower().endswith((".csv", ".csv.gz")):
+            frame = pl.scan_csv(url, infer_schema=False)
+            return ScanTable(Scan(frame, frame.collect_schema().names(), untyped=True), label)
+        frame = pl.scan_parquet(url)
+        return ScanTable(Scan(frame, frame.collect_schema().names()), label, url=url)

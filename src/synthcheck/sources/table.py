@@ -50,7 +50,7 @@ class Table:
 
     def column(self, batch: "Batch", position: int) -> Column:
         """Give a batch's cells of a column, as stored."""
-        return batch.part(self).load(position)
+        raise NotImplementedError
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,14 @@ Key = tuple[Field, ...]
 """Columns of one table, taken together."""
 
 
-class MemoryTable(Table):
+class StoredTable(Table):
+    """A table with rows of its own. Pickled, as for a Spark executor, it leaves them behind."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self.names, self.label, self.untyped)
+
+
+class MemoryTable(StoredTable):
     """A table held in the user's own containers. A column is converted when first used."""
 
     def __init__(
@@ -96,10 +103,15 @@ class MemoryTable(Table):
         height: int,
         label: str,
         untyped: bool = False,
+        numbers: Callable[[], Array | None] | None = None,
     ) -> None:
         super().__init__(names, label, untyped)
         self.height = height
         self._cells = cells
+        self._numbers = numbers
+
+    def column(self, batch: "Batch", position: int) -> Column:
+        return self.load(position)
 
     def load(self, position: int) -> Column:
         """Convert one column."""
@@ -113,19 +125,27 @@ class MemoryTable(Table):
 
     def row_numbers(self) -> Array | None:
         """Give each row's position in the whole table, or None where rows have no order."""
-        return np.arange(self.height)
+        return np.arange(self.height) if self._numbers is None else self._numbers()
 
 
 class DerivedTable(Table):
-    """A table computed from `inputs`, one group of rows at a time.
+    """A table computed from `inputs`, one batch of their rows at a time.
 
-    Rows of the input tables whose `keys` are equal must be in the same batch.
+    Rows of the input tables whose `keys` are equal must be in the same batch. With no keys, the
+    inputs are of one table and any batch of it will do.
     """
 
+    splits = False
+    """Whether the last key's rows may be spread over batches that each repeat the other rows."""
+
     def __init__(self, names: Sequence[Name], keys: tuple[Key, ...], inputs: Key) -> None:
-        super().__init__(names, keys[0][0].table.label)
+        super().__init__(names, inputs[0].table.label)
         self.keys = keys
         self.inputs = inputs
+
+    def needs(self, position: int) -> Key:
+        """Give the inputs of one column."""
+        return self.inputs
 
 
 class Batch:
@@ -135,7 +155,7 @@ class Batch:
     """
 
     def __init__(self, parts: Mapping[Table, MemoryTable] | None = None) -> None:
-        self._parts = parts or {}
+        self._parts = {} if parts is None else parts
         self._known: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
 
@@ -148,7 +168,8 @@ class Batch:
     def column(self, field: Field) -> Column:
         """Give this batch's cells of a field."""
         if field.reading == AS_STORED:
-            return self.memo(field, lambda: field.table.column(self, field.position))
+            source = self._parts.get(field.table, field.table)
+            return self.memo(field, lambda: source.column(self, field.position))
         return self.memo(field, lambda: field.reading.apply(self.column(field.stored)))
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:

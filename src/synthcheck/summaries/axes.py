@@ -11,9 +11,10 @@ from synthcheck.sources.column import Array
 from synthcheck.sources.table import Batch, Field, per_batch
 from synthcheck.summaries.base import both, shared
 from synthcheck.summaries.census import Census
-from synthcheck.summaries.counts import coded, tally
+from synthcheck.summaries.counts import coded
 from synthcheck.summaries.extent import Extent, Range, floats
 from synthcheck.summaries.order import order_statistics
+from synthcheck.summaries.tally import listed_tally
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +82,10 @@ def groups(batch: Batch, axis: Axis) -> Array:
 
 @shared
 async def level_axes(real: Field, synthetic: Field) -> tuple[Axis, Axis]:
-    """Group both sides by value."""
-    values = (await tally(real, synthetic)).values
+    """Group both sides by value. The columns must have a `listed_tally`."""
+    counts = await listed_tally(real, synthetic)
+    assert counts is not None
+    values = counts.values
     return Levels(real, values), Levels(synthetic, values)
 
 

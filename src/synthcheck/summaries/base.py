@@ -34,6 +34,11 @@ class Summary(Request[T]):
         """Keys whose equal values must meet in one batch, from whichever table they come."""
         return ()
 
+    @property
+    def splits(self) -> bool:
+        """Whether the last key's rows may be spread over batches that each repeat the others."""
+        return False
+
     def fill(self, batch: Batch) -> T:
         """Summarise a batch."""
         raise NotImplementedError

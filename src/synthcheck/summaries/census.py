@@ -108,8 +108,19 @@ def _spaced(column: Column) -> list[str]:
     return [text for text in texts if text and text not in USUAL_MARKERS]
 
 
+@dataclass(frozen=True)
+class Height(Summary[int]):
+    """The number of rows of a stored table, given any of its fields."""
+
+    field: Field
+
+    def fill(self, batch: Batch) -> int:
+        return batch.part(self.field.table).height
+
+    def merge(self, first: int, second: int) -> int:
+        return first + second
+
+
 async def height(table: Table) -> int:
     """Count the rows of a stored table."""
-    if isinstance(table, MemoryTable):
-        return table.height
-    return (await Census(table.field(ABSENT))).rows
+    return table.height if isinstance(table, MemoryTable) else await Height(table.field(ABSENT))

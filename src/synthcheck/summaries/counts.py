@@ -1,7 +1,6 @@
 """How often each value occurs. Exact; it grows with the number of distinct values."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,10 @@ from synthcheck.sources.coding import FEW, add_up, count_codes, encode, encode_t
 from synthcheck.sources.column import Array
 from synthcheck.sources.table import Batch, Field, per_batch
 from synthcheck.sources.tagged import python_values
-from synthcheck.summaries.base import Summary, both, shared
+from synthcheck.summaries.base import Summary
 from synthcheck.summaries.census import uses
+
+MOST_VALUES = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,18 +95,17 @@ class Counts(CountingSummary):
         return value_counts(batch, self.field)
 
 
-@dataclass(frozen=True)
-class FewCounts(Summary[ValueCounts | None]):
-    """The count of every value of a column, or None if it has more than `most` values."""
+class BoundedCounts(Summary[ValueCounts | None]):
+    """A count for each of some values, or None once there are more than `most` of them."""
 
-    field: Field
     most: int
 
+    def count(self, batch: Batch) -> ValueCounts | None:
+        """Count the values of a batch."""
+        raise NotImplementedError
+
     def fill(self, batch: Batch) -> ValueCounts | None:
-        column = batch.column(self.field)
-        if column.codes is None and column.values.head(2 * self.most).n_unique() > self.most:
-            return None
-        return self._if_few(value_counts(batch, self.field))
+        return self._if_few(self.count(batch))
 
     def merge(self, first: ValueCounts | None, second: ValueCounts | None) -> ValueCounts | None:
         return None if first is None or second is None else self._if_few(first + second)
@@ -113,70 +113,30 @@ class FewCounts(Summary[ValueCounts | None]):
     def is_final(self, state: ValueCounts | None) -> bool:
         return state is None
 
-    def _if_few(self, counts: ValueCounts) -> ValueCounts | None:
-        return counts if len(counts.counts) <= self.most else None
+    def _if_few(self, counts: ValueCounts | None) -> ValueCounts | None:
+        return counts if counts is not None and len(counts.counts) <= self.most else None
 
 
-@dataclass(frozen=True, eq=False)
-class Tally:
-    """The values of two columns, with their counts on each side.
+@dataclass(frozen=True)
+class FewCounts(BoundedCounts):
+    """The count of every value of a column, or None if it has more than `most` values."""
 
-    An entry stands for `weight` values that share both counts, of which `values` holds one.
-    """
+    field: Field
+    most: int
 
-    values: pl.Series
-    real: Array
-    synthetic: Array
-    weight: Array
-
-    @cached_property
-    def real_rows(self) -> int:
-        """The number of real rows counted."""
-        return int(self.real @ self.weight)
-
-    @cached_property
-    def synthetic_rows(self) -> int:
-        """The number of synthetic rows counted."""
-        return int(self.synthetic @ self.weight)
-
-    def where(self, mask: Array) -> "Tally":
-        """Keep the marked entries."""
-        if mask.all():
-            return self
-        values = pick(self.values, mask)
-        return Tally(values, self.real[mask], self.synthetic[mask], self.weight[mask])
-
-    def present(self) -> "Tally":
-        """Leave out the missing value."""
-        return self.where(self.values.is_not_null().to_numpy()) if self.values.has_nulls() else self
-
-    def overlap(self) -> float:
-        """Give one minus the total variation distance between the two sides."""
-        n, m = self.real_rows, self.synthetic_rows
-        common = np.minimum(self.real * float(m), self.synthetic * float(n)) @ self.weight
-        return min(1.0, float(common) / (float(n) * m))
-
-    def smoothed_shares(self) -> tuple[Array, Array]:
-        """Give each side's shares, where a value that only the synthetic side has is very rare."""
-        real = np.where(self.real > 0, self.real, 1e-6)
-        return real / (real @ self.weight), self.synthetic / self.synthetic_rows
+    def count(self, batch: Batch) -> ValueCounts | None:
+        column = batch.column(self.field)
+        if column.codes is None and len(column) > self.most:
+            # A look at the first rows spares counting a column of nearly unique values.
+            first = column.values.head(min(2 * self.most, 4096)).n_unique()
+            if (
+                first > min(self.most, 4000)
+                and column.values.head(self.most * 5 // 4 + 4096).n_unique() > self.most
+            ):
+                return None
+        return value_counts(batch, self.field)
 
 
-def side_by_side(real: ValueCounts, synthetic: ValueCounts) -> Tally:
-    """Line up the counts of two sides."""
-    levels, codes = encode_together([real.values, synthetic.values])
-    counts = np.zeros((2, len(levels)), np.int64)
-    counts[0, codes[0]], counts[1, codes[1]] = real.counts, synthetic.counts
-    lined_up = Tally(levels, counts[0], counts[1], np.ones(len(levels), np.int64))
-    return lined_up.where(counts[0] + counts[1] > 0)
-
-
-@shared
-async def tally(real: Field, synthetic: Field) -> Tally:
-    """Count the values of two comparable columns."""
-    return side_by_side(*await both(Counts(real), Counts(synthetic)))
-
-
-async def known_counts(field: Field) -> ValueCounts | None:
-    """Count a column's values, unless they are too many to hold."""
-    return await Counts(field)
+def known_counts(field: Field) -> FewCounts:
+    """Ask for a column's counts. They are None if it has too many values to hold in one place."""
+    return FewCounts(field, MOST_VALUES)

@@ -3,11 +3,14 @@
 import numpy as np
 import polars as pl
 
-from synthcheck.sources.column import Column
+from synthcheck.sources.column import Array, Column
 from synthcheck.sources.containers import from_polars
-from synthcheck.sources.table import Batch, DerivedTable, Field, Key, per_batch
-from synthcheck.summaries.extent import floats
+from synthcheck.sources.table import Batch, DerivedTable, Field, Key, MemoryTable
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.counts import Counts, ValueCounts
+from synthcheck.summaries.extent import floats, numbers
 from synthcheck.summaries.keys import is_blank, key_ids
+from synthcheck.summaries.order import spaced_values
 
 
 def _sequences(batch: Batch, key: Key, field: Field) -> pl.DataFrame:
@@ -48,23 +51,62 @@ class Steps(DerivedTable):
         return Column(pl.Series(steps[ids[self._lag :] == ids[: -self._lag]], nan_to_null=True))
 
 
-class Ranked(DerivedTable):
-    """The ranks of two columns, over the rows that have both. Ties share their mean rank."""
+class _Complete(DerivedTable):
+    """The rows in which two columns both have a value."""
 
     def __init__(self, first: Field, second: Field) -> None:
-        everything = (first.table.field(-1),)
-        super().__init__([first.name, second.name], (everything,), (first, second))
+        super().__init__([first.name, second.name], (), (first, second))
 
     def column(self, batch: Batch, position: int) -> Column:
-        return Column(_complete(batch, *self.inputs).to_series(position).rank())
+        values, other = (batch.column(self.inputs[p]).flat() for p in (position, 1 - position))
+        complete = not values.has_nulls() and not other.has_nulls()
+        return Column(
+            values if complete else values.filter(values.is_not_null() & other.is_not_null())
+        )
+
+
+class _WithBins(DerivedTable):
+    """Two columns, then for each the interval between some edges that its value lies in."""
+
+    def __init__(self, fields: Key, edges: list[Array]) -> None:
+        super().__init__([field.name for field in fields] * 2, (), fields)
+        self._edges = edges
+
+    def column(self, batch: Batch, position: int) -> Column:
+        if position < 2:
+            return batch.column(self.inputs[position])
+        values = numbers(batch, self.inputs[position - 2])
+        return Column(pl.Series(self._edges[position - 2].searchsorted(values)))
+
+
+class _Ranked(DerivedTable):
+    """A table with bins, with one of its two columns replaced by its ranks."""
+
+    def __init__(self, fields: Key, ranked: int, sizes: ValueCounts) -> None:
+        super().__init__([field.name for field in fields], ((fields[ranked + 2],),), fields)
+        self._ranked = ranked
+        self._sizes = np.bincount(sizes.values.to_numpy(), sizes.counts)
+
+    def column(self, batch: Batch, position: int) -> Column:
+        column = batch.column(self.inputs[position])
+        if position != self._ranked:
+            return column
+        bins = numbers(batch, self.keys[0][0])
+        elsewhere = self._sizes - np.bincount(bins, minlength=len(self._sizes))
+        return Column(pl.Series(column.flat().rank().to_numpy() + elsewhere.cumsum()[bins]))
 
 
 async def ranked(first: Field, second: Field) -> tuple[Field, Field]:
-    """Give the ranks of two columns of a table."""
-    ranks = Ranked(first, second)
-    return ranks.field(0), ranks.field(1)
+    """Give the ranks of two columns, over the rows that have both. Ties share their mean rank.
 
-
-@per_batch
-def _complete(batch: Batch, *fields: Field) -> pl.DataFrame:
-    return pl.DataFrame({str(i): batch.column(f).flat() for i, f in enumerate(fields)}).drop_nulls()
+    A row is ranked among those of its batch, which holds whole intervals of values, and then
+    moved up by the rows of lower intervals that are in other batches.
+    """
+    complete = _Complete(first, second).fields()
+    edges = [np.zeros(0), np.zeros(0)]
+    if not isinstance(first.table, MemoryTable):
+        edges = [np.unique(points)[::8] for points in await gather(map(spaced_values, complete))]
+    fields = _WithBins(complete, edges).fields()
+    for position, sizes in enumerate(await gather(map(Counts, fields[2:]))):
+        fields = _Ranked(fields, position, sizes).fields()
+    return fields[0], fields[1]

@@ -15,7 +15,7 @@ from synthcheck.sources.column import Array
 from synthcheck.sources.table import Batch, per_batch
 from synthcheck.summaries.axes import Axis, groups
 from synthcheck.summaries.base import Summary, Work
-from synthcheck.summaries.counts import Tally
+from synthcheck.summaries.tally import Tally
 
 ROWS_WORTH_BUNDLING = 100_000
 BUNDLE_SIZE = 256
@@ -86,6 +86,16 @@ def cell_tally(real: Crosstab, synthetic: Crosstab) -> Tally:
     return Tally(pl.Series(cells), first, second, np.ones(len(cells), np.int64))
 
 
+def cross(rows: Array, columns: Array, shape: tuple[int, int]) -> Crosstab:
+    """Count the pairs of two arrays of groups."""
+    cells = _combine(rows, columns, *shape)
+    if math.prod(shape) <= max(2 * len(cells), 1024):
+        return Crosstab(shape, None, count_codes(cells, math.prod(shape)))
+    cells.sort()
+    starts = np.r_[True, cells[1:] != cells[:-1]][: len(cells)].nonzero()[0]
+    return Crosstab(shape, cells[starts].astype(np.int64), np.diff(starts, append=len(cells)))
+
+
 @dataclass(frozen=True)
 class Joint(Summary[Crosstab]):
     """The contingency table of two columns of a table."""
@@ -95,12 +105,7 @@ class Joint(Summary[Crosstab]):
 
     def fill(self, batch: Batch) -> Crosstab:
         shape = (self.first.size, self.second.size)
-        cells = _combine(groups(batch, self.first), groups(batch, self.second), *shape)
-        if math.prod(shape) <= max(2 * len(cells), 1024):
-            return Crosstab(shape, None, count_codes(cells, math.prod(shape)))
-        cells.sort()
-        starts = np.r_[True, cells[1:] != cells[:-1]][: len(cells)].nonzero()[0]
-        return Crosstab(shape, cells[starts].astype(np.int64), np.diff(starts, append=len(cells)))
+        return cross(groups(batch, self.first), groups(batch, self.second), shape)
 
     def merge(self, first: Crosstab, second: Crosstab) -> Crosstab:
         if math.prod(first.shape) > 4 * (len(first.counts) + len(second.counts)):

@@ -150,6 +150,10 @@ class Referencing(Summary[References]):
     def keys(self) -> tuple[Key, ...]:
         return self.link.parent, self.link.child
 
+    @property
+    def splits(self) -> bool:
+        return True
+
     def fill(self, batch: Batch) -> References:
         parents = self.link.parents_of_children(batch)
         blank = int(np.count_nonzero(is_blank(batch, self.link.child)))
@@ -197,11 +201,16 @@ class GroupSizes(CountingSummary):
 class Joined(DerivedTable):
     """Each child row beside its parent. A child with no parent, or with several, is left out."""
 
+    splits = True
+
     def __init__(self, link: Link, inputs: Key, from_parent: int) -> None:
         """Join the `inputs`, of which the first `from_parent` are the parent's."""
         super().__init__([field.name for field in inputs], (link.parent, link.child), inputs)
         self._link = link
         self._from_parent = from_parent
+
+    def needs(self, position: int) -> Key:
+        return (self.inputs[position],)
 
     def column(self, batch: Batch, position: int) -> Column:
         rows = _joined_rows(batch, self._link)[position >= self._from_parent]

@@ -1,6 +1,7 @@
 """Which rows fail a test, and what they hold."""
 
 from dataclasses import dataclass
+from typing import ClassVar, TypeVar
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,8 @@ from synthcheck.summaries.base import Summary
 from synthcheck.summaries.counts import ValueCounts, coded, count_values
 from synthcheck.summaries.extent import Range, beyond
 from synthcheck.summaries.keys import Link, is_blank, is_repeat
+
+T = TypeVar("T")
 
 MOST_KEPT = 100_000
 """Of a table that comes in several batches, so many offending rows and values are kept."""
@@ -30,6 +33,8 @@ class RowTest:
     def keys(self) -> tuple[Key, ...]:
         """As for a summary."""
         return ()
+
+    splits: ClassVar[bool] = False
 
     def fails(self, batch: Batch) -> Array:
         """Mark the rows that are wrong."""
@@ -126,6 +131,7 @@ class IsOrphan(LinkTest):
     """The foreign key names no parent, or is blank where it may not be."""
 
     nullable: bool
+    splits = True
 
     @property
     def shown(self) -> Key:
@@ -162,7 +168,7 @@ class Offences:
 
 
 SEPARATOR = "\ufdd1"
-"""Stands between the parts of a composite value. The tag mark alone is a missing part."""
+"""Stands before each part of a composite value. The tag mark alone is a missing part."""
 
 
 @per_batch
@@ -172,8 +178,8 @@ def failing(batch: Batch, test: RowTest) -> Array:
 
 
 @dataclass(frozen=True)
-class Offenders(Summary[Offences]):
-    """The rows that fail a test."""
+class Tested(Summary[T]):
+    """A summary of the rows that fail a test."""
 
     test: RowTest
 
@@ -181,12 +187,20 @@ class Offenders(Summary[Offences]):
     def keys(self) -> tuple[Key, ...]:
         return self.test.keys
 
+    @property
+    def splits(self) -> bool:
+        return self.test.splits
+
+
+class Offenders(Tested[Offences]):
+    """The rows that fail a test."""
+
     def fill(self, batch: Batch) -> Offences:
         rows = failing(batch, self.test)
         cells = [_cells(batch, field, rows) for field in self.test.shown]
         if len(cells) > 1:
             parts = [tagged.tag(part).fill_null(tagged.MARK) for part in cells]
-            cells = [pl.select(pl.concat_str(parts, separator=SEPARATOR)).to_series()]
+            cells = [pl.select(pl.concat_str(pl.lit(""), *parts, separator=SEPARATOR)).to_series()]
         numbers = batch.part(self.test.shown[0].table).row_numbers()
         places = rows[:0] if numbers is None else numbers[rows]
         return Offences(self.test, len(rows), places, count_values(cells[0]))
@@ -209,15 +223,8 @@ def _cells(batch: Batch, field: Field, rows: Array) -> pl.Series:
     return tagged.tag(column.flat()).fill_null(strays)
 
 
-@dataclass(frozen=True)
-class Failures(Summary[int]):
+class Failures(Tested[int]):
     """How many rows fail a test."""
-
-    test: RowTest
-
-    @property
-    def keys(self) -> tuple[Key, ...]:
-        return self.test.keys
 
     def fill(self, batch: Batch) -> int:
         return len(failing(batch, self.test))

@@ -11,16 +11,18 @@ import polars as pl
 
 from synthcheck.sources.coding import FEW, positions
 from synthcheck.sources.table import Batch, Field
-from synthcheck.summaries.base import Summary, both, shared
+from synthcheck.summaries.base import Summary, both, gather, shared
 from synthcheck.summaries.census import Census, height
 from synthcheck.summaries.counts import (
-    CountingSummary,
+    MOST_VALUES,
+    BoundedCounts,
     Counts,
     ValueCounts,
     count_values,
     value_counts,
 )
-from synthcheck.summaries.rows import IsAmong, RowTest
+from synthcheck.summaries.keys import Link
+from synthcheck.summaries.rows import Failures, IsAmong, IsOrphan, RowTest
 
 HEAD_ROWS = 1 << 16
 
@@ -45,14 +47,15 @@ class Head(Summary[pl.Series]):
 
 
 @dataclass(frozen=True, eq=False)
-class CountsWhere(CountingSummary):
+class CountsWhere(BoundedCounts):
     """The counts of a column's values that are, or are not, among some. Missing is left out."""
 
     field: Field
     values: pl.Series
     among: bool
+    most: int = MOST_VALUES
 
-    def fill(self, batch: Batch) -> ValueCounts:
+    def count(self, batch: Batch) -> ValueCounts:
         column = batch.column(self.field)
         if column.codes is not None or column.values.dtype != pl.String:
             counts = value_counts(batch, self.field).present()
@@ -61,8 +64,8 @@ class CountsWhere(CountingSummary):
         query = column.values.to_frame().lazy().filter(matches if self.among else ~matches)
         return count_values(query.collect(engine="streaming").to_series())
 
-    def is_final(self, state: ValueCounts) -> bool:
-        return self.among and len(state.counts) == len(self.values)
+    def is_final(self, state: ValueCounts | None) -> bool:
+        return state is None or (self.among and len(state.counts) == len(self.values))
 
 
 @dataclass(frozen=True)
@@ -77,16 +80,22 @@ class Unseen:
 @shared
 async def unseen(field: Field, among: Field, nullable: bool | None) -> Unseen:
     """Match a column against another. `nullable` says outright whether missing is allowed."""
-    cells = await Census(field)
-    if max(cells.rows, await height(among.table)) <= FEW:
-        left, found = await both(Counts(field), Counts(among))
-        left = left.present()
+    left: ValueCounts | None
+    if max(await gather(height(each.table) for each in (field, among))) <= FEW:
+        everything, found = await both(Counts(field), Counts(among))
+        left, cells = everything.present(), await Census(field)
     else:
-        left = found = await CountsWhere(field, await Head(among), among=False)
-        if len(left.counts):
-            found = await CountsWhere(among, left.values, among=True)
+        left, cells = await both(CountsWhere(field, await Head(among), among=False), Census(field))
+        found = ValueCounts(pl.Series(), np.zeros(0))
+        if left is not None and len(left.counts):
+            found = await CountsWhere(among, left.values, among=True) or found
+    if nullable is None:
+        nullable = bool(cells.missing and (await Census(among)).missing)
+    if left is None:  # Too many values are left to list, so rows are matched as keys are.
+        test = IsOrphan(Link((among,), (field,)), nullable)
+        return Unseen(cells.rows, await Failures(test), test)
     if len(left.counts):
         left = left.where(positions(left.values, found.values) < 0)
-    if cells.missing and not (nullable if nullable is not None else (await Census(among)).missing):
+    if cells.missing and not nullable:
         left = ValueCounts(left.values.extend_constant(None, 1), np.r_[left.counts, cells.missing])
     return Unseen(cells.rows, left.rows, IsAmong(field, left.values))

@@ -7,7 +7,7 @@ from synthcheck.column_pairs.base import ColumnPairsMetric, check_count, check_t
 from synthcheck.findings.chance import expected_overlap
 from synthcheck.findings.dependence import explain_dependence
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, Undefined, require_values
-from synthcheck.summaries.pairs import Variable, association, pair_tally
+from synthcheck.summaries.pairs import Variable, pair_of
 
 
 class ContingencySimilarity(ColumnPairsMetric):
@@ -49,17 +49,19 @@ class ContingencySimilarity(ColumnPairsMetric):
         check_count(num_discrete_bins, "num_discrete_bins")
         check_count(1 if num_rows_subsample is None else num_rows_subsample, "num_rows_subsample")
         check_threshold(real_association_threshold, "real_association_threshold")
+        pair = await pair_of(first, second, num_discrete_bins)
         breakdown = {"real_association": math.nan}
         if real_association_threshold:
-            breakdown["real_association"] = await association(first, second, num_discrete_bins)
+            breakdown["real_association"] = await pair.association()
             if not breakdown["real_association"] > real_association_threshold:
                 raise Undefined(
                     "neither", "The real association is below the threshold.", None, breakdown
                 )
-        counts = await pair_tally(first, second, num_discrete_bins)
+        counts = await pair.tally()
         require_values(counts.real_rows, counts.synthetic_rows)
 
         async def explain(context: Context) -> Diagnosis:
-            return await explain_dependence(first, second, expected_overlap(counts), context)
+            expected = expected_overlap(await pair.tally())
+            return await explain_dependence(first, second, expected, context)
 
         return Score(counts.overlap(), breakdown, explain)

@@ -6,6 +6,7 @@ from synthcheck.column_pairs.base import SequenceMetric, check_count
 from synthcheck.errors import InputError
 from synthcheck.findings.diagnosis import Score
 from synthcheck.single_column import KSComplement
+from synthcheck.sources.lazy import SparkTable
 from synthcheck.sources.table import Field, Key
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.derived import Steps
@@ -35,6 +36,11 @@ class InterRowMSAS(SequenceMetric):
         if not isinstance(apply_log, bool):
             raise InputError("apply_log must be True or False.")
         sides = real, synthetic
+        if any(isinstance(values.table, SparkTable) for _, values in sides):
+            raise InputError(
+                "InterRowMSAS depends on the order of rows, and a Spark frame has none. "
+                "Sort the rows and pass them as a file or a frame in memory."
+            )
         if any(
             (sizes.values <= n_rows_diff).any()
             for sizes in await gather(GroupSizes(k) for k, _ in sides)

@@ -8,7 +8,7 @@ from synthcheck.sources.column import Array
 from synthcheck.summaries.axes import closed_axes
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.joint import Joint
-from synthcheck.summaries.pairs import Variable, pair_tally
+from synthcheck.summaries.pairs import Variable, pair_of
 
 BINS = 10
 
@@ -55,7 +55,7 @@ class DiscreteKLDivergence(ColumnPairsMetric):
 
     @staticmethod
     async def measure(first: Variable, second: Variable) -> Score:
-        counts = await pair_tally(first, second)
+        counts = await (await pair_of(first, second)).tally()
         require_values(counts.real_rows, counts.synthetic_rows)
         return _score(*counts.smoothed_shares(), counts.weight)
 

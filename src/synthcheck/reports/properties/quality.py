@@ -18,7 +18,7 @@ from synthcheck.single_column import KSComplement, MissingValueSimilarity, TVCom
 from synthcheck.summaries.base import gather, shared
 from synthcheck.summaries.census import Census
 from synthcheck.summaries.keys import Joined
-from synthcheck.summaries.pairs import Variable, association, joint_tables
+from synthcheck.summaries.pairs import Variable, pair_of
 
 BINS = 10
 TREND_HEADINGS = (
@@ -58,9 +58,8 @@ async def _correlation_trend(first: Variable, second: Variable, settings: Settin
 
 async def _contingency_trend(first: Variable, second: Variable, settings: Settings) -> Score:
     threshold = settings.real_association_threshold
-    if settings.thorough:  # Both sides will be needed, so both are counted in one pass.
-        await joint_tables(first, second, BINS)
-    strength = await association(first, second, BINS) if threshold else math.nan
+    pair = await pair_of(first, second, BINS)
+    strength = await pair.association() if threshold else math.nan
     details = {"Real Association": strength, MEETS: not threshold or strength > threshold}
     if not details[MEETS] and not settings.thorough:
         return Score(math.nan, details)
@@ -82,6 +81,11 @@ def _trend_task(
 
     async def measure() -> Score:
         first, second = await variables()
+        if settings.thorough:  # Count every table that will be needed, in one pass.
+            pairs = await gather(
+                pair_of(first, second, bins) for bins in ((None,) if numeric else (None, BINS))
+            )
+            await gather(pair.tables() for pair in pairs)
         return await (_correlation_trend if numeric else _contingency_trend)(
             first, second, settings
         )

@@ -3,7 +3,7 @@
 from synthcheck.findings.diagnosis import Score, require_values
 from synthcheck.single_column.base import SingleColumnMetric
 from synthcheck.sources.table import Field
-from synthcheck.summaries.counts import tally
+from synthcheck.summaries.tally import tally
 
 
 class CSTest(SingleColumnMetric):

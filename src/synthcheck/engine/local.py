@@ -1,0 +1,223 @@
+"""The rows of files and lazy frames on one machine: loaded if they fit, and otherwise streamed."""
+
+import math
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import polars as pl
+
+from synthcheck.engine import pieces
+from synthcheck.engine.budget import default_budget
+from synthcheck.engine.routes import Read, Regroup, Route, Side, stored_tables
+from synthcheck.errors import InputError
+from synthcheck.scratch import scratch_folder
+from synthcheck.sources.lazy import LazyTable, ScanTable, reading_from
+from synthcheck.sources.table import Batch, DerivedTable, MemoryTable, Table
+
+WORKING_BYTES = 80
+"""What one cell costs while it is worked on, with its sorted copy, codes and temporaries."""
+FEWEST_ROWS, MOST_ROWS = 50, 1 << 20
+SAMPLED_ROWS = 1000
+SPOOL_GROUP_ROWS = 1 << 16
+
+
+@dataclass(frozen=True)
+class Streamed:
+    """A table of which any range of rows can be read. `widths` are the bytes of its cells."""
+
+    frame: pl.LazyFrame
+    height: int
+    widths: list[float]
+
+
+@contextmanager
+def spilling() -> Iterator[None]:
+    """Explain a failure to write temporary files."""
+    try:
+        yield
+    except (OSError, pl.exceptions.ComputeError) as error:
+        if not any(sign in str(error).lower() for sign in ("no space", "quota", "too large")):
+            raise
+        raise InputError(
+            f"There is no room for temporary files in {tempfile.gettempdir()}. "
+            "Free some space, or set TMPDIR to a folder on a larger disk."
+        ) from None
+
+
+class Local:
+    """Gives batches within a memory budget. `loaded` has the tables that turned out to fit."""
+
+    def __init__(
+        self, budget: int | None, cleanup: ExitStack, tick: Callable[[float], None]
+    ) -> None:
+        self.loaded: dict[Table, MemoryTable] = {}
+        self.whole = Batch(self.loaded)
+        self._given_budget = budget
+        self._used = 0
+        self._cleanup, self._tick = cleanup, tick
+        self._streamed: dict[Table, Streamed] = {}
+        self._spills: dict[Any, tuple[IO[bytes], dict[int, list[tuple[int, int]]]]] = {}
+
+    @cached_property
+    def _budget(self) -> int:
+        return self._given_budget or default_budget()
+
+    def forget(self) -> None:
+        """Let go of the rows at once, without waiting for the garbage collector."""
+        self.loaded.clear()
+        self.whole = Batch()
+
+    def holds(self, table: Table) -> bool:
+        """Open a table if that is still to do, and tell whether its rows are in memory."""
+        if (
+            isinstance(table, ScanTable)
+            and table not in self.loaded
+            and table not in self._streamed
+        ):
+            with reading_from(table.label), spilling():
+                self._open(table)
+        return isinstance(table, MemoryTable) or table in self.loaded
+
+    def height(self, table: Table) -> int:
+        """Give the number of rows of an open table."""
+        return (
+            self._streamed[table].height
+            if table in self._streamed
+            else self.whole.part(table).height
+        )
+
+    def _open(self, table: ScanTable) -> None:
+        frame, verify = table.scan.frame, table.scan.verify or (lambda rows: rows)
+        row_bytes = WORKING_BYTES * max(len(table.names), 1)
+        # Loaded tables share 60% of the budget, and none takes more than half of that.
+        allowed = min(0.6 * self._budget - self._used, 0.3 * self._budget)
+        most = int(allowed // row_bytes)
+        may_fit = sum(path.stat().st_size for path, _ in table.files) * 5 <= allowed
+        if may_fit and (not table.is_parquet or frame.select(pl.len()).collect().item() <= most):
+            rows = frame.head(min(most + 1, 2**31)).collect()
+            if rows.height <= most:
+                rows = verify(rows.lazy()).collect() if table.scan.verify else rows
+                self._used += rows.height * row_bytes
+                self.loaded[table] = pieces.part_of(
+                    table, dict(enumerate(rows)), rows.height, range(rows.height)
+                )
+                return
+            del rows
+        frame = verify(frame if table.is_parquet else self._spool(frame))
+        sample = frame.head(SAMPLED_ROWS).collect()
+        widths = [
+            WORKING_BYTES + 3 * cells.estimated_size() / max(sample.height, 1) for cells in sample
+        ]
+        self._streamed[table] = Streamed(frame, frame.select(pl.len()).collect().item(), widths)
+
+    def _spool(self, frame: pl.LazyFrame) -> pl.LazyFrame:
+        """Parse or compute the rows once, into a columnar file."""
+        folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(dir=scratch_folder()))
+        path = Path(folder, "rows.parquet")
+        frame.sink_parquet(
+            path, compression="lz4", statistics=False, row_group_size=SPOOL_GROUP_ROWS
+        )
+        return pl.scan_parquet(path, glob=False)
+
+    def _batch_rows(self, table: Table, positions: tuple[int, ...]) -> int:
+        streamed = self._streamed.get(table)
+        row_bytes = sum(streamed.widths[p] if streamed else WORKING_BYTES for p in positions)
+        rows = (self._budget - self._used) / (row_bytes + 4 * WORKING_BYTES)
+        return int(min(max(rows, FEWEST_ROWS), MOST_ROWS))
+
+    def batches(self, route: Route) -> Iterator[Batch]:
+        """Give the batches of a route, at least one."""
+        if isinstance(route, Read):
+            return (Batch({route.table: part}) for part in self._parts(route))
+        *others, last = route.sides
+        parents_held = all(self.holds(s.table) and s.table is not last.table for s in others)
+        if route.splits and parents_held and not isinstance(last.table, DerivedTable):
+            parts = self._parts(Read(last.table, last.positions))
+            return (Batch(self.loaded | {last.table: part}) for part in parts)
+        return self._regrouped(route)
+
+    def _parts(self, read: Read) -> Iterator[MemoryTable]:
+        table, height = read.table, self.height(read.table)
+        step = self._batch_rows(table, read.positions) if read.positions else max(height, 1)
+        for start in range(0, max(height, 1), step):
+            numbers = range(start, min(start + step, height))
+            yield pieces.part_of(table, self._columns(read, numbers), len(numbers), numbers)
+            self._tick(numbers.stop / max(height, 1))
+
+    def _columns(self, read: Read, numbers: range) -> dict[int, Any]:
+        if read.table not in self._streamed:
+            rows = np.arange(numbers.start, numbers.stop)
+            return {p: self.whole.column(read.table.field(p)).take(rows) for p in read.positions}
+        if not read.positions:
+            return {}
+        frame = self._streamed[read.table].frame.slice(numbers.start, len(numbers))
+        with reading_from(read.table.label):
+            cells = frame.select(map(pl.nth, read.positions)).collect()
+        return dict(zip(read.positions, cells, strict=True))
+
+    def _regrouped(self, route: Regroup) -> Iterator[Batch]:
+        sides = route.sides
+        loads = (
+            sum(map(self.height, stored_tables(side.key)))
+            / self._batch_rows(side.table, side.carried)
+            for side in sides
+        )
+        buckets = max(1, math.ceil(sum(loads)))
+        spills = [self._spill(side, buckets) for side in sides]
+
+        def read() -> Iterator[pieces.Piece]:
+            for bucket in range(buckets):
+                for number, (file, index) in enumerate(spills):
+                    for offset, size in index.get(bucket, ()):
+                        file.seek(offset)
+                        yield bucket, number, file.read(size)
+                self._tick((bucket + 1) / buckets)
+
+        most_rows = self._batch_rows(sides[-1].table, sides[-1].carried) if route.splits else None
+        return pieces.regroup(read(), sides, [self.empty_frame(side) for side in sides], most_rows)
+
+    def _spill(
+        self, side: Side, buckets: int
+    ) -> tuple[IO[bytes], dict[int, list[tuple[int, int]]]]:
+        """Write a side's pieces to a file without a name, once for all passes."""
+        key = (side.key, side.carried, buckets)
+        if key not in self._spills:
+            index = defaultdict(list)
+            with spilling():
+                file = self._cleanup.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
+                for batch in self.batches(side.source):
+                    for bucket, _, data in pieces.cut(batch, side, 0, buckets):
+                        index[bucket].append((file.tell(), len(data)))
+                        _write(file, data)
+                    del batch
+            self._spills[key] = file, index
+        return self._spills[key]
+
+    def empty_batch(self, tables: set[Table]) -> Batch:
+        """Give a batch with no rows of some stored tables."""
+
+        def cells(table: Table) -> dict[int, Any]:
+            if isinstance(table, LazyTable):
+                return dict(enumerate(table.empty))
+            fields = table.fields()
+            return {f.position: self.whole.column(f).take(np.arange(0)) for f in fields}
+
+        return Batch({table: pieces.part_of(table, cells(table), 0, range(0)) for table in tables})
+
+    def empty_frame(self, side: Side) -> pl.DataFrame:
+        """Give a side's columns without rows."""
+        return pieces.as_frame(self.empty_batch(stored_tables(side.key)), side)
+
+
+def _write(file: IO[bytes], data: bytes) -> None:
+    view = memoryview(data)
+    while view:  # An unbuffered write may be partial, and then the next one raises.
+        view = view[os.write(file.fileno(), view) :]

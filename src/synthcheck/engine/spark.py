@@ -1,0 +1,186 @@
+"""The same summaries on Spark: filled on the executors, and merged as a tree."""
+
+import math
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import Any
+
+import polars as pl
+
+from synthcheck.engine import pieces
+from synthcheck.engine.filling import States, fill_batches
+from synthcheck.engine.local import WORKING_BYTES, Local
+from synthcheck.engine.routes import Read, Regroup, Route, Side, stored_tables
+from synthcheck.engine.spark_session import failures_explained, read_files, start_session
+from synthcheck.sources.lazy import ScanTable, SparkTable
+from synthcheck.sources.table import Batch, Table
+from synthcheck.summaries.base import Summary
+
+TASK_BYTES = 500_000_000
+"""What the Python worker of one task may use for its batch."""
+PIECES = "bucket long, side long, data binary"
+
+
+@dataclass(frozen=True)
+class _Flow:
+    """A Spark frame, and how an executor turns a partition of it into our batches."""
+
+    frame: Any
+    batches: Callable[[Iterable[Any]], Iterator[Batch]]
+
+
+def _batch_rows(columns: int) -> int:
+    return max(TASK_BYTES // (WORKING_BYTES * (columns + 4)), 1000)
+
+
+class Cluster:
+    """Runs one Spark job for each route, however many summaries share it."""
+
+    def __init__(self, master: str | None, local: Local, cleanup: ExitStack) -> None:
+        self._local, self._cleanup = local, cleanup
+        self._session = None if master is None else cleanup.enter_context(start_session(master))
+        self._read: dict[Table, SparkTable] = {}
+        self._heights: dict[Table, int] = {}
+
+    def fill(self, route: Route, requests: list[Summary[Any]]) -> States:
+        """Fill some requests. Where there are no rows, there are no states."""
+        with failures_explained():
+            flow = self._flow(route)
+            states = flow.frame.mapInArrow(
+                partial(_summarise, flow.batches, requests), "states binary"
+            )
+            rows = states.rdd.map(_unpickle)
+            merge = partial(_merge, requests)
+            merged = rows.treeAggregate(
+                None, merge, merge, depth=3 if rows.getNumPartitions() > 1000 else 2
+            )
+        return {} if merged is None else dict(zip(requests, merged, strict=True))
+
+    def _table(self, table: Table) -> SparkTable | None:
+        if isinstance(table, ScanTable) and self._session is not None:
+            if table not in self._read:
+                self._read[table] = self._cleanup.enter_context(read_files(self._session, table))
+            return self._read[table]
+        return table if isinstance(table, SparkTable) else None
+
+    def _height(self, table: Table) -> int:
+        if table not in self._heights:
+            on_spark = self._table(table)
+            self._heights[table] = on_spark.frame.count() if on_spark else self._local.height(table)
+        return self._heights[table]
+
+    def _flow(self, route: Route) -> _Flow:
+        if isinstance(route, Regroup):
+            return self._regrouped(route)
+        table = self._table(route.table)
+        assert table is not None
+        empty = table.empty.select(map(pl.nth, route.positions))
+        frame = (
+            table.frame.select(*empty.columns)
+            if route.positions
+            else table.frame.selectExpr("true")
+        )
+        return _Flow(frame, partial(_read, route, empty.dtypes))
+
+    def _regrouped(self, route: Regroup) -> _Flow:
+        sides = route.sides
+        sources = [stored_tables(side.key) for side in sides]
+        on_spark = [next(filter(None, map(self._table, tables)), None) for tables in sources]
+        session = next(filter(None, on_spark)).frame.sparkSession
+        limits = [_batch_rows(len(side.carried)) for side in sides]
+        load = sum(
+            sum(map(self._height, tables)) / limit
+            for tables, limit in zip(sources, limits, strict=True)
+        )
+        buckets = max(math.ceil(load), session.sparkContext.defaultParallelism)
+
+        def dealt(number: int, side: Side) -> Any:
+            if on_spark[number] is None:  # A local table, linked to one on Spark.
+                batches = self._local.batches(side.source)
+                rows = [
+                    piece for batch in batches for piece in pieces.cut(batch, side, number, buckets)
+                ]
+                return session.createDataFrame(rows, PIECES)
+            flow = self._flow(side.source)
+            return flow.frame.mapInArrow(
+                partial(_deal, flow.batches, side, number, buckets), PIECES
+            )
+
+        frame = reduce(lambda a, b: a.union(b), map(dealt, range(len(sides)), sides))
+        frame = frame.repartition(buckets, "bucket").sortWithinPartitions("bucket", "side")
+        empties = [self._local.empty_frame(side) for side in sides]
+        return _Flow(frame, partial(_regroup, sides, empties, limits[-1] if route.splits else None))
+
+
+def _read(route: Read, dtypes: list[pl.DataType], records: Iterable[Any]) -> Iterator[Batch]:
+    """Put Spark's small Arrow batches together into larger ones."""
+
+    def batch(frames: list[pl.DataFrame]) -> Batch:
+        rows = pl.concat(frames, rechunk=True)
+        columns: dict[int, Any] = {
+            p: rows.to_series(i).cast(dtypes[i]) for i, p in enumerate(route.positions)
+        }
+        return Batch({route.table: pieces.part_of(route.table, columns, rows.height, None)})
+
+    frames: list[pl.DataFrame] = []
+    for record in records:
+        frames.append(pl.DataFrame(record))
+        if sum(frame.height for frame in frames) >= _batch_rows(len(route.positions)):
+            yield batch(frames)
+            frames = []
+    if frames:
+        yield batch(frames)
+
+
+def _deal(
+    batches: Callable[[Iterable[Any]], Iterator[Batch]],
+    side: Side,
+    number: int,
+    buckets: int,
+    records: Iterable[Any],
+) -> Iterator[Any]:
+    import pyarrow as pa
+
+    for batch in batches(records):
+        if dealt := list(pieces.cut(batch, side, number, buckets)):
+            yield pa.record_batch(
+                list(map(list, zip(*dealt, strict=True))), names=["bucket", "side", "data"]
+            )
+
+
+def _regroup(
+    sides: Sequence[Side],
+    empties: Sequence[pl.DataFrame],
+    most_rows: int | None,
+    records: Iterable[Any],
+) -> Iterator[Batch]:
+    rows = (row for record in records for row in zip(*record.to_pydict().values(), strict=True))
+    return pieces.regroup(rows, sides, empties, most_rows)
+
+
+def _summarise(
+    batches: Callable[[Iterable[Any]], Iterator[Batch]],
+    requests: list[Summary[Any]],
+    records: Iterable[Any],
+) -> Iterator[Any]:
+    import pyarrow as pa
+
+    if states := fill_batches(requests, batches(records)):
+        yield pa.record_batch(
+            [[pickle.dumps([states[request] for request in requests])]], names=["states"]
+        )
+
+
+def _unpickle(row: Any) -> Any:
+    return pickle.loads(row.states)
+
+
+def _merge(
+    requests: list[Summary[Any]], first: list[Any] | None, second: list[Any] | None
+) -> list[Any] | None:
+    if first is None or second is None:
+        return first or second
+    return [request.merge(a, b) for request, a, b in zip(requests, first, second, strict=True)]

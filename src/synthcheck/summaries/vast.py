@@ -1,0 +1,104 @@
+"""Pairs whose table has too many cells to list. Rows are grouped by the column with more values."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from synthcheck.sources.column import Array, Column
+from synthcheck.sources.table import Batch, DerivedTable, Field, Key, per_batch
+from synthcheck.summaries.axes import Axis, groups
+from synthcheck.summaries.base import Summary
+from synthcheck.summaries.joint import Crosstab, cross, lined_up
+from synthcheck.summaries.keys import key_ids
+from synthcheck.summaries.tally import PoolingSummary, Tally, pooled
+
+Other = Axis | Field
+"""The second column of a pair: as an axis, unless it too has too many values."""
+
+
+def _crosstabs(batch: Batch, vast: Key, others: tuple[Other, ...]) -> list[Crosstab]:
+    rows, height = key_ids(batch, *((field,) for field in vast))
+    if isinstance(others[0], Field):
+        columns, width = key_ids(batch, *((field,) for field in others))  # type: ignore[arg-type]
+    else:
+        columns, width = [groups(batch, axis) for axis in others], others[0].size  # type: ignore[arg-type]
+    return [cross(row, column, (height, width)) for row, column in zip(rows, columns, strict=True)]
+
+
+@dataclass(frozen=True)
+class VastPairTally(PoolingSummary):
+    """The tally of a pair's combinations, real and synthetic, without their values."""
+
+    vast: Key
+    others: tuple[Other, ...]
+
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        return tuple((field,) for field in self.vast)
+
+    def fill(self, batch: Batch) -> Tally:
+        _, real, synthetic = lined_up(*_crosstabs(batch, self.vast, self.others))
+        kept, weight = pooled(real, synthetic, np.ones(len(real), np.int64))
+        return Tally(pl.Series(kept), real[kept], synthetic[kept], weight)
+
+
+class _ColumnSums(DerivedTable):
+    """For each value of the other column: the sums over one batch that Cramér's V is made of."""
+
+    def __init__(self, vast: Field, other: Other) -> None:
+        inputs = (vast, other if isinstance(other, Field) else other.field)
+        super().__init__(["value", "rows", "squares", "groups"], ((vast,),), inputs)
+        self.other = other
+
+    def column(self, batch: Batch, position: int) -> Column:
+        return Column(_column_sums(batch, self.inputs[0], self.other)[position])
+
+
+@per_batch
+def _column_sums(batch: Batch, vast: Field, other: Other) -> list[pl.Series]:
+    (table,) = _crosstabs(batch, (vast,), (other,))
+    cells, counts = table.occupied()
+    rows, columns = np.divmod(cells, table.shape[1])
+    by_row, by_column = np.bincount(rows, counts), np.bincount(columns, counts)
+    used = by_column.nonzero()[0]
+    # Each row of the table adds 1 to `groups`, in shares over its columns.
+    shares = counts / by_row[rows]
+    sums = [by_column, np.bincount(columns, counts * shares), np.bincount(columns, shares)]
+    values = pl.Series(used)
+    if isinstance(other, Field):
+        (ids,), size = key_ids(batch, (other,))
+        row_of = np.zeros(size, np.int64)
+        row_of[ids] = np.arange(len(ids))
+        values = batch.column(other).take(row_of[used]).flat()
+    return [values, *(pl.Series(each[used], dtype=pl.Float64) for each in sums)]
+
+
+@dataclass(frozen=True)
+class _Totals(Summary[Array]):
+    """The table's mean square contingency plus one, and its numbers of rows and of columns."""
+
+    sums: Key
+
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        return (self.sums[:1],)
+
+    def fill(self, batch: Batch) -> Array:
+        (ids,), _ = key_ids(batch, self.sums[:1])
+        rows, squares, shares = (
+            np.bincount(ids, batch.column(f).flat().to_numpy()) for f in self.sums[1:]
+        )
+        used = rows > 0
+        return np.array([(squares[used] / rows[used]).sum(), shares.sum(), used.sum()])
+
+    def merge(self, first: Array, second: Array) -> Array:
+        return first + second
+
+
+async def vast_association(vast: Field, other: Other) -> float:
+    """Give Cramér's V of a pair of one table."""
+    total, rows, columns = await _Totals(_ColumnSums(vast, other).fields())
+    freedom = min(round(rows), round(columns)) - 1
+    return min(1.0, math.sqrt(max(total - 1, 0.0) / freedom)) if freedom > 0 else math.nan
