@@ -1,0 +1,191 @@
+"""A real Spark, with two executor processes, gives the local engine's results."""
+
+import datetime as dt
+import os
+import shutil
+import sys
+import threading
+import time
+
+import numpy as np
+import polars as pl
+import psutil
+import pytest
+from calls import EVERY_CALL, IN_MEMORY_ONLY, ORDER_MATTERS, Data, exported
+from support import command, process
+from tables import DATABASE, assert_same_result, database, people, with_faults
+
+import synthcheck
+from synthcheck.errors import InputError
+from synthcheck.reports import DiagnosticReport, QualityReport
+
+pytestmark = [pytest.mark.xdist_group("spark"), pytest.mark.filterwarnings("ignore::UserWarning")]
+
+MASTER = "local-cluster[2,1,1024]"
+REAL, SYNTHETIC = database(300, 1), database(260, 2, drift=1)
+SYNTHETIC["people"] = with_faults(SYNTHETIC["people"])
+
+
+@pytest.fixture(scope="module")
+def spark():
+    sql = pytest.importorskip("pyspark.sql", reason="PySpark is not installed")
+    if not shutil.which("java"):
+        pytest.skip("Spark needs Java")
+    settings = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.log.level": "OFF",
+        "spark.sql.session.timeZone": "America/New_York",
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("SPARK_LOCAL_HOSTNAME", "127.0.0.1")
+        session = sql.SparkSession.builder.master(MASTER).config(map=settings).getOrCreate()
+        yield session
+        session.stop()
+
+
+@pytest.fixture(scope="module")
+def on_spark(spark, tmp_path_factory):
+    """Make a Spark frame of two partitions from a Polars one."""
+
+    def convert(frame):
+        folder = tmp_path_factory.mktemp("table")
+        plain = frame.rename({name: f"c{number}" for number, name in enumerate(frame.columns)})
+        for number, part in enumerate(plain.iter_slices(frame.height // 2 + 1)):
+            part.write_parquet(folder / f"part-{number}.parquet")
+        return spark.read.parquet(str(folder)).toDF(*frame.columns)
+
+    return convert
+
+
+def odd(rows, seed):
+    table = with_faults(people(rows, seed, drift=seed - 1)).with_columns(
+        pl.col("noise").clip(-1, 1).replace(1.0, float("nan")),
+        pl.col("joined").dt.replace_time_zone("UTC").dt.convert_time_zone("Asia/Tokyo"),
+        day=pl.date(2020, 1, 1) + pl.duration(days="age"),
+        naive=pl.lit(dt.datetime(2021, 3, 14, 2, 30)) + pl.duration(minutes="age"),
+    )
+    return table.rename(
+        {"plan": "a.b", "city": "`", "code": "A", "age": "a", "income": "*", "noise": "c0"}
+    )
+
+
+def test_one_table_with_awkward_columns(on_spark):
+    real, synthetic = odd(400, 1), odd(350, 2)
+    found = synthcheck.evaluate(on_spark(real), on_spark(synthetic))
+    assert_same_result(found, synthcheck.evaluate(real, synthetic), rows=False)
+    assert len(found.findings) > 5
+
+
+def test_a_database_partly_on_spark(on_spark):
+    real = {name: on_spark(table) for name, table in REAL.items()}
+    synthetic = SYNTHETIC | {"orders": on_spark(SYNTHETIC["orders"])}
+    found = synthcheck.evaluate(real, synthetic, DATABASE)
+    assert_same_result(found, synthcheck.evaluate(REAL, SYNTHETIC, DATABASE), rows=False)
+
+
+@pytest.mark.parametrize("kind", [DiagnosticReport, QualityReport])
+def test_reports(kind, on_spark):
+    local, remote = kind(), kind()
+    sides = REAL["people"], SYNTHETIC["people"]
+    local.generate(*sides, DATABASE["tables"]["people"], verbose=False)
+    remote.generate(*map(on_spark, sides), DATABASE["tables"]["people"], verbose=False)
+    assert remote.get_score() == pytest.approx(local.get_score(), abs=1e-9)
+
+
+# One call of each metric. The averages are one piece of code, so one of them stands for all.
+CALLS = {name: (take, options) for name, take, options in EVERY_CALL.values()}
+CALLS = {
+    name: call
+    for name, call in CALLS.items()
+    if not hasattr(exported()[name], "part") or name == "multi_table.TVComplement"
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_every_metric(name, on_spark):
+    metric, (take, options) = exported()[name], CALLS[name]
+
+    def compute(wrap):
+        return metric.compute(*(take(Data(side, wrap)) for side in (REAL, SYNTHETIC)), **options)
+
+    if name in ORDER_MATTERS | IN_MEMORY_ONLY:
+        with pytest.raises(InputError, match=r"order of rows|memory"):
+            compute(on_spark)
+    else:
+        assert compute(on_spark) == pytest.approx(compute(pl.DataFrame.clone), abs=1e-9)
+
+
+def test_the_number_of_jobs_does_not_grow_with_the_columns(spark, on_spark):
+    def jobs(copies):
+        sides = [people(200, seed, seed - 1).drop("id") for seed in (1, 2)]
+        wide = [side.select(pl.all().name.suffix(f" {n}") for n in range(copies)) for side in sides]
+        frames = list(map(on_spark, wide))
+        spark.sparkContext.setJobGroup(f"{copies} copies", "")
+        synthcheck.evaluate(*frames, only="validity,quality")
+        return len(spark.sparkContext.statusTracker().getJobIdsForGroup(f"{copies} copies"))
+
+    assert 0 < jobs(5) <= jobs(1)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_paths_are_read_with_spark(spark, suffix, tmp_path):
+    folder = tmp_path / "files [1]"
+    folder.mkdir()
+    paths = folder / f"real.{suffix}", folder / f"synthetic.{suffix}"
+    for path, side in zip(paths, (REAL, SYNTHETIC), strict=True):
+        table = side["people"].with_columns(
+            pl.col("joined").dt.cast_time_unit("ns"), pl.col("city").str.replace(" 1", ',\n"1"')
+        )
+        getattr(table.rename({"plan": "a.`b`"}), f"write_{suffix}")(path)
+    spark.sparkContext.setJobGroup(suffix, "")
+    run = command(
+        "evaluate", *paths, "--spark", MASTER, "--only", "validity", "--json", tmp_path / "out"
+    )
+    assert run.status == 1, run.err
+    assert spark.sparkContext.statusTracker().getJobIdsForGroup(suffix)
+    wanted = synthcheck.evaluate(*paths, only="validity")
+    found = synthcheck.load(tmp_path / "out")
+    assert [(c.status, c.score) for c in found.checks] == [
+        (c.status, c.score) for c in wanted.checks
+    ]
+
+
+def test_losing_an_executor_changes_nothing(spark, on_spark):
+    sides = people(20_000, 1), with_faults(people(20_000, 2, drift=1))
+    frames, killed = list(map(on_spark, sides)), []
+    spark.sparkContext.setJobGroup("victim", "")
+
+    def kill_one():
+        tracker = spark.sparkContext.statusTracker()
+        while len(tracker.getJobIdsForGroup("victim")) < 6 or not tracker.getActiveStageIds():
+            time.sleep(0.01)
+        children = psutil.Process().children(recursive=True)
+        executors = [
+            c for c in children if c.name() == "java" and "ExecutorBackend" in str(c.cmdline())
+        ]
+        killed.append(len(executors))
+        executors[0].kill()
+
+    threading.Thread(target=kill_one, daemon=True).start()
+    found = synthcheck.evaluate(*frames, only="validity")
+    assert killed == [2]
+    assert_same_result(found, synthcheck.evaluate(*sides, only="validity"), rows=False)
+
+
+@pytest.mark.parametrize(("lacking", "advice"), [("pyspark", ".[spark]"), ("java", "Java 17")])
+def test_what_to_install_is_named(lacking, advice, tmp_path):
+    pl.DataFrame({"x": np.arange(9)}).write_parquet(data := tmp_path / "data.parquet")
+    if lacking == "java":
+        pytest.importorskip("pyspark", reason="PySpark is not installed")
+        env = {"PATH": str(tmp_path), "JAVA_HOME": ""}
+    else:
+        (tmp_path / "pyspark.py").write_text("raise ImportError")
+        env = {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    run = process("evaluate", data, data, "--spark", "local", env=env)
+    assert run.status == 2
+    assert advice in run.err
