@@ -13,7 +13,8 @@ from synthcheck.sources.column import Array
 from synthcheck.sources.table import Field
 from synthcheck.sources.tagged import python_values
 from synthcheck.summaries.base import both
-from synthcheck.summaries.counts import known_counts, tally
+from synthcheck.summaries.counts import known_counts
+from synthcheck.summaries.tally import tally
 from synthcheck.wording import LONGEST_QUOTE, counted
 
 MOST_CATEGORIES = 10

@@ -4,7 +4,6 @@ import numpy as np
 
 from synthcheck.charts.categories import label_of, largest
 from synthcheck.charts.histograms import share
-from synthcheck.findings.dependence import QUANTILE_BINS
 from synthcheck.findings.disclosure import COMMON_FROM, position
 from synthcheck.findings.shapes import FEWEST_ROWS_FOR_POSITIONS
 from synthcheck.results.charts import Grid
@@ -15,7 +14,7 @@ from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.census import Census, Storage
 from synthcheck.summaries.extent import Range
 from synthcheck.summaries.joint import Joint
-from synthcheck.summaries.pairs import Variable
+from synthcheck.summaries.pairs import QUANTILE_BINS, Variable
 
 MOST_GROUPS = 7
 
