@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from synthcheck.dataset.common import Markers, Settled, comparable, flat_kinds, for_parsing
-from synthcheck.dataset.spelling import AmbiguousSpellingError, Spelled, best_spelling, code_like
+from synthcheck.dataset.spelling import AmbiguousSpellingError, Spelled, best_spelling
 from synthcheck.metadata import ColumnSpec
 from synthcheck.sources import dates
 from synthcheck.sources.column import Kind
@@ -14,6 +14,7 @@ from synthcheck.sources.table import ABSENT, Field, Key
 from synthcheck.summaries.base import gather, shared
 from synthcheck.summaries.census import Census
 from synthcheck.summaries.counts import FewCounts
+from synthcheck.summaries.digits import CodeLike
 from synthcheck.summaries.text import CountsOf
 from synthcheck.wording import listed, quote
 
@@ -100,7 +101,7 @@ async def _loses_meaning(read: Spelled) -> bool:
     """Tell whether reading as numbers would change codes: `007`, or `1.10` beside `1.1`."""
     if read.spelling.kind != "number":
         return False
-    if await code_like(read.field):
+    if await CodeLike(read.field.stored):
         return True
     if isinstance(read.spelling, Whole):
         return False

@@ -13,7 +13,6 @@ from synthcheck.dataset.spelling import (
     AmbiguousSpellingError,
     Spelled,
     best_spelling,
-    code_like,
 )
 from synthcheck.metadata import ColumnSpec, Name, TableSpec
 from synthcheck.sources.dates import DATE_SPELLINGS, Dates
@@ -22,6 +21,7 @@ from synthcheck.sources.table import Field, Table
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.census import Cells, Census, Sample, Storage, kind_of
 from synthcheck.summaries.counts import FewCounts, ValueCounts
+from synthcheck.summaries.digits import CodeLike
 from synthcheck.summaries.extent import Extent
 from synthcheck.summaries.keys import Uniqueness
 from synthcheck.summaries.rows import Differs, Failures, IsStray, Offenders
@@ -139,10 +139,10 @@ async def _has_placeholders(read: Spelled) -> bool:
 
 async def _holds_codes(read: Spelled) -> bool:
     """Recognise digits that are no quantity. One padded cell among many numbers is not enough."""
+    codes, values = await CodeLike(read.field.stored), read.cells.values
     if not isinstance(read.spelling, Whole):
-        return await Containing(read.field.stored, r"^\s*[0-9]{39,}\s*$") == read.cells.values
-    enough = 1 if read.cells.values < 2 * FEWEST_ROWS_TO_JUDGE else 2
-    return read.spelling.wide or await code_like(read.field) >= enough
+        return codes > values / 2
+    return read.spelling.wide or codes >= (1 if values < 2 * FEWEST_ROWS_TO_JUDGE else 2)
 
 
 async def _guess_number(field: Field) -> Guess:

@@ -14,8 +14,7 @@ from synthcheck.summaries.rows import Differs, Failures
 from synthcheck.summaries.text import Containing
 
 STRAY_SHARE = 0.05
-CODE_LIKE = r"^\s*(\+[0-9]{7,}|-?0[0-9]+|[0-9]{39,})\s*$"
-"""Digits that a number would not keep: a leading zero, a phone's plus, or too many for 128 bits."""
+DAY_LIKE = re.compile(r"\w+[-/. ]+\w+[-/., ]+\d")
 IN_THOUSANDS = r"^\s*[+-]?(0|[1-9][0-9]{0,2}([.,][0-9]{3})*)\s*$"
 UNMARKED = r"^\s*[+-]?[1-9][0-9]*\s*$"
 PADDED = r"[.,][0-9]{2}0\s*$"
@@ -123,14 +122,9 @@ class AmbiguousSpellingError(InputError):
         super().__init__(problem)
 
 
-def code_like(field: Field) -> Containing:
-    """Count the cells whose digits must stay text, as `007` must."""
-    return Containing(field.stored, CODE_LIKE)
-
-
 def _hits(spelling: Spelling, sample: list[str]) -> int:
-    if spelling.kind == "datetime" and not any(re.search(r"\d.*\d", text) for text in sample):
-        return 0  # Spares compiling the long patterns.
+    if spelling.kind == "datetime" and not any(map(DAY_LIKE.match, sample)):
+        return 0  # Spares compiling a dozen patterns.
     return sum(map(bool, map(re.compile(spelling.pattern).fullmatch, sample)))
 
 

@@ -3,12 +3,15 @@
 import calendar
 import datetime as dt
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
 import polars as pl
 
 from synthcheck.errors import InputError
+from synthcheck.sources.coding import FEW, encode
 from synthcheck.sources.reading import Spelling
 from synthcheck.wording import quote
 
@@ -43,31 +46,32 @@ class Dates(Spelling):
 
     @property
     def pattern(self) -> str:
-        """Match any of the formats."""
-        return "|".join(_shape(format_) or ".+" for format_ in self.formats)
+        """Match text that begins with the day of any of the formats."""
+        days = dict.fromkeys(re.split("[ T]%[HI]", format_)[0] for format_ in self.formats)
+        return f"(?:{_any_shape(days)})(?:[ T].*)?"
 
     def rivals(self, other: Spelling) -> bool:
         """Day-first and month-first spellings are rivals."""
         return isinstance(other, Dates) and _outline(other) == _outline(self)
 
-    def fitting(self, texts: list[str]) -> list[str]:
+    def fitting(self, texts: list[str]) -> Iterator[str]:
         """Give the formats that some of these texts have the shape of."""
-        return [
+        return (
             format_
             for format_ in self.formats
             if any(re.fullmatch(_shape(format_) or ".+", text) for text in texts)
-        ]
+        )
 
     def parse(self, text: pl.Series) -> pl.Series:
         """Read the text as instants in UTC."""
         likely = self.formats
         if len(likely) > 1:
-            likely = (*self.fitting(text.drop_nulls().head(1).to_list()), *likely)
+            likely = (*islice(self.fitting(text.drop_nulls().head(1).to_list()), 1), *likely)
         first, *others = dict.fromkeys(likely)
         values = _parse(text, first)
         if values.null_count() == text.null_count() or not others:
             return values
-        rows = (values.is_null() & text.str.contains(f"^(?:{self.pattern})$")).arg_true()
+        rows = (values.is_null() & text.str.contains(f"^(?:{_any_shape(others)})$")).arg_true()
         if rows.is_empty():
             return values
         return values.scatter(rows, Dates(tuple(others)).parse(text.gather(rows)))
@@ -76,11 +80,6 @@ class Dates(Spelling):
 @dataclass(frozen=True)
 class IsoDates(Dates):
     """ISO 8601, with zones also as databases write them: `+01`, ` +0100` or ` UTC`."""
-
-    @property
-    def pattern(self) -> str:
-        """Match any of the formats, with any of the zones."""
-        return f"(?:{super().pattern})(?: UTC| ?[+-][0-9:]{{2,5}})?"
 
     def parse(self, text: pl.Series) -> pl.Series:
         """Read the text as instants in UTC."""
@@ -113,6 +112,10 @@ def declared(datetime_format: object) -> Dates:
     return Dates((plain,))
 
 
+def _any_shape(formats: Iterable[str]) -> str:
+    return "|".join(_shape(format_) or ".+" for format_ in formats)
+
+
 @cache
 def _shape(format_: str) -> str | None:
     """Give a pattern for a format, or None if Polars cannot be trusted with that format."""
@@ -134,14 +137,19 @@ _WHOLE_TIMES = ["", *(c + s + z for c in ("HM", "IMp") for s in ("", "S", "Sf") 
 def _parse(text: pl.Series, format_: str) -> pl.Series:
     shape = _shape(format_)
     if shape is None:
-        distinct = text.drop_nulls().unique()
-        parsed = pl.Series([_strptime(cell, format_) for cell in distinct], dtype=INSTANT)
-        return text.replace_strict(distinct, parsed, default=None, return_dtype=INSTANT)
+        distinct, codes = encode(text)
+        parsed = [None if cell is None else _strptime(cell, format_) for cell in distinct]
+        return pl.Series(parsed, dtype=INSTANT).gather(codes)
+    if "%M" in format_ or len(text) <= FEW:
+        return _parse_shaped(text, format_, shape)
+    days, codes = encode(text)  # Days repeat, so each is parsed once.
+    return _parse_shaped(days, format_, shape).gather(codes)
+
+
+def _parse_shaped(text: pl.Series, format_: str, shape: str) -> pl.Series:
     translated = "".join(POLARS_DIRECTIVES.get(token, token) for token in TOKEN.findall(format_))
     cell = pl.first()
-    value = cell.str.to_datetime(
-        translated, time_unit="us", strict=False, cache="%H" not in format_
-    )
+    value = cell.str.to_datetime(translated, time_unit="us", strict=False, cache=False)
     value = value.to_physical().cast(INSTANT)
     if "%y" in format_:  # Python's two-digit years begin with 1969, and Polars' with 1970.
         value = pl.when(value.dt.year() == 2069).then(value.dt.offset_by("-100y")).otherwise(value)

@@ -13,7 +13,7 @@ import polars as pl
 
 from synthcheck.sources.formats import footers
 from synthcheck.sources.formats.dialect import find_separator, first_rows
-from synthcheck.sources.formats.layout import HEAD_ROWS, Layout, Rows, find_layout
+from synthcheck.sources.formats.layout import Layout, Rows, find_layout
 from synthcheck.sources.formats.mending import bad_quotes, mend
 from synthcheck.sources.formats.scan import FileOptions, Scan, limit_columns
 from synthcheck.sources.formats.streams import (
@@ -24,8 +24,6 @@ from synthcheck.sources.formats.streams import (
     open_text,
     undecodable,
 )
-
-PROBED_CELLS = 200_000
 
 
 def scan_delimited(path: Path, options: FileOptions, usual: str = ",") -> Scan:
@@ -40,15 +38,12 @@ def scan_delimited(path: Path, options: FileOptions, usual: str = ",") -> Scan:
     if "\0" in "".join(layout.names):
         raise undecodable(path, options.encoding)
     file = _File(path, options.encoding, separator, starts[layout.start], layout)
-    if any(line.endswith("\r") for line in lines):
+    if not file.starts_regularly(lines, rows[layout.start :]):
         return file.mended()
     source = for_polars(path, options.encoding)
-    frame = file.frame(source, separator, file.skipped)
-    if not _reads_as(frame, rows[layout.start :], len(layout.names)):
-        return file.mended()
     plain = source == path.absolute() and file.skipped == 1
     return Scan(
-        frame,
+        file.frame(source, separator, file.skipped),
         layout.names,
         untyped=True,
         notes=layout.notes,
@@ -59,24 +54,15 @@ def scan_delimited(path: Path, options: FileOptions, usual: str = ",") -> Scan:
 
 
 def _first_lines(path: Path, encoding: str | None) -> list[str]:
+    """Read about a megabyte, and stop outside a quoted cell."""
     lines, size, quotes = [], 0, 0
     with open_text(path, encoding) as text:
         for line in lines_of(text, path):
             lines.append(line)
             size, quotes = size + len(line), quotes + line.count('"')
-            if (len(lines) >= HEAD_ROWS and quotes % 2 == 0) or (size > BLOCK and len(lines) > 4):
+            if size > (2 if quotes % 2 else 1) * BLOCK and len(lines) > 4:
                 break
     return lines
-
-
-def _reads_as(frame: pl.LazyFrame, rows: Rows, width: int) -> bool:
-    """Tell whether Polars parses the start of a file, and sees the same first rows as Python."""
-    try:
-        head = frame.head(max(len(rows), PROBED_CELLS // width)).collect()
-    except (OSError, pl.exceptions.PolarsError):
-        return False
-    seen = [[(cell or "").strip() for cell in row] for row in head.head(len(rows)).rows()]
-    return seen == [row or [""] * width for row in rows]
 
 
 @dataclass(frozen=True)
@@ -87,7 +73,7 @@ class _File:
     skipped: int
     layout: Layout
 
-    def frame(self, source: Path, separator: str, skipped: int) -> pl.LazyFrame:
+    def frame(self, source: Path | bytes, separator: str, skipped: int) -> pl.LazyFrame:
         return pl.scan_csv(
             source,
             has_header=False,
@@ -96,6 +82,18 @@ class _File:
             schema={str(position): pl.String for position in range(len(self.layout.names))},
             glob=False,
         )
+
+    def starts_regularly(self, lines: list[str], rows: Rows) -> bool:
+        """Tell whether Polars parses the first lines, and sees the first rows as Python does."""
+        text = "".join(lines)
+        if "\r" in text and text.count("\r") != text.count("\r\n"):
+            return False
+        try:
+            head = self.frame(text.encode(), self.separator, self.skipped).collect()
+        except (OSError, pl.exceptions.PolarsError):
+            return False
+        seen = [[(cell or "").strip() for cell in row] for row in head.head(len(rows)).rows()]
+        return seen == [row or [""] * head.width for row in rows]
 
     def mended(self) -> Scan:
         names, notes = self.layout.names, self.layout.notes

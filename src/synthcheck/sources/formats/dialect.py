@@ -41,6 +41,7 @@ def find_separator(lines: list[str], usual: str) -> str:
     """
     if lines and (stated := re.match(f'"?sep=([{SEPARATORS}])', lines[0])):
         return stated[1]
+    lines = lines[: 10 * HEAD_ROWS]
     fits = {mark: _fit(lines, mark) for mark in SEPARATORS if any(mark in line for line in lines)}
     best = max(fits.values(), default=0)
     if not best:
