@@ -1,6 +1,7 @@
 """Two columns together, as a small table of shares for each side."""
 
 import numpy as np
+import polars as pl
 
 from synthcheck.charts.categories import label_of, largest
 from synthcheck.charts.histograms import share
@@ -17,6 +18,7 @@ from synthcheck.summaries.joint import Joint
 from synthcheck.summaries.pairs import QUANTILE_BINS, Variable
 
 MOST_GROUPS = 7
+OTHERS = "all others"
 
 
 async def pair_grid(
@@ -51,11 +53,22 @@ async def pair_grid(
     totals = sides.sum(axis=(1, 2)).tolist()
     if not reveal:
         sides[0][sides[0] < COMMON_FROM] = 0
+    # Text has no order of its own, so it follows the other column, which shows a dependence.
+    way = next((w for w in (1, 0) if _is_text(axes[w][0])), None)
+    if way is not None:
+        real = sides[0] if way else sides[0].T
+        middles = np.arange(len(real)) @ real / real.sum(axis=0).clip(1)
+        order = np.lexsort((middles, np.array(labels[way]) == OTHERS))
+        sides, labels[way] = sides.take(order, way + 1), [labels[way][at] for at in order]
     real_shares, synthetic_shares = (
         [[share(count, total) for count in row] for row in side]
         for side, total in zip(sides.tolist(), totals, strict=True)
     )
     return Grid(labels[0], labels[1], real_shares, synthetic_shares)
+
+
+def _is_text(axis: Axis) -> bool:
+    return not isinstance(axis, Bins) and axis.values.dtype == pl.String
 
 
 async def _groups(
@@ -75,7 +88,7 @@ async def _groups(
         names = [label_of(value) for value in python_values(axis.values.gather(shown))]
     home = np.full(axis.size, len(shown))
     home[shown] = np.arange(len(shown))
-    return names + ["all others"] * (len(shown) < int(used.sum())), home
+    return names + [OTHERS] * (len(shown) < int(used.sum())), home
 
 
 async def _intervals(axis: Bins, reveal: bool) -> list[str]:
@@ -87,12 +100,13 @@ async def _intervals(axis: Bins, reveal: bool) -> list[str]:
     # A value that fills a bin is common, and the cut just above it bears its name.
     after_tie = np.r_[False, edges[1:] == np.nextafter(edges[:-1], np.inf)]
     at = np.where(after_tie, np.nextafter(edges, -np.inf), edges)
-    extent = None if reveal else Range(0, 2 * (at[-1] - at[0]) or abs(at[0]))
-    names = [position(place, shape.values.dtype, extent) for place in at.tolist()]
-    starts = [
-        name if is_tie else f"{'>' if is_after else '≥'} {name}"
-        for name, is_tie, is_after in zip(
-            names, np.r_[after_tie[1:], False], after_tie, strict=True
-        )
+    is_tie = np.r_[after_tie[1:], False]
+    finite = at[np.isfinite(at)]
+    spread = 2 * np.ptp(finite) or abs(finite[0]) if len(finite) else 0
+    names = [
+        position(place, shape.values.dtype, None if reveal or common else Range(0, spread))
+        for place, common in zip(at.tolist(), is_tie | after_tie, strict=True)
     ]
+    signs = np.select([is_tie, after_tie], ["", "> "], "≥ ")
+    starts = [sign + name for sign, name in zip(signs.tolist(), names, strict=True)]
     return [f"< {names[0]}", *starts]

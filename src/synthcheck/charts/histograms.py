@@ -161,19 +161,18 @@ def _histogram(binning: Binning, counts: Array, rows: tuple[int, int], reveal: b
 
 
 def _blurred(counts: Array) -> Array:
-    """Spread the rows of thin bins evenly over their run, since a bin can be a single value.
+    """Hide where the rows of thin bins lie, since such a bin can be one rare value.
 
-    A lone thin bin is evened out with its smaller neighbour, unless it has no real row.
+    A run of them is evened out, and a lone one reads as empty. Where the synthetic side is far
+    from thin it is no copy, and keeps its shape.
     """
-    real, start = counts[0], 0
-    blurred = counts.astype(float)
+    real, synthetic = counts
+    blurred, start = counts.astype(float), 0
     for thin, run in itertools.groupby((real < COMMON_FROM).tolist()):
-        end = start + len(list(run))
-        if thin and real[start:end].any():
-            sides = [place for place in (start - 1, end) if 0 <= place < len(real)]
-            places = list(range(start, end))
-            if len(places) == 1 and sides:
-                places.append(min(sides, key=lambda place: real[place]))
-            blurred[:, places] = blurred[:, places].mean(axis=1, keepdims=True)
-        start = end
+        size = len(list(run))
+        places = slice(start, start := start + size)
+        if thin:
+            crowd = COMMON_FROM * size * max(synthetic.sum() / real.sum(), 1)
+            hidden = blurred[: 1 if synthetic[places].sum() > crowd else 2, places]
+            hidden[:] = hidden.mean(axis=1, keepdims=True) if size > 1 else 0
     return blurred

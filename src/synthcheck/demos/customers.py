@@ -64,5 +64,11 @@ def faulty_pair() -> tuple[pl.DataFrame, pl.DataFrame]:
         region=pl.col("region").replace("islands", "north"),
         rating=pl.when(row % 4 > 0).then("rating"),
         auto_renew=pl.col("auto_renew").reverse(),
+        last_login=pl.when(row % 8 == 3)
+        .then(pl.col("last_login").reverse())
+        .otherwise("last_login"),
     )
-    return _customers(1, 1), synthetic
+    real = _customers(1, 1)
+    copied = pl.when(row % 50 == 7)
+    copies = {c.name: copied.then(c).otherwise(c.name) for c in real.drop("customer_id")}
+    return real, synthetic.with_columns(**copies)

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 
 from synthcheck.findings.disclosure import round_step
 from synthcheck.results.charts import Bar, Grid, Histogram
 
-TICK_CHARACTERS = 34
+TICK_CHARACTERS = 44
 """So many characters of labels fit under a histogram on a phone."""
 
 
@@ -30,17 +31,29 @@ def outline(histogram: Histogram, side: str) -> str:
 
 
 def ticks(histogram: Histogram) -> list[tuple[str, str]]:
-    """Choose the labels that fit under a histogram, each with its place."""
-    count = len(histogram.bars)
-    widest = max(map(len, histogram.ticks), default=0) + 2
-    stride = math.ceil(count * widest / TICK_CHARACTERS)
-    chosen, free_from = [], 0
-    for place, (bar, tick) in enumerate(zip(histogram.bars, histogram.ticks, strict=False)):
-        if tick and place >= free_from:
-            middle = 0.5 * (bar.label == tick)  # A bar for one value is named at its middle.
-            chosen.append((f"{100 * (place + middle) / count:.1f}", tick))
-            free_from = place + stride
-    return chosen
+    """Choose evenly spaced labels that fit under a histogram, the roundest there are."""
+    count, names = len(histogram.bars), histogram.ticks
+    least = math.ceil(count * (max(map(len, names), default=0) + 2) / TICK_CHARACTERS)
+    places = [place for place, name in enumerate(names) if name]
+    choices = [
+        places[start::stride]
+        for stride in range(max(least, 1), 2 * least + 1)
+        for start in range(min(stride, len(places)))
+    ]
+
+    def roughness(chosen: list[int]) -> float:
+        return fmean(_digits(names[place]) for place in chosen) + 2 / len(chosen) ** 2
+
+    # A bar for one value is named at its middle.
+    middles = [(bar.label == name) / 2 for bar, name in zip(histogram.bars, names, strict=True)]
+    best = min(choices, key=roughness, default=[])
+    return [(f"{100 * (place + middles[place]) / count:.1f}", names[place]) for place in best]
+
+
+def _digits(name: str) -> float:
+    """Measure how far from round a number or a date is. A last 5 counts as half a digit."""
+    digits = name.removesuffix("-01").removesuffix("-01").rstrip("0,.:")
+    return len(digits) - digits.endswith("5") / 2
 
 
 def squares(grid: Grid) -> list[list[list[tuple[float, str]]]]:

@@ -26,23 +26,31 @@ FAILURES = {
     "rules": "it has rows that break the real data's rules",
     "privacy": "it gives away real records or identifiers",
 }
+ROW_FAULTS = {
+    "ExactCopies": "match a real row",
+    "IdentifierReuse": "hold a real identifier",
+    "NearCopies": "are unusually close to a real row",
+}
 TITLES = {
     "BoundaryAdherence": "Values out of range",
     "CardinalityBoundaryAdherence": "Too few or too many children",
-    "CardinalityShapeSimilarity": "Numbers of children differ",
+    "CardinalityShapeSimilarity": "Different numbers of children",
     "CategoryAdherence": "Invented categories",
-    "ContingencySimilarity": "Columns go together differently",
-    "CorrelationSimilarity": "Columns go together differently",
+    "ContingencySimilarity": "Different dependence",
+    "CorrelationSimilarity": "Different dependence",
     "DatetimeFormatAdherence": "Dates in the wrong format",
-    "KSComplement": "Distribution differs",
+    "ExactCopies": "Copies of real rows",
+    "IdentifierReuse": "Real identifiers",
+    "KSComplement": "Different distribution",
     "KeyUniqueness": "Repeated or missing keys",
-    "MissingValueSimilarity": "Share of missing values differs",
+    "MissingValueSimilarity": "Different share of missing values",
+    "NearCopies": "Near copies of real rows",
     "ReferentialIntegrity": "References to nothing",
     "RegexFormatAdherence": "Keys in the wrong format",
-    "TVComplement": "Shares of categories differ",
-    "TableStructure": "Columns or tables do not match",
+    "TVComplement": "Different shares of categories",
+    "TableStructure": "Mismatched structure",
 }
-AREA_TITLES = {"rules": "Rule broken", "privacy": "Too close to real records"}
+AREA_TITLES = {"rules": "Broken rule"}
 QUALITY_GROUPS = {
     "Column Shapes": ("column", "columns"),
     "Column Pair Trends": ("pair of columns", "pairs of columns"),
@@ -56,12 +64,34 @@ def title(check: Check) -> str:
     return TITLES.get(check.metric) or AREA_TITLES.get(check.area, check.metric)
 
 
+def _failure(result: Result, area: str) -> str:
+    """Word an area's failure by the check that blames the largest share of a table's rows."""
+    failures = [c for c in result.findings if c.area == area and c.status == "fail"]
+    blamed = [
+        (check.failed_rows / rows, check.failed_rows, check)
+        for check in failures
+        if check.failed_rows
+        and check.table in result.tables
+        and (rows := result.tables[check.table].synthetic_rows)
+    ]
+    if not blamed:
+        return FAILURES[area]
+    if area == "validity":
+        kinds = dict.fromkeys(title(check).lower() for check in failures)
+        values = counted(sum(count for _, count, _ in blamed), "invalid value")
+        return f"it has {values} ({listed(kinds, 3)})"
+    share, count, check = max(blamed, key=lambda entry: entry[0])
+    rows_of = f"the rows of {check.table}" if len(result.tables) > 1 else "its rows"
+    many = percent(share, 0) if share >= 0.01 else f"{count:,}"
+    return f"{many} of {rows_of} {ROW_FAULTS.get(check.metric, 'break a rule of the real data')}"
+
+
 def summary(result: Result) -> str:
     """Say in a sentence or two whether the data is fit for use, and why."""
     reasons = [
         f"its {area} score is below the required {percent(result.fail_under[area])}"
         if area in result.fail_under and not meets_threshold(result, area)
-        else FAILURES[area]
+        else _failure(result, area)
         for area in sorted(result.areas, key=lambda area: area != "privacy")
         if standing(result, area)[0] == "fail"
     ]
@@ -73,7 +103,7 @@ def summary(result: Result) -> str:
             f"where fresh real data would score {percent(expected, 0)}."
         )
     if reasons:
-        return f"Not fit for use as it is: {listed(reasons)}." + f" It is also {gap}" * bool(gap)
+        return f"Not fit for use as it is: {'; '.join(reasons)}." + f" It is also {gap}" * bool(gap)
     if gap:
         return f"No check fails outright, but the synthetic data is {gap}"
     if result.findings:
@@ -88,9 +118,14 @@ def answer(result: Result, area: str) -> str:
     if not checks:
         return "Nothing here could be checked." if area in result.areas else "Not asked for."
     if not found:
-        return f"{counted(len(checks), 'check')} found nothing."
+        left = (c for c in result.checks if c.metric == "NearCopies" and c.area == area)
+        unsought = any(check.status == "not_applicable" for check in left)
+        caveat = " Near copies were not looked for." * unsought
+        return f"{counted(len(checks), 'check')} found nothing.{caveat}"
     if area != "quality":
-        return f"{len(found):,} of {counted(len(checks), 'check')} found faults."
+        return f"{len(found):,} of {counted(len(checks), 'check')} found faults." * (
+            len(checks) > 1
+        )
     parts = []
     for group, nouns in QUALITY_GROUPS.items():
         differing, every = (

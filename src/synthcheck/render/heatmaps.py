@@ -56,9 +56,9 @@ class HeatMap:
         return {name: "".join(parts) for name, parts in {**shapes, "marks": marks}.items()}
 
 
-def pair_map(checks: Iterable[Check]) -> HeatMap:
-    """Lay out the checks of pairs, the first column across and the second down."""
-    return HeatMap.of((check.columns[1], check.columns[0], check) for check in checks)
+def pair_map(checks: Iterable[Check], down: int) -> HeatMap:
+    """Lay out the checks of pairs, with a row for the column at place `down` of each pair."""
+    return HeatMap.of((check.columns[down], check.columns[1 - down], check) for check in checks)
 
 
 def shapes_by_candidate(results: Sequence[Result]) -> HeatMap:

@@ -73,7 +73,7 @@ class Outline:
             if chart.parent is None:
                 self.columns.append(Figure(anchor, chart, own))
             else:
-                self.relationships.append((Figure(anchor, chart, own), pair_map(pairs)))
+                self.relationships.append((Figure(anchor, chart, own), pair_map(pairs, down=0)))
 
     def _place_pairs(self) -> list[tuple[str, str | None, HeatMap]]:
         by_table = defaultdict(list)
@@ -84,7 +84,7 @@ class Outline:
         for number, (table, checks) in enumerate(by_table.items()):
             anchor = f"{self.prefix}-map{number}"
             self._targets |= {id(check): anchor for check in checks}
-            maps.append((anchor, table, pair_map(checks)))
+            maps.append((anchor, table, pair_map(checks, down=1)))
         return maps
 
     def _rank(self, most: int) -> None:
@@ -118,8 +118,9 @@ class Outline:
         return next((each for each in self.in_view if each.check.area == area), None)
 
     def checks(self, area: str) -> list[Check]:
-        """Give an area's checks that were not waived."""
-        return [check for check in self.result.checks if check.area == area and not check.waived]
+        """Give an area's checks that were not waived, the findings first."""
+        rest = (c for c in self.result.checks if not c.is_finding and not c.waived)
+        return [check for check in (*self.result.findings, *rest) if check.area == area]
 
     def unchecked(self) -> dict[str, list[Check]]:
         """Group the checks that did not apply by their reason."""
