@@ -13,12 +13,13 @@ from synthcheck.sources.tagged import python_values
 from synthcheck.summaries.axes import Axis, Bins, level_axes
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.census import Storage, height
-from synthcheck.summaries.counts import FewCounts, tally
+from synthcheck.summaries.counts import FewCounts
 from synthcheck.summaries.extent import Extent
 from synthcheck.summaries.joint import Joint
 from synthcheck.summaries.order import Ranks, spaced_values
 from synthcheck.summaries.pairs import Variable
 from synthcheck.summaries.profile import Profile
+from synthcheck.summaries.tally import tally
 
 CURVE_POINTS = 500
 EXACT_UP_TO = 5000

@@ -54,8 +54,7 @@ async def pair_grid(
     if not reveal:
         sides[0][sides[0] < COMMON_FROM] = 0
     # Text has no order of its own, so it follows the other column, which shows a dependence.
-    way = next((w for w in (1, 0) if _is_text(axes[w][0])), None)
-    if way is not None:
+    for way in [way for way in (1, 0) if _is_text(axes[way][0])][:1]:
         real = sides[0] if way else sides[0].T
         middles = np.arange(len(real)) @ real / real.sum(axis=0).clip(1)
         order = np.lexsort((middles, np.array(labels[way]) == OTHERS))
@@ -107,6 +106,6 @@ async def _intervals(axis: Bins, reveal: bool) -> list[str]:
         position(place, shape.values.dtype, None if reveal or common else Range(0, spread))
         for place, common in zip(at.tolist(), is_tie | after_tie, strict=True)
     ]
-    signs = np.select([is_tie, after_tie], ["", "> "], "≥ ")
-    starts = [sign + name for sign, name in zip(signs.tolist(), names, strict=True)]
-    return [f"< {names[0]}", *starts]
+    forms = np.select([is_tie, after_tie], ["{}", "over {}"], "{}+").tolist()
+    starts = [form.format(name) for form, name in zip(forms, names, strict=True)]
+    return [f"under {names[0]}", *starts]

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from synthcheck.charts.categories import category_bars
 from synthcheck.charts.grids import pair_grid
 from synthcheck.charts.histograms import continuous_chart, sizes_chart
@@ -81,10 +83,18 @@ async def illustrate(
         gather(distribution(subject, database, reveal) for subject in chosen),
         gather(_grid(database, tasks[place], link, reveal) for place, link in worst),
     )
+    placed = (replace(grid, check=place) for (place, _), grid in zip(worst, grids, strict=True))
     return Charts(
         [replace(chart, checks=about[s]) for s, chart in zip(chosen, charts, strict=True)],
-        [replace(grid, check=place) for (place, _), grid in zip(worst, grids, strict=True)],
+        [grid for grid in placed if _shows_fault(grid, checks[grid.check])],
     )
+
+
+def _shows_fault(grid: Grid, check: Check) -> bool:
+    """Tell whether a grid is fine enough to show a good part of the rows that a check blames."""
+    if check.failed_rows is None or check.score is None:
+        return True
+    return bool(np.abs(np.subtract(grid.real, grid.synthetic)).sum() / 2 >= (1 - check.score) / 2)
 
 
 async def _grid(database: Database, task: Task, link: Relationship | None, reveal: bool) -> Grid:

@@ -1,6 +1,6 @@
 """The page's short answers: one sentence for the whole result, and one for each area."""
 
-from synthcheck.render.phrases import meets_threshold, standing
+from synthcheck.render.phrases import standing
 from synthcheck.results import Check, Result
 from synthcheck.wording import counted, listed, percent
 
@@ -78,37 +78,37 @@ def _failure(result: Result, area: str) -> str:
         return FAILURES[area]
     if area == "validity":
         kinds = dict.fromkeys(title(check).lower() for check in failures)
-        values = counted(sum(count for _, count, _ in blamed), "invalid value")
-        return f"it has {values} ({listed(kinds, 3)})"
+        values = counted(sum(count for _, count, _ in blamed), "invalid cell")
+        return f"it has {values}: {listed(kinds, 3)}"
     share, count, check = max(blamed, key=lambda entry: entry[0])
     rows_of = f"the rows of {check.table}" if len(result.tables) > 1 else "its rows"
     many = percent(share, 0) if share >= 0.01 else f"{count:,}"
     return f"{many} of {rows_of} {ROW_FAULTS.get(check.metric, 'break a rule of the real data')}"
 
 
-def summary(result: Result) -> str:
-    """Say in a sentence or two whether the data is fit for use, and why."""
+def summary(result: Result) -> tuple[str, list[str]]:
+    """Say whether the data is fit for use, and give the main reasons."""
     reasons = [
         f"its {area} score is below the required {percent(result.fail_under[area])}"
-        if area in result.fail_under and not meets_threshold(result, area)
+        if area in result.fail_under
         else _failure(result, area)
         for area in sorted(result.areas, key=lambda area: area != "privacy")
         if standing(result, area)[0] == "fail"
     ]
     score, expected = result.scores.get("quality"), result.expected.get("quality")
-    gap = ""
     if score is not None and expected is not None and expected - score >= FAR_BELOW_FRESH:
-        gap = (
-            f"far from the real data: its quality is {percent(score, 0)}, "
-            f"where fresh real data would score {percent(expected, 0)}."
+        reasons.append(
+            f"it is far from the real data: its quality is {percent(score, 0)}, "
+            f"where fresh real data would score {percent(expected, 0)}"
         )
+    sentences = [f"{reason[0].upper()}{reason[1:]}." for reason in reasons]
+    if not result.passed:
+        return "This synthetic data is not fit for use as it is.", sentences
     if reasons:
-        return f"Not fit for use as it is: {'; '.join(reasons)}." + f" It is also {gap}" * bool(gap)
-    if gap:
-        return f"No check fails outright, but the synthetic data is {gap}"
+        return "Nothing fails outright, but take care.", sentences
     if result.findings:
-        return "Nothing decides against it. Read the warnings to see if they matter for your use."
-    return "None of the checks that were run found a fault."
+        return "Read the warnings to see whether they matter for your use.", []
+    return "None of the checks that were run found a fault.", []
 
 
 def answer(result: Result, area: str) -> str:

@@ -13,6 +13,8 @@ ROWS_IN_VIEW = 5
 MOST_FINDINGS = 1500
 """So many findings are listed, shared among the candidates, which keeps the page small."""
 FEWEST_FINDINGS = 50
+FAULTS_IN_DISTRIBUTIONS = ("BoundaryAdherence", "CardinalityBoundaryAdherence", "CategoryAdherence")
+"""The metrics whose offending rows a distribution shows. The others get a bar for their share."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,8 @@ class Outline:
         for rank, (check, *others) in enumerate(distinct_findings(self.result), 1):
             figure = figure_of.get(id(check))
             target = figure.anchor if figure else self._targets.get(id(check))
+            shown = check.failed_rows is None or check.metric in FAULTS_IN_DISTRIBUTIONS
+            figure = figure if figure and (figure.is_grid or shown) else None
             subject = (check.table, frozenset(check.columns)) if check.columns else rank
             is_pictured = pictured[check.area] < PICTURED_FOR_AN_AREA and (
                 subject not in drawn or not pictured[check.area]
