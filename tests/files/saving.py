@@ -95,7 +95,8 @@ def judged(real, synthetic, metadata=None, **options):
 
 
 def is_perfect(result):
-    return not result.findings and all(score > 1 - 1e-9 for score in result.scores.values())
+    scores = [score for score in result.scores.values() if score is not None]
+    return not result.findings and all(score > 1 - 1e-9 for score in scores)
 
 
 def said(result):

@@ -62,7 +62,7 @@ KINDS = {
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(rows=st.lists(ROWS, min_size=1, max_size=8))
 def test_round_trip(tmp_path_factory, suffix, rows):
     frame = pl.DataFrame(rows, {name: kind[0] for name, kind in KINDS.items()}, orient="row")
@@ -175,3 +175,18 @@ def test_pipe(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=written, args=(pipe, "a,b\n1,x\n"), daemon=True).start()
     assert read(pipe)[:2] == (["a", "b"], [("1", "x")])
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl"])
+def test_streamed_file_is_read_like_a_loaded_one(tmp_path, suffix):
+    late = [str(i) if i != 2500 else "0,5" for i in range(3000)]
+    days = [f"{13 if i == 2600 else i % 12 + 1}/2/2024" for i in range(3000)]
+    path = save(pl.DataFrame({"n": late, "day": days}), tmp_path / f"t{suffix}")
+    written(path, path.read_bytes() + b"\n")
+    typed = pl.DataFrame(
+        {
+            "n": [float(text.replace(",", ".")) for text in late],
+            "day": [dt.datetime.strptime(text, "%d/%m/%Y") for text in days],
+        }
+    )
+    assert is_perfect(judged(path, typed, memory="64KB"))

@@ -43,7 +43,9 @@ def outcome(real, synthetic):
     return is_perfect(result), said(result)
 
 
-@pytest.mark.parametrize("form", csv.DictReader(LISTED, delimiter="\t"), ids=lambda f: f["file"])
+@pytest.mark.parametrize(
+    "form", list(csv.DictReader(LISTED, delimiter="\t")), ids=lambda f: f["file"]
+)
 def test_form(form):
     file, reference = form["file"], form["reference"] or form["file"]
     name = file.split("/")[1]

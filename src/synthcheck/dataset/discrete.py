@@ -41,9 +41,8 @@ async def as_discrete(
     )
     untyped = [f.table.untyped and kind == "text" for f, kind in zip(stored, kinds, strict=True)]
     known = [k for k, bare in zip(kinds, untyped, strict=True) if not bare and k != "empty"]
-    spellings = _spellings(known, spec)
     try:
-        if spellings and (parsed := await _parse(texts, untyped, spellings, markers)):
+        if parsed := await _parse(texts, untyped, known, spec, markers):
             return Settled(await comparable(parsed))
     except AmbiguousSpellingError:
         if known:  # Otherwise the texts can be compared without knowing what they stand for.
@@ -62,14 +61,12 @@ def _spellings(known: Sequence[Kind], spec: ColumnSpec | None) -> tuple[Spelling
     kinds = list(known)
     if spec is not None and spec.range_values:
         kinds.append(to_column(spec.range_values).kind)
-    if spec is not None and spec.sdtype == "boolean":
-        kinds.append("boolean")
     kind = kinds[0] if kinds else None
     if kind in ("text", "mixed"):
         return ()
     if kind == "datetime":
         return dates.DATE_SPELLINGS
-    if kind == "boolean":
+    if kind == "boolean" or (spec is not None and spec.sdtype == "boolean"):
         return (Boolean(loose=True), *EXACT_SPELLINGS)
     if kind is None and spec is not None and not spec.discrete:
         return WHOLE_SPELLINGS
@@ -77,15 +74,21 @@ def _spellings(known: Sequence[Kind], spec: ColumnSpec | None) -> tuple[Spelling
 
 
 async def _parse(
-    texts: Key, untyped: list[bool], spellings: tuple[Spelling, ...], markers: Markers
+    texts: Key,
+    untyped: list[bool],
+    known: Sequence[Kind],
+    spec: ColumnSpec | None,
+    markers: Markers,
 ) -> Key | None:
     """Parse the untyped columns, unless the leading one shows that they are plain text."""
-    lead = texts[0]
+    lead, spellings = texts[0], _spellings(known, spec)
+    if not spellings:
+        return None
     if untyped[0]:
         best = await best_spelling(for_parsing(lead, markers), spellings)
         if best is None or not best.fits or await _loses_meaning(best):
             return None
-        lead = best.field
+        lead, spellings = best.field, _spellings([best.spelling.kind], spec)
 
     async def read(field: Field, is_untyped: bool) -> Field:
         if not is_untyped:

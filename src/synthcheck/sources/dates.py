@@ -153,7 +153,9 @@ def _parse_shaped(text: pl.Series, format_: str, shape: str) -> pl.Series:
     value = value.to_physical().cast(INSTANT)
     if "%y" in format_:  # Python's two-digit years begin with 1969, and Polars' with 1970.
         value = pl.when(value.dt.year() == 2069).then(value.dt.offset_by("-100y")).otherwise(value)
-    return text.to_frame().select(pl.when(cell.str.contains(f"^{shape}$")).then(value)).to_series()
+    read = text.to_frame().select(pl.when(cell.str.contains(f"^{shape}$")).then(value))
+    in_calendar = cell.is_between(dt.datetime.min, dt.datetime.max)  # Polars has a year 0.
+    return read.select(pl.when(in_calendar).then(cell)).to_series()
 
 
 def _strptime(text: str, format_: str) -> dt.datetime | None:

@@ -36,12 +36,16 @@ def scan_parquet(path: Path) -> Scan:
 
 def scan_ipc(path: Path) -> Scan:
     """Open an Arrow file, in the file or the stream format."""
-    frame = pl.scan_ipc(path.absolute(), glob=False, hive_partitioning=False)
+    import pyarrow as pa
+
     try:
-        names = frame.collect_schema().names()
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        with path.open("rb") as file:
+            names = pa.ipc.open_file(file).schema.names
+    except pa.ArrowInvalid:
         return _through_arrow(path, parquet=False)
-    return _typed(frame, names, path)
+    if len(set(names)) < len(names):
+        return _through_arrow(path, parquet=False)
+    return _typed(pl.scan_ipc(path.absolute(), glob=False, hive_partitioning=False), names, path)
 
 
 def _int96_columns(path: Path) -> set[str]:
@@ -82,9 +86,12 @@ def _typed(frame: pl.LazyFrame, names: list[str], path: Path) -> Scan:
     limit_columns(len(names), path)
     notes = []
     kept = [position for position, name in enumerate(names) if not PANDAS_INDEX.fullmatch(name)]
-    if 0 < len(kept) < len(names):
+    kept = kept or list(range(len(names)))
+    if len(kept) < len(names):
         notes.append(f"Skipped the unnamed index that pandas saved in {path}.")
-        frame, names = frame.select(pl.nth(kept)), [names[position] for position in kept]
+    # Polars takes names such as `^a.*$` for patterns.
+    frame = frame.select(pl.nth(position).alias(str(position)) for position in kept)
+    names = [names[position] for position in kept]
     ticks = {
         position: 1 if dtype == pl.Date else TICKS_IN_A_DAY[dtype.time_unit]  # type: ignore[attr-defined]
         for position, dtype in enumerate(frame.collect_schema().dtypes())
