@@ -18,14 +18,8 @@ async def blame_rows(test: RowTest, rows: int, message: str, warn_only: bool) ->
     offences = await Offenders(test)
     found = pl.DataFrame({"value": offences.values.values, "count": offences.values.counts})
     values, counts = found.top_k(COMMONEST, by=["count", "value"]).get_columns()
-    composite = len(test.shown) > 1
-    if composite:  # An empty first part keeps a leading number from being read as the whole value.
-        values = SEPARATOR + values
-    offences = replace(offences, values=ValueCounts(values, counts.to_numpy()))
-    diagnosis = blaming(offences, rows, message, warn_only)
-    if not composite:
-        return diagnosis
-    return replace(diagnosis, values={parts[1:]: n for parts, n in diagnosis.values.items()})
+    kept = replace(offences, values=ValueCounts(values, counts.to_numpy()))
+    return blaming(kept, rows, message, warn_only)
 
 
 def explain_constraint(

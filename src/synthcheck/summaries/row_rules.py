@@ -9,7 +9,7 @@ from synthcheck.sources.column import Array
 from synthcheck.sources.table import Batch, Field, Key, per_batch
 from synthcheck.summaries.base import Summary
 from synthcheck.summaries.extent import floats
-from synthcheck.summaries.rows import RowTest, failing
+from synthcheck.summaries.rows import RowTest, Tested, failing
 
 
 @per_batch
@@ -140,20 +140,12 @@ class Unbroken(Summary[int | None]):
         return state is None
 
 
-@dataclass(frozen=True)
-class FailingRows(Summary[Array]):
-    """The position of every row that fails a test, in no order. It grows with their number."""
+class FailingRows(Tested[Array | None]):
+    """The position of every row that fails a test, or None where rows have no order."""
 
-    test: RowTest
-
-    @property
-    def keys(self) -> tuple[Key, ...]:
-        return self.test.keys
-
-    def fill(self, batch: Batch) -> Array:
+    def fill(self, batch: Batch) -> Array | None:
         numbers = batch.part(self.test.shown[0].table).row_numbers()
-        assert numbers is not None
-        return numbers[failing(batch, self.test)]
+        return None if numbers is None else numbers[failing(batch, self.test)]
 
-    def merge(self, first: Array, second: Array) -> Array:
-        return np.concatenate([first, second])
+    def merge(self, first: Array | None, second: Array | None) -> Array | None:
+        return None if first is None or second is None else np.concatenate([first, second])

@@ -1,14 +1,15 @@
 """What every constraint can do."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
 from synthcheck.dataset.database import ColumnPair, Database, TablePair
 from synthcheck.engine import run
+from synthcheck.errors import InputError
 from synthcheck.findings.breaches import explain_constraint
 from synthcheck.findings.diagnosis import Score, require_rows
 from synthcheck.metadata import Name
@@ -23,6 +24,8 @@ from synthcheck.summaries.base import gather
 from synthcheck.summaries.row_rules import AnyOf, FailingRows
 from synthcheck.summaries.rows import Failures, IsStray, RowTest
 from synthcheck.wording import listed, quote
+
+T = TypeVar("T")
 
 
 class BaseConstraint:
@@ -98,18 +101,22 @@ class BaseConstraint:
         """Give a pandas series for each table, which is true at the rows that obey."""
         import pandas as pd
 
-        database, table, broken = run(self._broken_rows(data, metadata))
+        database, table, broken = run(self._test(data, metadata, FailingRows))
+        if broken is None:
+            raise InputError(f"The rows of {table.synthetic.label} have no order. Use get_score.")
         valid = {n: np.ones(t.synthetic_rows, bool) for n, t in database.tables.items()}
         valid[table.name][broken] = False
         return {n: pd.Series(marks) for n, marks in valid.items() if not database.tables[n].absent}
 
     def get_score(self, data: Any, metadata: Any = None) -> float:
         """Give the share of the table's rows that obey; NaN if it has none."""
-        _, table, broken = run(self._broken_rows(data, metadata))
+        _, table, broken = run(self._test(data, metadata, Failures))
         rows = table.synthetic_rows
-        return (rows - len(broken)) / rows if rows else math.nan
+        return (rows - broken) / rows if rows else math.nan
 
-    async def _broken_rows(self, data: Any, metadata: Any) -> tuple[Database, TablePair, Array]:
+    async def _test(
+        self, data: Any, metadata: Any, summary: Callable[[RowTest], Awaitable[T]]
+    ) -> tuple[Database, TablePair, T]:
         if self._fitted is None and self.learns:
             raise ConstraintNotApplicableError(f"Call fit before using {self.name}.")
         real_data, described = self._fitted or (data, None)
@@ -118,7 +125,7 @@ class BaseConstraint:
         )
         if applied.lacking:
             raise ConstraintNotApplicableError(applied.lacking)
-        return database, applied.table, await FailingRows((await applied.tests())[0])
+        return database, applied.table, await summary((await applied.tests())[0])
 
 
 @dataclass(frozen=True, eq=False)
