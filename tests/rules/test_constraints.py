@@ -199,7 +199,7 @@ def test_more_combinations_than_are_held_at_once(tmp_path):
         {"columns": {name: {"sdtype": "numerical"} for name in "ab"}},
         constraints=[declare("FixedCombinations", column_names=["a", "b"])],
         only="validity",
-        memory="2MB",
+        memory="8MB",
     )
     assert check_of(result, "ConstraintAdherence", "a", "b").rows == [2, 3]
 

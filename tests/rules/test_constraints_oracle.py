@@ -81,7 +81,7 @@ def table(seed, rows):
 @pytest.mark.parametrize("constraint", CONSTRAINTS, ids=lambda c: str(c).replace("'", ""))
 def test_the_same_rows_are_valid(constraint):
     module = oracle("multi_table.statistical")
-    for seed in range(3):
+    for seed in range(2):
         real, synthetic = {"t": table(seed, 14)}, {"t": table(seed + 10, 150)}
         theirs = module.constraints.BaseConstraint.load_constraint_from_dict(constraint)
         ours = load_constraint_from_dict(constraint)

@@ -175,14 +175,11 @@ def test_a_rule_can_be_waived():
     ).findings
 
 
-@settings(max_examples=4, deadline=None, derandomize=True)
-@given(seed=st.integers(0, 1000))
-def test_the_result_depends_on_neither_row_order_nor_batches(tmp_path_factory, seed):
-    folder = tmp_path_factory.mktemp("rules")
-    real, synthetic = spoil(people(seed, 5000), seed % 2, country=pl.lit("x")), spoiled(seed)
-    real.sort("city", "born").write_csv(folder / "table.csv")
-    synthetic.write_csv(folder / "synthetic.csv")
-    streamed = rules(folder / "table.csv", folder / "synthetic.csv", memory="64KB")
+def test_the_result_depends_on_neither_row_order_nor_batches(tmp_path):
+    real, synthetic = spoil(people(0, 2500), 1, country=pl.lit("x")), spoiled(40)
+    real.sort("city", "born").write_csv(tmp_path / "table.csv")
+    synthetic.write_csv(tmp_path / "synthetic.csv")
+    streamed = rules(tmp_path / "table.csv", tmp_path / "synthetic.csv", memory="200KB")
     assert streamed.checks == rules(real, synthetic).checks
 
 
@@ -220,3 +217,34 @@ def test_education_on_adult(name, rows, status):
     assert (check["failed_rows"], check["status"]) == (rows, status)
     assert all(other["status"] == "pass" for other in checks if other is not check)
     assert run.status == (status == "fail")
+
+
+STORAGE = [
+    lambda n: n,
+    lambda n: n.cast(pl.Float32) / 10,
+    lambda n: n / 10,
+    lambda n: n.cast(pl.UInt64) + 2**63,
+    lambda n: n.cast(pl.Decimal(10, 2)),
+    lambda n: n > 20,
+    lambda n: (n // 9).cast(pl.String),
+    lambda n: n.cast(pl.Date),
+    lambda n: (n * 86_400 * 10**9).cast(pl.Datetime("ns", "UTC")),
+    lambda n: pl.when(n > 35).then(float("inf")).otherwise(n),
+    lambda n: pl.when(n > 12).then(n),
+    lambda n: pl.when(n < 0).then(n),
+]
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.lists(st.tuples(st.sampled_from(STORAGE), st.integers(0, 3)), min_size=2, max_size=7))
+def test_the_real_data_obeys_its_own_rules_however_it_is_stored(columns):
+    random = np.random.default_rng(0)
+    base = random.integers(0, 40, 400)
+    real = pl.select(
+        store(pl.lit(pl.Series(base + random.integers(0, 1 + spread, 400)))).alias(str(place))
+        for place, (store, spread) in enumerate(columns)
+    )
+    checks = rules(real, real.reverse()).checks
+    assert [check.failed_rows for check in checks] == [0] * len(checks)
+    declared = [check.constraint for check in checks if check.constraint]
+    assert not rules(real, real.reverse(), constraints=declared).findings

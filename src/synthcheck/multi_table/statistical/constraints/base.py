@@ -18,7 +18,6 @@ from synthcheck.multi_table.statistical.constraints.error import ConstraintNotAp
 from synthcheck.multi_table.statistical.constraints.parameters import check_types, construct
 from synthcheck.rules.rule import Rule
 from synthcheck.single_table.base import open_tables
-from synthcheck.sources.column import Array
 from synthcheck.sources.opening import is_database
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.row_rules import AnyOf, FailingRows
