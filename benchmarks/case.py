@@ -15,6 +15,9 @@ class Sides:
         scale: Multiplies the peer's time, where it runs on a slice of the data.
         agree: Our score on what the peer scored, where that is not what `ours` gives.
         tolerance: How far the scores may differ.
+        peer: Who runs `theirs`.
+        shared: Cases with the same key share one timing of the peer.
+        self_timed: `ours` runs in another Python, and gives its seconds and its score.
     """
 
     ours: Callable[[], float]
@@ -22,12 +25,20 @@ class Sides:
     scale: float = 1.0
     agree: Callable[[], float] | None = None
     tolerance: float = 1e-4
+    peer: str = "SDMetrics"
+    shared: object = None
+    self_timed: bool = False
 
 
 @dataclass(frozen=True)
 class Case:
-    """A piece of work. `target` is the least ratio of the peer's time to ours."""
+    """A piece of work.
+
+    `target` is the least ratio of the peer's time to ours. Without one, we may be at most 2 ms
+    slower. With `if_slow`, the target holds only where the peer takes over 10 ms.
+    """
 
     name: str
     prepare: Callable[[], Sides]
     target: float | None = None
+    if_slow: bool = False

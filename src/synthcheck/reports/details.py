@@ -23,7 +23,7 @@ def details_row(performed: Performed) -> Row:
         for heading in (*NUMBERS[1:], MEETS)
         if heading in score.breakdown
     }
-    if undefined is not None and undefined.side != "neither":
+    if undefined is not None and (undefined.side == "real" or performed.counted):
         row["Error"] = (
             f"{(undefined.error or IncomputableMetricError).__name__}: {undefined.reason}"
         )

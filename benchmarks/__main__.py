@@ -1,0 +1,81 @@
+"""Run the suites, check that the scores agree, and print each table with its worst ratio first."""
+
+import argparse
+import re
+import sys
+import warnings
+
+from benchmarks import (
+    adherence_cases,
+    metric_cases,
+    privacy_cases,
+    process_cases,
+    report_cases,
+    scale,
+)
+from benchmarks.timing import best_time
+
+SUITES = {
+    "adherence": adherence_cases.cases,
+    "reports": report_cases.cases,
+    "command": process_cases.cases,
+    "privacy": privacy_cases.cases,
+    "metrics": metric_cases.cases,
+    "shapes": report_cases.shape_cases,
+}
+SLACK, SLOW = 0.002, 0.010
+PEER_TIMES = {}
+
+
+def duration(seconds):
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.1f} s"
+
+
+def measure(case):
+    """Give a case's ratio, whether it met its target, and its row of the table."""
+    sides = case.prepare()
+    ours, score = sides.ours() if sides.self_timed else best_time(sides.ours)
+    key = sides.shared or case.name
+    if key not in PEER_TIMES:
+        PEER_TIMES[key] = best_time(sides.theirs)
+    theirs, wanted = PEER_TIMES[key]
+    theirs *= sides.scale
+    score = sides.agree() if sides.agree else score
+    if not abs(score - wanted) <= sides.tolerance:
+        sys.exit(f"{case.name}: our score is {score}, and the peer's is {wanted}.")
+    ratio = theirs / ours
+    if case.target is None or (case.if_slow and theirs <= SLOW):
+        met, target = ours <= theirs + SLACK, "within 2 ms"
+    else:
+        met, target = ratio >= case.target, f"{case.target:g}x"
+    peer = duration(theirs) + f" ({sides.peer})" * (sides.peer != "SDMetrics")
+    cells = [case.name, peer, duration(ours), f"{ratio:,.1f}x", target + ", missed" * (not met)]
+    return ratio, met, f"| {' | '.join(cells)} |"
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"{', '.join(SUITES)} (the default), or scale")
+    parser.add_argument("-k", default="", metavar="REGEX", help="run only the cases that match")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - {*SUITES, "scale"}:
+        parser.error(f"there is no suite {unknown.pop()}")
+    warnings.simplefilter("ignore")
+    wanted, missed = re.compile(arguments.k).search, 0
+    for suite in arguments.suites or SUITES:
+        print(f"\n### {suite}\n")
+        if suite == "scale":
+            scale.main(wanted)
+            continue
+        rows = []
+        for case in (case for case in SUITES[suite]() if wanted(case.name)):
+            rows.append(measure(case))
+            print(rows[-1][2], file=sys.stderr)
+        print("| Work | Peer | synthcheck | Ratio | Target |\n|---|--:|--:|--:|---|")
+        print(*(row for _, _, row in sorted(rows)), sep="\n")
+        missed += sum(not met for _, met, _ in rows)
+    sys.exit(f"\n{missed} missed their target." if missed else 0)
+
+
+if __name__ == "__main__":
+    main()
