@@ -1,4 +1,4 @@
-"""The privacy metrics on adult. SDMetrics runs on a slice, as its time grows in step with it."""
+"""The privacy metrics on adult. SDMetrics is timed on a slice, and its time scaled up."""
 
 import importlib
 import json
@@ -42,11 +42,17 @@ def _by_synthetic_row(metric, rows, with_holdout=False, tolerance=1e-6):
     )
 
 
-def _disclosure():
-    """Run both on all rows: the peer's time follows the distinct known values, not the rows."""
-    real, synthetic, _, _ = _adult()
-    arguments = "DisclosureProtection", real, synthetic, KNOWN, ["income"]
-    return Sides(_score("synthcheck", *arguments), _score("sdmetrics", *arguments), tolerance=1e-6)
+def _disclosure(parts=10):
+    """Slice both tables, as the peer goes through the rows of each."""
+    whole = _adult()[:2]
+    sliced = [table.head(len(table) // parts) for table in whole]
+    return Sides(
+        _score("synthcheck", "DisclosureProtection", *whole, KNOWN, ["income"]),
+        _score("sdmetrics", "DisclosureProtection", *sliced, KNOWN, ["income"]),
+        parts,
+        _score("synthcheck", "DisclosureProtection", *sliced, KNOWN, ["income"]),
+        1e-6,
+    )
 
 
 def cases() -> list[Case]:
@@ -57,7 +63,7 @@ def cases() -> list[Case]:
     baseline = partial(_by_synthetic_row, "DCRBaselineProtection", 100, tolerance=0.03)
     overfitting = partial(_by_synthetic_row, "DCROverfittingProtection", 100, with_holdout=True)
     return [
-        Case("NewRowSynthesis, adult", partial(_by_synthetic_row, "NewRowSynthesis", 500), 500),
+        Case("NewRowSynthesis, adult", partial(_by_synthetic_row, "NewRowSynthesis", 200), 500),
         Case("DCRBaselineProtection, adult", baseline, 1000),
         Case("DCROverfittingProtection, adult", overfitting, 1000),
         Case("DisclosureProtection, adult", _disclosure, 50),

@@ -63,8 +63,8 @@ class Nearest(Summary[Neighbours]):
     def _search(self, rows: Rows) -> Neighbours:
         found = self._none()
         for pairs in closest_pairs(self.queries.columns, rows.columns, self.scales):
-            first = np.flatnonzero(np.diff(pairs.query, prepend=-1))
-            query, row = pairs.query[first], pairs.reference[first]
+            first = pairs.starts
+            query, row = pairs.query[first], np.minimum.reduceat(pairs.reference, first)
             found.distance[query] = pairs.distance[first] / len(self.scales)
             found.hash[query], found.count[query] = rows.hashes[row], rows.counts[row]
         return found

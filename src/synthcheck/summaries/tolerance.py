@@ -9,6 +9,7 @@ from synthcheck.sources.table import ABSENT, Batch, Key, per_batch
 from synthcheck.summaries.equality import first_equal
 from synthcheck.summaries.extent import floats
 from synthcheck.summaries.matches import REAL, SameRow
+from synthcheck.summaries.shortlist import stretches
 
 PAIRS_AT_ONCE = 200_000
 
@@ -91,8 +92,7 @@ def _matched(batch: Batch, rule: SimilarRow, side: int) -> Array:
             max=1 + PAIRS_AT_ONCE // len(waiting)
         )
         query = waiting.repeat(lengths)
-        offsets = np.arange(len(query)) - (lengths.cumsum() - lengths).repeat(lengths)
-        row = windows.order[start[query] + offsets]
+        row = windows.order[stretches(start[waiting], lengths)]
         if side == REAL:
             query, row = query[query != row], row[query != row]
         for column in columns:

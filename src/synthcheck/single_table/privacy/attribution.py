@@ -45,8 +45,6 @@ def _nearest_guesses(real: Rows, synthetic: Rows, known: int, rows: Array) -> Ar
     for pairs in closest_pairs(queries, synthetic.columns[:known], [None] * known):
         counts = synthetic.counts[pairs.reference]
         right = secrets[rows[pairs.query]] == guesses[pairs.reference]
-        for tally, weights in zip(tallies, (counts, counts * right), strict=True):
-            tally[pairs.query[0] : pairs.query[-1] + 1] = np.bincount(
-                pairs.query - pairs.query[0], weights
-            )
+        both = np.array([counts, counts * right])
+        tallies[:, pairs.query[pairs.starts]] = np.add.reduceat(both, pairs.starts, axis=1)
     return tallies

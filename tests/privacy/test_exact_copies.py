@@ -1,0 +1,187 @@
+import json
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import SHARED, check_of, command, needs_shared
+
+from synthcheck import evaluate
+
+ADULT = SHARED / "data" / "adult"
+
+
+def people(seed, rows=400):
+    random = np.random.default_rng(seed)
+    return pl.DataFrame(
+        {
+            "id": np.arange(rows),
+            "plan": random.choice(["free", "pro"], rows),
+            "spend": random.normal(100, 20, rows),
+            "age": random.integers(18, 90, rows),
+        }
+    )
+
+
+def answers(seed, rows, columns=3, levels=3):
+    cells = np.random.default_rng(seed).choice(list("abcdefghij"[:levels]), (rows, columns))
+    return pl.DataFrame(cells, orient="row")
+
+
+def copies(real, synthetic, *metadata, **options):
+    return check_of(evaluate(real, synthetic, *metadata, only="privacy", **options), "ExactCopies")
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "rows", "status"),
+    [
+        ("holdout", 24, "pass"),
+        ("synthetic", 0, "pass"),
+        ("synthetic_synthpop", 512, "fail"),
+        ("synthetic_flip10", 20_367, "fail"),
+    ],
+)
+def test_the_command_gives_the_known_answers_on_adult(name, rows, status):
+    files = ADULT / "real.csv.gz", ADULT / f"{name}.csv.gz"
+    run = command("evaluate", *files, "--only", "privacy", "--json", "-")
+    (check,) = (c for c in json.loads(run.out)["checks"] if c["metric"] == "ExactCopies")
+    assert (check["failed_rows"], check["status"], run.status) == (rows, status, status == "fail")
+    assert check["expected"] == pytest.approx(1 - 24 / 24_421)
+
+
+def test_copies_under_new_keys_are_found_and_no_value_is_shown():
+    real = people(1)
+    synthetic = pl.concat([people(2, 360), real.head(40)]).with_columns(id=np.arange(400) + 900)
+    check = copies(real, synthetic)
+    assert (check.status, check.failed_rows, check.score, check.expected) == ("fail", 40, 0.9, 1)
+    assert list(check.rows) == list(range(360, 400))
+    assert check.values == {}
+    assert f"{real['spend'][0]:.4f}"[:-1] not in check.message
+
+
+def test_a_copy_with_fake_names_and_other_parents_is_still_a_copy():
+    real = people(1).with_columns(name=pl.lit("Ann"), shop=pl.col("id") % 2)
+    synthetic = real.with_columns(name=pl.lit("Bob"), shop=1 - pl.col("shop"))
+    sdtypes = {"plan": "categorical", "spend": "numerical", "name": "name", "shop": "categorical"}
+    metadata = {
+        "tables": {
+            "people": {"columns": {name: {"sdtype": kind} for name, kind in sdtypes.items()}},
+            "shops": {"columns": {"shop": {"sdtype": "id"}}, "primary_key": "shop"},
+        },
+        "relationships": [
+            {"parent_table_name": "shops", "parent_primary_key": "shop"}
+            | {"child_table_name": "people", "child_foreign_key": "shop"}
+        ],
+    }
+    shops = pl.DataFrame({"shop": [0, 1]})
+    sides = ({"people": table, "shops": shops} for table in (real, synthetic))
+    checks = evaluate(*sides, metadata, only="privacy").checks
+    found = {c.table: (c.status, c.failed_rows) for c in checks if c.metric == "ExactCopies"}
+    assert found == {"people": ("fail", 400), "shops": ("not_applicable", None)}
+
+
+@pytest.mark.parametrize(("real_rows", "synthetic_rows"), [(300, 300), (300, 30_000), (5000, 50)])
+def test_rows_that_all_match_by_chance_pass(real_rows, synthetic_rows):
+    check = copies(answers(1, real_rows), answers(2, synthetic_rows))
+    assert (check.status, check.failed_rows, check.expected) == ("pass", synthetic_rows, 0)
+    assert "by chance" in check.message
+
+
+@pytest.mark.parametrize("synthetic_rows", [500, 50_000])
+def test_the_baseline_holds_for_any_number_of_synthetic_rows(synthetic_rows):
+    real = answers(1, 2000, 4, 10)
+    check = copies(real, answers(2, synthetic_rows, 4, 10))
+    assert check.status == "pass"
+    assert check.score == pytest.approx(check.expected, abs=0.04)
+    assert copies(real, real.sample(synthetic_rows, with_replacement=True, seed=1)).status == "fail"
+
+
+def test_a_copied_lookup_table_fails_and_can_be_waived():
+    real = {"plans": people(1, 8).drop("id")}
+    check = copies(real, real)
+    assert check.status == "fail"
+    assert "--ignore plans" in check.message
+    assert evaluate(real, real, only="privacy", ignore="plans").passed
+    assert evaluate(real, real, only="privacy", ignore="plans:ExactCopies").passed
+
+
+def test_a_tiny_table_says_that_it_cannot_tell():
+    check = copies(people(1, 2), people(1, 2))
+    assert (check.status, check.failed_rows) == ("pass", 2)
+    assert "too few rows" in check.message
+
+
+def test_the_holdout_gives_the_baseline_where_repeats_were_removed():
+    real, synthetic = answers(1, 1500, 3, 10).unique(), answers(2, 1000, 3, 10)
+    real = real.sort(real.columns).head(300)
+    assert copies(real, synthetic).status == "fail"
+    check = copies(real, synthetic, holdout=answers(3, 1000, 3, 10))
+    assert check.status == "pass"
+    assert check.expected == pytest.approx(0.7, abs=0.04)
+
+
+def test_a_small_holdout_hides_no_copies():
+    real = people(1)
+    synthetic = pl.concat([real.head(30), people(2)])
+    assert copies(real, synthetic, holdout=people(3, 5)).status == "fail"
+
+
+def test_a_holdout_that_is_the_real_table_is_questioned():
+    real = people(1)
+    check = copies(real, real, holdout=real)
+    assert check.status == "warn"
+    assert "held out" in check.message
+
+
+def test_values_match_by_meaning_not_by_storage(tmp_path):
+    real = pd.DataFrame(
+        {
+            "n": pd.array([1, None, 2**53 + 1, 0], "Int64"),
+            "x": np.array([0.1, np.nan, 3.0, -0.0], "float32"),
+            "c": pd.Categorical(["a", None, "b", "a"], ["z", "b", "a"]),
+            "d": pd.to_datetime(["2020-01-01", None, "2020-01-03", "2020-01-04"]),
+        }
+    )
+    (tmp_path / "s.csv").write_text(
+        "d,c,x,n\n2020-01-01, a ,0.1,1\n,,NA,\n2020-01-03,b,3,9007199254740992\n"
+        "2020-01-04,a,0.0,0\n,,oops,\n"
+    )
+    assert list(copies(real, tmp_path / "s.csv").rows) == [0, 1, 3]
+
+
+def test_a_broken_synthetic_table_does_not_pass():
+    real = people(1)
+    assert (copies(real, real.clear()).status, copies(real, real.clear()).score) == ("fail", 0)
+    assert copies(real, real.select("id")).status == "fail"
+    assert copies(real, real.drop("age")).failed_rows == 400
+
+
+def test_rows_that_share_only_a_hash_prefix_are_told_apart():
+    # With 2**23 rows, 40 bits of each hash are compared, and some dozens of those collide.
+    half = 1 << 22
+    values = np.random.default_rng(0).random(2 * half)
+    assert len(np.unique(values)) == len(values)
+    real, synthetic = (pl.DataFrame({"x": part}) for part in (values[:half], values[half - 7 :]))
+    assert copies(real, synthetic, {"columns": {"x": {"sdtype": "numerical"}}}).failed_rows == 7
+
+
+ROWS = st.lists(
+    st.tuples(st.sampled_from(["a", "b", None]), st.sampled_from([0.0, -0.0, 1.5, None])),
+    min_size=1,
+    max_size=12,
+)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(ROWS, ROWS)
+def test_the_counts_equal_those_of_plain_python(real, synthetic):
+    schema = {"c": pl.String, "x": pl.Float64}
+    metadata = {"columns": {"c": {"sdtype": "categorical"}, "x": {"sdtype": "numerical"}}}
+    check = copies(*(pl.DataFrame(t, schema, orient="row") for t in (real, synthetic)), metadata)
+    seen = Counter(real)
+    assert list(check.rows) == [place for place, row in enumerate(synthetic) if row in seen]
+    assert check.expected == pytest.approx(sum(seen[row] == 1 for row in real) / len(real))

@@ -1,0 +1,45 @@
+"""Parts of one real table are fresh data to one another, so a finding there is a false alarm."""
+
+import numpy as np
+import polars as pl
+import pytest
+from support import SHARED, needs_shared
+
+from synthcheck import evaluate
+
+RUNS = 40
+
+
+def false_alarms(table, shares, runs=RUNS):
+    """Split a table at random into real, synthetic and perhaps holdout rows, many times."""
+    ends = (np.cumsum([0, *shares]) * len(table) / sum(shares)).astype(int)
+    alarms = 0
+    for seed in range(runs):
+        mixed = table[np.random.default_rng(seed).permutation(len(table))]
+        real, synthetic, *holdout = (mixed[a:b] for a, b in zip(ends, ends[1:], strict=False))
+        result = evaluate(real, synthetic, holdout=next(iter(holdout), None), only="privacy")
+        alarms += bool(result.findings)
+    return alarms / runs
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("path", "columns"),
+    [
+        ("adult/real.csv.gz", ["age", "education", "occupation", "sex", "hours-per-week"]),
+        ("student_placements/real.csv", None),
+        ("nycflights13/real/airports.csv", None),
+        ("nycflights13/real/planes.csv", None),
+    ],
+)
+@pytest.mark.parametrize("shares", [(1, 1), (2, 2, 1)])
+def test_random_parts_of_real_tables(path, columns, shares):
+    table = pl.read_csv(SHARED / "data" / path, columns=columns, null_values="NA")
+    assert false_alarms(table.head(1500), shares) <= 0.05
+
+
+@pytest.mark.parametrize("shares", [(1, 1), (1, 20), (20, 1), (1, 8, 3)])
+@pytest.mark.parametrize("levels", [4, 30])
+def test_random_parts_of_a_table_in_which_rows_match_by_chance(levels, shares):
+    cells = np.random.default_rng(0).geometric(2 / levels, (1000, 3)) + 0.5
+    assert false_alarms(pl.DataFrame(cells, orient="row"), shares) <= 0.05
