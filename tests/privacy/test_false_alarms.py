@@ -1,5 +1,7 @@
 """Parts of one real table are fresh data to one another, so a finding there is a false alarm."""
 
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 import pytest
@@ -16,7 +18,7 @@ def false_alarms(table, shares, runs=RUNS):
     alarms = 0
     for seed in range(runs):
         mixed = table[np.random.default_rng(seed).permutation(len(table))]
-        real, synthetic, *holdout = (mixed[a:b] for a, b in zip(ends, ends[1:], strict=False))
+        real, synthetic, *holdout = (mixed[a:b] for a, b in pairwise(ends))
         result = evaluate(real, synthetic, holdout=next(iter(holdout), None), only="privacy")
         alarms += bool(result.findings)
     return alarms / runs

@@ -203,7 +203,7 @@ def test_bad_arguments_are_named(metric, options, words):
 
 def distances(queries, reference):
     """Measure every pair of rows, straight from the definition."""
-    total = 0
+    total = np.zeros((len(queries), len(reference)))
     for name in reference.columns:
         ours, theirs = queries[name].to_numpy()[:, None], reference[name].to_numpy()
         if reference[name].dtype == pl.String:

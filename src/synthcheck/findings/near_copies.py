@@ -45,9 +45,8 @@ class Nearness:
         share = float(counts @ (training.count_of(best) / best.count) / counts.sum())
         _, first, neighbour = np.unique(best.hash, return_index=True, return_inverse=True)
         squares = float((np.bincount(neighbour, weights) ** 2 / best.count[first]).sum())
-        # Were every real row the neighbour of equally many, no split could move the share. The
-        # floor keeps such a case from counting as endless evidence.
-        spread = max((squares * (n + h) - 1) / (n + h - 1), 1 / (n + h))
+        # The variance is 0, but for the floor, if every real row is the neighbour of equally many.
+        spread = max((squares * (n + h) - 1) / (n + h - 1), (n + h) ** -2)
         return cls(share, n / (n + h), 1 / spread)
 
     def interval(self) -> tuple[float, float]:
