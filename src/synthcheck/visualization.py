@@ -26,7 +26,7 @@ from synthcheck.summaries.base import gather
 from synthcheck.summaries.census import Census, kind_of
 from synthcheck.summaries.extent import Extent
 from synthcheck.summaries.keys import Children
-from synthcheck.summaries.pairs import Variable
+from synthcheck.summaries.pairs import Variable, pair_of
 from synthcheck.wording import listed, percent, quote, suggestion
 
 __all__ = [
@@ -37,7 +37,7 @@ __all__ = [
 ]
 
 MOST_BARS = 500
-HEAT_MAP_BINS = 12
+HEAT_MAP_BINS = 20
 
 
 def get_column_plot(
@@ -85,11 +85,14 @@ def get_column_pair_plot(
 
     async def draw() -> Figure:
         first, second = await gather(_variable(tables, name) for name in column_names)
+        axes = (await pair_of(first, second, HEAT_MAP_BINS)).listed
+        if axes is None:
+            raise InputError("These columns have too many categories to plot as a pair.")
         kind = plot_type or ("heatmap", "box", "scatter")[first.continuous + second.continuous]
         if kind == "scatter":
             return canvas.scatter(await detail.points(first, second))
         if kind == "heatmap":
-            grid = await pair_grid(first, second, True, HEAT_MAP_BINS, detail.MOST_GROUPS)
+            grid = await pair_grid(axes, reveal=True, most=detail.MOST_GROUPS)
             return canvas.heat_maps(grid)
         flip = first.continuous and not second.continuous
         spreads = await (detail.spreads(second, first) if flip else detail.spreads(first, second))

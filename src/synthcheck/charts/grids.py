@@ -10,31 +10,19 @@ from synthcheck.findings.shapes import FEWEST_ROWS_FOR_POSITIONS
 from synthcheck.results.charts import Grid
 from synthcheck.sources.column import Array
 from synthcheck.sources.tagged import python_values
-from synthcheck.summaries.axes import Axis, Bins, level_axes, quantile_axes
+from synthcheck.summaries.axes import Axis, Bins
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.census import Census, Storage
 from synthcheck.summaries.extent import Range
 from synthcheck.summaries.joint import Joint
-from synthcheck.summaries.pairs import QUANTILE_BINS, Variable
+from synthcheck.summaries.pairs import Axes
 
 MOST_GROUPS = 7
 OTHERS = "all others"
 
 
-async def pair_grid(
-    first: Variable,
-    second: Variable,
-    reveal: bool,
-    bins: int = QUANTILE_BINS,
-    most: int = MOST_GROUPS,
-) -> Grid:
+async def pair_grid(axes: tuple[Axes, Axes], reveal: bool, most: int = MOST_GROUPS) -> Grid:
     """Count two columns together. A combination that few real rows share reads as none."""
-    axes = await gather(
-        quantile_axes(v.real, v.synthetic, bins)
-        if v.continuous
-        else level_axes(v.real, v.synthetic)
-        for v in (first, second)
-    )
     tables = await gather(map(Joint, *axes))
     occupied = [table.occupied() for table in tables]
     places = [np.divmod(cells, tables[0].shape[1]) for cells, _ in occupied]
@@ -91,7 +79,7 @@ async def _groups(
 
 
 async def _intervals(axis: Bins, reveal: bool) -> list[str]:
-    """Name the intervals between real quantiles, by rounded places unless `reveal`."""
+    """Name the intervals of an axis by rounded places, or not at all if the rows are few."""
     cells, shape = await both(Census(axis.field), Storage(axis.field))
     edges = axis.edges
     if not len(edges) or not (reveal or cells.values >= FEWEST_ROWS_FOR_POSITIONS):
@@ -103,7 +91,7 @@ async def _intervals(axis: Bins, reveal: bool) -> list[str]:
     finite = at[np.isfinite(at)]
     spread = 2 * np.ptp(finite) or abs(finite[0]) if len(finite) else 0
     names = [
-        position(place, shape.values.dtype, None if reveal or common else Range(0, spread))
+        position(place, shape.values.dtype, None if common else Range(0, spread))
         for place, common in zip(at.tolist(), is_tie | after_tie, strict=True)
     ]
     forms = np.select([is_tie, after_tie], ["{}", "over {}"], "{}+").tolist()

@@ -18,6 +18,7 @@ from synthcheck.results import Check
 from synthcheck.results.charts import Charts, Distribution, Grid, Histogram
 from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.keys import Children
+from synthcheck.summaries.pairs import pair_of
 
 MOST_GRIDS = 12
 """So many of each area's worst findings about two columns get a picture."""
@@ -83,7 +84,7 @@ async def illustrate(
         gather(distribution(subject, database, reveal) for subject in chosen),
         gather(_grid(database, tasks[place], link, reveal) for place, link in worst),
     )
-    placed = (replace(grid, check=place) for (place, _), grid in zip(worst, grids, strict=True))
+    placed = (replace(g, check=place) for (place, _), g in zip(worst, grids, strict=True) if g)
     return Charts(
         [replace(chart, checks=about[s]) for s, chart in zip(chosen, charts, strict=True)],
         [grid for grid in placed if _shows_fault(grid, checks[grid.check])],
@@ -97,7 +98,9 @@ def _shows_fault(grid: Grid, check: Check) -> bool:
     return bool(np.abs(np.subtract(grid.real, grid.synthetic)).sum() / 2 >= (1 - check.score) / 2)
 
 
-async def _grid(database: Database, task: Task, link: Relationship | None, reveal: bool) -> Grid:
+async def _grid(
+    database: Database, task: Task, link: Relationship | None, reveal: bool
+) -> Grid | None:
     if link is None:
         first, second = await gather(column.variable() for column in task.columns)
     else:
@@ -105,4 +108,5 @@ async def _grid(database: Database, task: Task, link: Relationship | None, revea
         joined = await _joined(database, link)
         first = joined[parents.index(task.columns[0])]
         second = joined[len(parents) + children.index(task.columns[1])]
-    return await pair_grid(first, second, reveal)
+    axes = (await pair_of(first, second, bins=None)).listed
+    return None if axes is None else await pair_grid(axes, reveal)

@@ -11,9 +11,12 @@ import polars as pl
 
 from synthcheck.dataset.database import Database, TablePair
 from synthcheck.dataset.names import comparable_fields, distinct_names
+from synthcheck.engine.local import spilling
 from synthcheck.errors import InputError
 from synthcheck.output import PathLike, replacing
 from synthcheck.results import Check, Result
+from synthcheck.scratch import scratch_folder
+from synthcheck.sources.lazy import SparkTable
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.extracts import Copies, Marks, RowSet
 
@@ -35,6 +38,11 @@ class Extract:
 
     async def add(self, database: Database, result: Result) -> None:
         """Copy out the rows that the findings of a result blame."""
+        if any(isinstance(table.synthetic, SparkTable) for table in database.tables.values()):
+            raise InputError(
+                "The rows of a Spark frame have no positions, so its invalid rows cannot be "
+                "written. Save it as files, and evaluate those."
+            )
         blaming = [c for c in result.findings if c.test is not None or len(c.rows)]
         self._tables[result.name] = await gather(
             self._copy(table, blaming, result.name, len(database.tables) > 1)
@@ -103,9 +111,10 @@ def extracting(path: PathLike | None, candidates: Sequence[str | None]) -> Itera
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".parquet"):
         raise InputError(f"Cannot write invalid rows to {path}: name a .csv or .parquet file.")
-    with tempfile.TemporaryDirectory(prefix="synthcheck-") as folder:
+    with tempfile.TemporaryDirectory(dir=scratch_folder()) as folder:
         extract = Extract(Path(folder), candidates)
-        yield extract
+        with spilling():
+            yield extract
         names, frame = extract.rows()
         with replacing(path) as draft:
             (_write_csv if suffix == ".csv" else _write_parquet)(names, frame, draft)

@@ -63,6 +63,8 @@ class Run:
             [self.real, *candidates.values(), self.holdout, self.metadata, self.constraints]
         )
         check_outputs([self.json, self.html, self.junit, self.invalid_rows], inputs)
+        if self.spark is not None and self.invalid_rows is not None:
+            raise InputError("Invalid rows cannot be written on Spark. Leave out one of the two.")
         described = None if self.metadata is None else parse_metadata(self.metadata)
         markers = None if self.missing is None else as_tuple(self.missing)
         with extracting(self.invalid_rows, list(candidates)) as extract:

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from synthcheck.errors import InputError
 from synthcheck.sources import tagged
 from synthcheck.sources.column import Array, Column
 from synthcheck.sources.table import Batch, Key, Table
@@ -17,11 +16,7 @@ from synthcheck.summaries.rows import RowTest, failing
 
 def _positions(batch: Batch, table: Table) -> Array:
     numbers = batch.part(table).row_numbers()
-    if numbers is None:
-        raise InputError(
-            f"The rows of {table.label} have no positions on Spark, so its invalid rows cannot "
-            "be written. Save it as files and evaluate those without Spark."
-        )
+    assert numbers is not None, "Tables without positions are refused earlier."
     return numbers
 
 
