@@ -186,13 +186,13 @@ def test_the_result_depends_on_neither_row_order_nor_batches(tmp_path):
 def test_passes_do_not_grow_with_the_columns():
     def passes(copies):
         seen = set()
-        parts = (people(n).rename(lambda name, n=n: f"{name} {n}") for n in range(copies))
+        parts = (people(n, 30_000).rename(lambda name, n=n: f"{name} {n}") for n in range(copies))
         real = pl.DataFrame([column for part in parts for column in part])
         result = rules(real, real, progress=lambda number, _: seen.add(number))
         assert len(result.checks) == 6 * copies
         return len(seen)
 
-    assert passes(22) == passes(1)
+    assert 1 < passes(8) == passes(1)
 
 
 @needs_shared
