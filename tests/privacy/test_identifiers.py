@@ -54,7 +54,7 @@ def test_a_placeholder_is_no_address():
 
 @pytest.mark.parametrize(
     ("name", "spec"),
-    [("x", {"sdtype": "ssn"}), ("x", {"sdtype": "phone_number"}), ("ssn", {"sdtype": "id"})],
+    [("x", {"sdtype": "ssn"}), ("x", {"sdtype": "phone_number"}), ("homePhone", None)],
 )
 def test_identifiers_stored_as_numbers_are_found(name, spec):
     check = reuse([123456789, 223456789], [5.0, 123456789.0], name, spec)
@@ -78,6 +78,10 @@ def test_unique_text_is_found_without_metadata(name):
 )
 def test_serial_and_short_keys_are_no_leak(keys):
     assert reuse(keys, keys, "id") is None
+
+
+def test_an_amount_with_a_personal_name_is_no_identifier():
+    assert reuse([0.5, 20.0, 3e6], [0.5, 20.0], "phone") is None
 
 
 def test_first_names_may_recur_as_often_as_in_fresh_data():

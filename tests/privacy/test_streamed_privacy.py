@@ -3,6 +3,8 @@ import polars as pl
 import pytest
 
 from synthcheck import evaluate
+from synthcheck.errors import InputError
+from synthcheck.single_table import DCRBaselineProtection, NewRowSynthesis
 
 
 def people(seed, rows):
@@ -27,8 +29,17 @@ def test_small_batches_give_the_checks_of_one_batch(tmp_path, suffix):
         getattr(table, f"write_{suffix}")(file)
     whole, streamed = (
         evaluate(*files[:2], holdout=files[2], only="privacy", memory=memory).checks
-        for memory in (None, "64KB")
+        for memory in (None, "400KB")
     )
     assert [check.status for check in whole] == ["fail"] * 3
     assert streamed == whole
     assert [list(check.rows) for check in streamed] == [list(check.rows) for check in whole]
+
+
+@pytest.mark.parametrize("metric", [DCRBaselineProtection, NewRowSynthesis])
+def test_a_metric_that_holds_its_tables_refuses_a_huge_file(tmp_path, metric):
+    zeros = pl.zeros(1_000_100, pl.Int8, eager=True)
+    table = pl.DataFrame({f"c{number}": zeros for number in range(50)})
+    table.write_parquet(tmp_path / "large.parquet")
+    with pytest.raises(InputError, match="holds its tables in memory"):
+        metric.compute(table.head(5), tmp_path / "large.parquet")

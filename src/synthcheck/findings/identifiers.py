@@ -8,6 +8,7 @@ from synthcheck.findings.sides import read_sides
 from synthcheck.sources.table import Field
 from synthcheck.summaries.base import both
 from synthcheck.summaries.census import Census, height, kind_of
+from synthcheck.summaries.extent import Extent
 from synthcheck.summaries.matches import Matches, SameValue
 from synthcheck.summaries.numbering import Numbering
 from synthcheck.summaries.text import Containing
@@ -21,6 +22,7 @@ ONE_PERSON = frozenset(
 """The last words of sdtypes and column names whose every value points to a person or a home."""
 FILLERS = frozenset({"number", "no", "nr", "public", "private"})
 LONG_TEXT = r"(?s)^.{7}"
+LONG_NUMBER = 1_000_000
 SPARSEST_COUNTER = 100
 
 
@@ -37,16 +39,19 @@ def _points_to_one_person(column: ColumnPair) -> bool:
 
 
 async def may_identify(column: ColumnPair, is_key: bool, is_reference: bool) -> bool:
-    """Tell whether to search a column. Numbers, counters and short keys are labels, not people."""
+    """Tell whether to search a column. Counters and short keys are labels, not people."""
     if column.absent or column.spec.pii is False:
         return False
     if _is_declared(column):
         return True
-    if column.spec.statistical or is_reference:
+    named = _points_to_one_person(column)
+    if is_reference or (column.spec.statistical and not (named and column.spec.continuous)):
         return False
-    if _points_to_one_person(column):
-        return True
     real, _ = await column.read()
+    if column.spec.continuous:
+        return await kind_of(real) == "number" and (await Extent(real)).low >= LONG_NUMBER
+    if named:
+        return True
     if await kind_of(real) != "text":
         return False
     if column.spec.sdtype == "text":

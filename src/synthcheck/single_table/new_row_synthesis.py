@@ -13,6 +13,7 @@ from synthcheck.single_table.base import SingleTableMetric, open_one_table
 from synthcheck.single_table.privacy.arguments import require_count, require_same_columns
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.census import kind_of
+from synthcheck.summaries.distinct import require_room
 from synthcheck.summaries.matches import REAL, SameRow
 from synthcheck.summaries.tolerance import SimilarRow
 from synthcheck.wording import quote
@@ -72,5 +73,6 @@ class NewRowSynthesis(SingleTableMetric):
             if column.spec.sdtype == "numerical" and kinds[position] == "number"
         )
         if loose and numerical_match_tolerance:
+            await gather(map(require_room, sides))  # All rows may be alike but for their numbers.
             return await measure_copies(SimilarRow(sides, loose, float(numerical_match_tolerance)))
         return await measure_copies(SameRow(sides))

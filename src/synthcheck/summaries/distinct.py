@@ -61,8 +61,8 @@ class DistinctRows(Summary[Rows]):
         return distinct(columns, np.r_[first.counts, second.counts], self.most)
 
 
-async def all_rows(key: Key) -> Rows:
-    """Hold a whole table, for a metric that cannot do without."""
+async def require_room(key: Key) -> None:
+    """Stop a metric that would gather too large a table."""
     table = key[0].table
     if not isinstance(table, MemoryTable) and (rows := await height(table)) * len(key) > MOST_CELLS:
         raise InputError(
@@ -70,4 +70,9 @@ async def all_rows(key: Key) -> Rows:
             f"{rows:,} rows of {len(key):,} columns, where the limit is {MOST_CELLS:,} cells. Load "
             "it into a data frame yourself, or use evaluate, whose privacy checks take any size."
         )
+
+
+async def all_rows(key: Key) -> Rows:
+    """Hold a whole table, for a metric that cannot do without."""
+    await require_room(key)
     return await DistinctRows(key)

@@ -47,6 +47,8 @@ def first_equal_rows(tables: list[list[Column]]) -> list[Array]:
         rows = np.flatnonzero(first != np.arange(len(first)))  # In order, which reads faster.
         leaders, differs = first[rows], np.zeros(len(rows), bool)
         for column in _stacked(tables):
+            if len(rows) > len(first) // 16:  # Picking many cells is faster from one chunk.
+                column = replace(column, values=column.values.rechunk())
             differs |= column.take(rows).flat().ne_missing(column.take(leaders).flat()).to_numpy()
         if len(rows := rows[differs]):
             first[rows] = _first_among(rows, tables)
