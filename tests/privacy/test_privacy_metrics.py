@@ -244,3 +244,10 @@ def test_the_searches_equal_a_comparison_of_all_pairs(seed, categories, numbers,
             matches &= ours == theirs
     check = NewRowSynthesis.explain(real, synthetic, numerical_match_tolerance=0.25)
     assert list(check.rows) == np.flatnonzero(matches.any(axis=1)).tolist()
+
+
+def test_numbers_at_the_ends_of_the_float_range():
+    wide = pl.DataFrame({"x": [-1.7e308, 1.7e308], "y": ["a", "b"]})
+    assert DisclosureProtection.compute(wide, wide, ["x"], ["y"], "cap", ["x"]) == 0
+    narrow = pl.DataFrame({"x": [0, 1e-300]})
+    assert DCRBaselineProtection.compute(narrow, wide.select("x")) == 1

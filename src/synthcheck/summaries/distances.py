@@ -66,7 +66,9 @@ def _codes(ours: pl.Series, theirs: pl.Series) -> Sides:
 def _shares(values: pl.Series, scale: Range) -> Array:
     """Place values in the range, from 0 to 1. An infinite one counts as missing."""
     numbers = values.to_physical().cast(pl.Float64).to_numpy()
-    return np.where(np.isfinite(numbers), (numbers - float(scale.low)) / float(scale.width), np.nan)
+    with np.errstate(over="ignore"):
+        shares = (numbers - float(scale.low)) / float(scale.width)
+    return np.where(np.isfinite(numbers), shares, np.nan)
 
 
 def _gaps(ours: Array, theirs: Array) -> Array:

@@ -165,6 +165,6 @@ def _cut(values: pl.Series, real: Range, bins: int) -> pl.Series:
     """Number bins of equal width, closed on the right, the outer two unbounded; -1 is missing."""
     low, high = (0.0, 1.0) if real.empty else (float(real.low), float(real.high))
     margin = 0.001 * (abs(low) or 1.0) if low == high else 0.0
-    edges = np.linspace(low - margin, high + margin, bins + 1)[1:-1]
+    edges = 2 * np.linspace((low - margin) / 2, (high + margin) / 2, bins + 1)[1:-1]  # No overflow.
     numbers = values.to_physical().cast(pl.Float64).to_numpy()
     return pl.Series(np.where(np.isnan(numbers), -1, edges.searchsorted(numbers, "left")))
