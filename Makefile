@@ -8,8 +8,8 @@ demo: .venv-run/ready
 
 # The oracle needs pandas 2, so the tests run a second time, without it, on pandas 3.
 test: .venv/ready .venv-run/ready
-	.venv/bin/pytest -q -n auto
-	.venv-run/bin/pytest -q -n auto
+	.venv/bin/pytest -q -rs -n auto --maxprocesses 4 --dist loadgroup
+	.venv-run/bin/pytest -q -rs -n auto --maxprocesses 4 --dist loadgroup
 
 lint: .venv/ready
 	.venv/bin/ruff check .
