@@ -16,7 +16,7 @@ import polars as pl
 
 from synthcheck.engine import pieces
 from synthcheck.engine.budget import default_budget
-from synthcheck.engine.routes import Read, Regroup, Route, Side, stored_tables
+from synthcheck.engine.routes import Read, Regroup, Route, Side
 from synthcheck.errors import InputError
 from synthcheck.scratch import scratch_folder
 from synthcheck.sources.lazy import LazyTable, ScanTable, reading_from
@@ -166,8 +166,7 @@ class Local:
     def _regrouped(self, route: Regroup) -> Iterator[Batch]:
         sides = route.sides
         loads = (
-            sum(map(self.height, stored_tables(side.key)))
-            / self._batch_rows(side.table, side.carried)
+            sum(map(self.height, side.table.sources())) / self._batch_rows(side.table, side.carried)
             for side in sides
         )
         buckets = max(1, math.ceil(sum(loads)))
@@ -214,7 +213,7 @@ class Local:
 
     def empty_frame(self, side: Side) -> pl.DataFrame:
         """Give a side's columns without rows."""
-        return pieces.as_frame(self.empty_batch(stored_tables(side.key)), side)
+        return pieces.as_frame(self.empty_batch(side.table.sources()), side)
 
 
 def _write(file: IO[bytes], data: bytes) -> None:

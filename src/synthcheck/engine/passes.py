@@ -11,7 +11,7 @@ import polars as pl
 from synthcheck.engine.budget import MEMORY, parse_size
 from synthcheck.engine.filling import States, fill_batch, fill_batches
 from synthcheck.engine.local import Local
-from synthcheck.engine.routes import held_fields, routes, stored_tables
+from synthcheck.engine.routes import routes, sources_of
 from synthcheck.sources.lazy import ScanTable, SparkTable
 from synthcheck.sources.table import Table
 from synthcheck.summaries.base import Summary
@@ -77,7 +77,7 @@ class Passes:
         the pass that the others are waiting for.
         """
         local, states = self._local, States()
-        sources = {request: stored_tables(held_fields(request)) for request in requests}
+        sources = {request: sources_of(request) for request in requests}
         tables = set().union(*sources.values())
         held = {
             table
@@ -92,12 +92,13 @@ class Passes:
             fill_batch(typed, local.empty_batch(tables), states)
         else:
             self._number += 1
+            remote = []
             for route, some in routes(requests):
-                needed = set().union(*(sources[request] for request in some))
-                if any(map(self._on_spark, needed)):
-                    states |= self._cluster.fill(route, some)
+                if any(map(self._on_spark, sources[some[0]])):
+                    remote.append((route, some))
                 else:
                     states |= fill_batches(some, local.batches(route), self._pool)
-                if unfilled := [request for request in some if request not in states]:
-                    fill_batch(unfilled, local.empty_batch(needed), states)
+            states |= self._cluster.fill(remote) if remote else {}
+            if without_rows := [request for request in requests if request not in states]:
+                fill_batch(without_rows, local.empty_batch(tables), states)
         return states

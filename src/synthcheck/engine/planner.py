@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from synthcheck.engine.passes import Passes
-from synthcheck.summaries.base import Call, Summary, gather
+from synthcheck.summaries.base import Call, Request, Summary, gather
 
 T = TypeVar("T")
 
@@ -32,8 +32,8 @@ class _Planner:
 
     def job(self, need: Any) -> _Job:
         job = _Job([])
-        if isinstance(need, Summary | Call) and self.shared.setdefault(need, job) is not job:
-            return self.shared[need]
+        if isinstance(need, Request) and (known := self.shared.setdefault(need, job)) is not job:
+            return known
         if isinstance(need, Summary):
             self.wanted[need] = job
         else:
@@ -58,7 +58,7 @@ class _Planner:
             except Exception as raised:  # It is raised again in whoever awaits this job.
                 job.error = raised
                 return self.finish(job, None)
-            job.needs = [self.job(need) for need in needs]
+            job.needs = list(map(self.job, needs))
             for need in job.needs:
                 if not need.done:
                     need.waiters.append(job)

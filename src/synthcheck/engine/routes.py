@@ -58,13 +58,11 @@ def held_fields(holder: object) -> Iterator[Field]:
             yield from held_fields(getattr(holder, name, None))
 
 
-def stored_tables(fields: Iterable[Field]) -> set[Table]:
-    """Give the stored tables that some fields come from, in the end."""
-    tables: set[Table] = set()
-    for table in {field.table for field in fields}:
-        derived = isinstance(table, DerivedTable)
-        tables |= stored_tables(held_fields((table.keys, table.inputs))) if derived else {table}  # type: ignore[attr-defined]
-    return tables
+def sources_of(request: Summary[Any]) -> set[Table]:
+    """Give the stored tables that a request reads."""
+    if keys := request.keys:
+        return set().union(*(key[0].table.sources() for key in keys))
+    return next(held_fields(request)).table.sources()
 
 
 def routes(requests: Iterable[Summary[Any]]) -> Iterator[tuple[Route, list[Summary[Any]]]]:

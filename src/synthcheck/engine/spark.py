@@ -13,7 +13,7 @@ import polars as pl
 from synthcheck.engine import pieces
 from synthcheck.engine.filling import States, fill_batches
 from synthcheck.engine.local import WORKING_BYTES, Local
-from synthcheck.engine.routes import Read, Regroup, Route, Side, stored_tables
+from synthcheck.engine.routes import Read, Regroup, Route, Side
 from synthcheck.engine.spark_session import failures_explained, read_files, start_session
 from synthcheck.sources.lazy import ScanTable, SparkTable
 from synthcheck.sources.table import Batch, Table
@@ -36,8 +36,13 @@ def _batch_rows(columns: int) -> int:
     return max(TASK_BYTES // (WORKING_BYTES * (columns + 4)), 1000)
 
 
+def _depth(partitions: int) -> int:
+    """Give the levels of a merging tree in which about 32 states meet at each node."""
+    return max(1, math.ceil(math.log(max(partitions, 2), 32)))
+
+
 class Cluster:
-    """Runs one Spark job for each route, however many summaries share it."""
+    """Runs one Spark action for each pass, however many summaries share it."""
 
     def __init__(self, master: str | None, local: Local, cleanup: ExitStack) -> None:
         self._local, self._cleanup = local, cleanup
@@ -45,19 +50,20 @@ class Cluster:
         self._read: dict[Table, SparkTable] = {}
         self._heights: dict[Table, int] = {}
 
-    def fill(self, route: Route, requests: list[Summary[Any]]) -> States:
-        """Fill some requests. Where there are no rows, there are no states."""
+    def fill(self, routed: list[tuple[Route, list[Summary[Any]]]]) -> States:
+        """Fill the requests of some routes. Where there are no rows, there are no states."""
+        requests = [request for _, some in routed for request in some]
         with failures_explained():
-            flow = self._flow(route)
-            states = flow.frame.mapInArrow(
-                partial(_summarise, flow.batches, requests), "states binary"
-            )
-            rows = states.rdd.map(_unpickle)
+            frames, first = [], 0
+            for route, some in routed:
+                flow = self._flow(route)
+                work = partial(_summarise, flow.batches, some, first)
+                frames.append(flow.frame.mapInArrow(work, "states binary"))
+                first += len(some)
+            states = reduce(lambda a, b: a.union(b), frames).rdd.map(_unpickle)
             merge = partial(_merge, requests)
-            merged = rows.treeAggregate(
-                None, merge, merge, depth=3 if rows.getNumPartitions() > 1000 else 2
-            )
-        return {} if merged is None else dict(zip(requests, merged, strict=True))
+            merged = states.treeAggregate({}, merge, merge, _depth(states.getNumPartitions()))
+        return {requests[number]: state for number, state in merged.items()}
 
     def _table(self, table: Table) -> SparkTable | None:
         if isinstance(table, ScanTable) and self._session is not None:
@@ -87,7 +93,7 @@ class Cluster:
 
     def _regrouped(self, route: Regroup) -> _Flow:
         sides = route.sides
-        sources = [stored_tables(side.key) for side in sides]
+        sources = [side.table.sources() for side in sides]
         on_spark = [next(filter(None, map(self._table, tables)), None) for tables in sources]
         session = next(filter(None, on_spark)).frame.sparkSession
         limits = [_batch_rows(len(side.carried)) for side in sides]
@@ -164,14 +170,15 @@ def _regroup(
 def _summarise(
     batches: Callable[[Iterable[Any]], Iterator[Batch]],
     requests: list[Summary[Any]],
+    first: int,
     records: Iterable[Any],
 ) -> Iterator[Any]:
+    """Give a partition's states, by the numbers of their requests."""
     import pyarrow as pa
 
     if states := fill_batches(requests, batches(records)):
-        yield pa.record_batch(
-            [[pickle.dumps([states[request] for request in requests])]], names=["states"]
-        )
+        numbered = {number: states[request] for number, request in enumerate(requests, first)}
+        yield pa.record_batch([[pickle.dumps(numbered)]], names=["states"])
 
 
 def _unpickle(row: Any) -> Any:
@@ -179,8 +186,7 @@ def _unpickle(row: Any) -> Any:
 
 
 def _merge(
-    requests: list[Summary[Any]], first: list[Any] | None, second: list[Any] | None
-) -> list[Any] | None:
-    if first is None or second is None:
-        return first or second
-    return [request.merge(a, b) for request, a, b in zip(requests, first, second, strict=True)]
+    requests: list[Summary[Any]], first: dict[int, Any], second: dict[int, Any]
+) -> dict[int, Any]:
+    shared = first.keys() & second.keys()
+    return first | second | {n: requests[n].merge(first[n], second[n]) for n in shared}

@@ -73,6 +73,6 @@ class SparkTable(LazyTable):
 
         super().__init__(names, label, untyped)
         self.frame = frame.toDF(*(f"c{position}" for position in range(len(names))))
-        self.empty = pl.DataFrame(to_arrow_schema(self.frame.schema).empty_table())
+        self.empty = pl.DataFrame(to_arrow_schema(self.frame.schema, timezone="UTC").empty_table())
         if dtypes is not None:
             self.empty = pl.DataFrame(schema=dict(zip(self.empty.columns, dtypes, strict=True)))

@@ -44,6 +44,10 @@ class Table:
         """Give every column, as stored."""
         return tuple(self.field(position) for position in range(len(self.names)))
 
+    def sources(self) -> set["Table"]:
+        """Give the stored tables that the rows come from."""
+        return {self}
+
     def is_nested(self, position: int) -> bool:
         """Tell whether a column holds lists, records or bytes."""
         return False
@@ -142,6 +146,10 @@ class DerivedTable(Table):
         super().__init__(names, inputs[0].table.label)
         self.keys = keys
         self.inputs = inputs
+
+    def sources(self) -> set[Table]:
+        tables = {key[0].table for key in self.keys} or {self.inputs[0].table}
+        return set().union(*(table.sources() for table in tables))
 
     def needs(self, position: int) -> Key:
         """Give the inputs of one column."""

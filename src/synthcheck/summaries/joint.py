@@ -52,14 +52,27 @@ class Crosstab:
     @cached_property
     def association(self) -> float:
         """Cramér's V without correction; NaN unless both columns vary."""
-        cells, counts = self.occupied()
-        rows, columns = np.divmod(cells, self.shape[1])
-        by_row, by_column = np.bincount(rows, counts), np.bincount(columns, counts)
+        if self.cells is None:
+            table = self.counts.reshape(self.shape).astype(float)
+            by_row, by_column = table.sum(axis=1), table.sum(axis=0)
+            squares = np.einsum("ij,ij,i->j", table, table, 1 / np.maximum(by_row, 1))
+        else:
+            rows = self.cells // self.shape[1]
+            columns, counts = self.cells - rows * self.shape[1], self.counts.astype(float)
+            by_row, by_column = np.bincount(rows, counts), np.bincount(columns, counts)
+            squares = np.bincount(columns, counts * counts / by_row[rows])
         freedom = min(np.count_nonzero(by_row), np.count_nonzero(by_column)) - 1
         if freedom < 1:
             return math.nan
-        mean_square = float((counts / by_row[rows] * (counts / by_column[columns])).sum()) - 1
+        mean_square = float((squares / np.maximum(by_column, 1)).sum()) - 1
         return min(1.0, math.sqrt(max(mean_square, 0.0) / freedom))
+
+
+def _run_bounds(ordered: Array) -> Array:
+    """Mark where each run of equal values starts, and the place past the end."""
+    bounds = np.ones(len(ordered) + 1, bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=bounds[1:-1])
+    return bounds
 
 
 def lined_up(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array, Array]:
@@ -71,7 +84,7 @@ def lined_up(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array, Array]:
     joined = np.concatenate([real.cells, synthetic.cells])
     order = joined.argsort(kind="stable")  # Two sorted runs, so this is one merge.
     joined = joined[order]
-    is_new = np.r_[True, joined[1:] != joined[:-1]][: len(joined)]
+    is_new = _run_bounds(joined)[:-1]
     place = np.empty(len(joined), np.int64)
     place[order] = is_new.cumsum() - 1
     counts = np.zeros((2, np.count_nonzero(is_new)), np.int64)
@@ -92,8 +105,8 @@ def cross(rows: Array, columns: Array, shape: tuple[int, int]) -> Crosstab:
     if math.prod(shape) <= max(2 * len(cells), 1024):
         return Crosstab(shape, None, count_codes(cells, math.prod(shape)))
     cells.sort()
-    starts = np.r_[True, cells[1:] != cells[:-1]][: len(cells)].nonzero()[0]
-    return Crosstab(shape, cells[starts].astype(np.int64), np.diff(starts, append=len(cells)))
+    bounds = _run_bounds(cells).nonzero()[0]
+    return Crosstab(shape, cells[bounds[:-1]].astype(np.int64), bounds[1:] - bounds[:-1])
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from synthcheck.summaries.base import Summary, Work
 from synthcheck.summaries.extent import floats, numbers
 
 BLOCK_CELLS = 1 << 17
+STRIP = 256
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,7 @@ def _products(columns: list[Any], origins: Any) -> Any:
     """Give, for columns a and b over the rows with both: the count, sum a, sum a*a and sum a*b."""
     width, rows = len(columns), len(columns[0])
     totals = np.zeros((4, width, width))
-    step = max(BLOCK_CELLS // width, 2048)
+    step = max(BLOCK_CELLS // width // STRIP, 8) * STRIP
     for start in range(0, rows, step):
         block = np.empty((width, min(step, rows - start)))
         for row, column, origin in zip(block, columns, origins, strict=True):
@@ -141,7 +142,7 @@ def _products(columns: list[Any], origins: Any) -> Any:
             if len(gappy):
                 block[gappy] = np.where(present, block[gappy], 0.0)
                 sums = block.sum(axis=1)
-            products = block @ block.T
+            products = _inner(block, block)
             part = np.empty_like(totals)
             part[0], part[1], part[3] = block.shape[1], sums[:, None], products
             part[2] = products.diagonal()[:, None]
@@ -149,8 +150,16 @@ def _products(columns: list[Any], origins: Any) -> Any:
                 mask = present.astype(float)
                 part[0][:, gappy] = mask.sum(axis=1)
                 part[0][gappy, :] = mask.sum(axis=1)[:, None]
-                part[0][np.ix_(gappy, gappy)] = mask @ mask.T
-                part[1][:, gappy] = block @ mask.T
-                part[2][:, gappy] = np.square(block) @ mask.T
+                part[0][np.ix_(gappy, gappy)] = _inner(mask, mask)
+                part[1][:, gappy] = _inner(block, mask)
+                part[2][:, gappy] = _inner(np.square(block), mask)
             totals += part
     return totals
+
+
+def _inner(first: Any, second: Any) -> Any:
+    """Give `first @ second.T`. In strips, since BLAS's threads would only fight with ours."""
+    if first.shape[1] % STRIP or len(first) > 32:
+        return first @ second.T
+    a, b = (side.reshape(len(side), -1, STRIP).transpose(1, 0, 2) for side in (first, second))
+    return (a @ b.transpose(0, 2, 1)).sum(axis=0)
