@@ -24,7 +24,7 @@ from files.saving import (
 )
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import check_of
+from support import check_of, process
 
 from synthcheck.errors import InputError
 
@@ -190,3 +190,10 @@ def test_streamed_file_is_read_like_a_loaded_one(tmp_path, suffix):
         }
     )
     assert is_perfect(judged(path, typed, memory="64KB"))
+
+
+def test_other_scripts_in_a_path_under_an_ascii_locale(tmp_path):
+    paths = (save(people(), tmp_path / name) for name in ("é.csv.gz", "表.parquet"))
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    run = process("evaluate", *paths, "--only", "validity", env=locale)
+    assert (run.status, run.err) == (0, "")

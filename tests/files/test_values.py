@@ -25,6 +25,7 @@ def frame_of(values):
         (["1,234.5", "-12", "1,000,000", "1,23,456"], [1234.5, -12, 1e6, 123456]),
         (["1.234,5", "0,25", "-3", "1,5E3"], [1234.5, 0.25, -3, 1500]),
         (["1\u00a0234,5", "2 000", "−1,5"], [1234.5, 2000, -1.5]),
+        (["(1,234.5)", "2.5-", "3"], [-1234.5, -2.5, 3]),
         (["1'234.50", "１２．５"], [1234.5, 12.5]),
         (["1,200", "987", "3,456"], [1200, 987, 3456]),
         (["1.234.567", "1.200"], [1234567, 1200]),
@@ -183,3 +184,9 @@ def test_marker_is_a_foreign_key_only_if_a_parent_has_it(tmp_path):
     written(tmp_path / "towns.csv", "land_id,m\nNA,1\nZA,2\nNULL,3\nNA,4\n")
     assert len(synthcheck.infer_metadata(tmp_path)["relationships"]) == 1
     assert is_perfect(judged(tmp_path, tmp_path))
+
+
+def test_open_ended_category_is_pointed_out():
+    real, fresh = (["common"] * 200 + [f"{side}{i}" for i in range(20)] for side in ("r", "new"))
+    assert "free text" in said(judged(frame_of(real), frame_of(fresh)))
+    assert "free text" not in said(judged(frame_of(real), frame_of(["invented"] * 200)))

@@ -14,7 +14,6 @@ _IN_NUMBERS = (
     ),
     (r"[-+(]?[$€£¥₹] ?[-\d., ]+\)?|[-\d., ]+\s?[$€£¥₹]", "amounts with a currency sign; remove it"),
     (r"[-+]?[\d.,]+\s?%", "percentages; remove the sign"),
-    (r"\([\d.,]+\)|[\d.,]+-", "negative amounts as accountants write them; use a leading minus"),
     (r"[-+]?\d*[.,][\d.,]+", "numbers with another decimal mark than the rest"),
 )
 _IN_DATES = (

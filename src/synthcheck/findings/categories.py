@@ -17,6 +17,7 @@ from synthcheck.wording import counted, listed, quote
 
 VALUES_NAMED = 6
 VALUES_EXAMINED = 40
+MANY_SINGLES = 10
 
 
 async def explain_invented(
@@ -53,11 +54,22 @@ async def explain_invented(
         message += f" A value not shown {cause.format('a valid one')}."
     if not all(safe):
         message += " Values like a rare real one are shown only with reveal."
+    if not declared and counts is not None and _is_open_ended(counts, found):
+        message += (
+            " The real column has so many one-off values that fresh real data would add new ones"
+            " too. If it is free text, give it the sdtype 'text'."
+        )
     usual = False
     if (declared or nullable is False) and (own := await unseen(real, allowed, nullable)).count:
         usual = about_as_common(own.count, own.rows, found.count, found.rows)
         message += f" The real data has {counted(own.count, 'such value')} too."
     return blaming(offences, found.rows, message, warn_only=usual)
+
+
+def _is_open_ended(real: ValueCounts, found: Unseen) -> bool:
+    """The share of values seen once estimates the share of new ones in a fresh sample."""
+    singles = int((real.counts == 1).sum())
+    return singles >= MANY_SINGLES and about_as_common(singles, real.rows, found.count, found.rows)
 
 
 def _causes(invented: list[Any], valid: ValueCounts | None) -> dict[Any, tuple[str, Any]]:

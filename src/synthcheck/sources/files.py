@@ -83,5 +83,5 @@ def unreadable(label: str, error: BaseException) -> InputError:
     if "more fields" in message:
         return InputError(f"{label} has a row with more cells than its header. Check its quoting.")
     if "CSV malformed" in message or "as dtype `str`" in message:
-        return InputError(f"{label} has a quote that is never closed, or it is cut short.")
+        return InputError(f"{label} has a stray or unclosed quote, or it is cut short.")
     return corrupt(label)

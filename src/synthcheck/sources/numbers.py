@@ -59,13 +59,13 @@ class Grouped(Spelling):
 
     @property
     def pattern(self) -> str:
-        """Match digits in groups of three, or in the Indian groups of two."""
+        """Match digits in groups of three or, as in India, two; `(12)` and `12-` are negative."""
         mark, point = f"[{self._marks}]", f"[{self.decimal}]"
         whole = f"[0-9]+|[1-9][0-9]{{0,2}}({mark}[0-9]{{3}})+"
         if self.decimal == ".":
             whole += "|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"
         number = f"(({whole})({point}[0-9]*)?|{point}[0-9]+)([eE][+-]?[0-9]+)?"
-        return f"[+\u2212-]?({number}|(?i:inf|infinity))"
+        return rf"[+\u2212-]?({number}|(?i:inf|infinity))|\({number}\)|{number}-"
 
     def rivals(self, other: Spelling) -> bool:
         """`1,234` means two things."""
@@ -75,6 +75,7 @@ class Grouped(Spelling):
         """Read the text as floats."""
         cell = pl.first().str.replace_many(_TYPOGRAPHIC)
         plain = cell.str.replace_many(dict.fromkeys(self._marks, "") | {self.decimal: "."})
+        plain = plain.str.replace(r"^\((.*)\)$|^(.*)-$", "-${1}${2}")
         value = pl.when(cell.str.contains(f"^(?:{self.pattern})$")).then(plain)
         return text.to_frame().select(value.cast(pl.Float64, strict=False)).to_series()
 
