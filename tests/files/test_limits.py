@@ -90,4 +90,4 @@ def test_temporary_copies_are_removed(tmp_path):
 )
 def test_regex_format_cannot_hang(pattern, cells, problem):
     with pytest.raises(InputError, match=problem):
-        RegexFormatAdherence.compute(["b"], cells, pattern)
+        RegexFormatAdherence.compute([None], cells, pattern)
