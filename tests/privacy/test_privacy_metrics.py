@@ -249,5 +249,5 @@ def test_the_searches_equal_a_comparison_of_all_pairs(seed, categories, numbers,
 def test_numbers_at_the_ends_of_the_float_range():
     wide = pl.DataFrame({"x": [-1.7e308, 1.7e308], "y": ["a", "b"]})
     assert DisclosureProtection.compute(wide, wide, ["x"], ["y"], "cap", ["x"]) == 0
-    narrow = pl.DataFrame({"x": [0, 1e-300]})
+    narrow = pl.DataFrame({"x": [0.0, 1e-300]})
     assert DCRBaselineProtection.compute(narrow, wide.select("x")) == 1
