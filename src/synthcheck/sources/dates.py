@@ -17,6 +17,7 @@ from synthcheck.wording import quote
 
 INSTANT = pl.Datetime("us")
 TOKEN = re.compile(r"\.%f|%.?|\s+|.", re.DOTALL)
+TOUCHING = re.compile("(%[YymdHIMS]){2}")
 KNOWN_DIRECTIVES = frozenset("aAbBcdfGHIjmMpSuUVwWxXyYzZ%")
 # What each directive matches in Python. Polars is laxer, so it sees only text of this shape.
 SHAPES = {
@@ -137,16 +138,29 @@ _WHOLE_TIMES = ["", *(c + s + z for c in ("HM", "IMp") for s in ("", "S", "Sf") 
 def _parse(text: pl.Series, format_: str) -> pl.Series:
     shape = _shape(format_)
     if shape is None:
-        distinct, codes = encode(text)
-        parsed = [None if cell is None else _strptime(cell, format_) for cell in distinct]
-        return pl.Series(parsed, dtype=INSTANT).gather(codes)
-    if "%M" in format_ or len(text) <= FEW:
+        return _parse_in_python(text, format_)
+    if not TOUCHING.search(format_):
         return _parse_shaped(text, format_, shape)
-    days, codes = encode(text)  # Days repeat, so each is parsed once.
-    return _parse_shaped(days, format_, shape).gather(codes)
+    # Python and Polars split a run of digits alike only if every part is padded.
+    values = _parse_shaped(text, format_, shape.replace("{1,2}", "{2}").replace("[0-5]?", "[0-5]"))
+    rows = (values.is_null() & text.is_not_null()).arg_true()
+    return values.scatter(rows, _parse_in_python(text.gather(rows), format_))
+
+
+def _parse_in_python(text: pl.Series, format_: str) -> pl.Series:
+    distinct, codes = encode(text)
+    parsed = [None if cell is None else _strptime(cell, format_) for cell in distinct]
+    return pl.Series(parsed, dtype=INSTANT).gather(codes)
 
 
 def _parse_shaped(text: pl.Series, format_: str, shape: str) -> pl.Series:
+    if "%M" in format_ or len(text) <= FEW:
+        return _parse_each(text, format_, shape)
+    days, codes = encode(text)  # Days repeat, so each is parsed once.
+    return _parse_each(days, format_, shape).gather(codes)
+
+
+def _parse_each(text: pl.Series, format_: str, shape: str) -> pl.Series:
     translated = "".join(POLARS_DIRECTIVES.get(token, token) for token in TOKEN.findall(format_))
     cell = pl.first()
     value = cell.str.to_datetime(translated, time_unit="us", strict=False, cache=False)
