@@ -154,3 +154,28 @@ def test_two_hundred_columns_with_every_pair_wrong_stay_small(show):
     html = synthcheck.Result(True, "passed with warnings", {}, checks, charts=charts).to_html()
     assert len(html.encode()) < 5e6
     assert "18,400 smaller findings" in show(html).locator("#r1-findings").inner_text()
+
+
+@pytest.mark.parametrize(
+    ("change", "reasons"),
+    [
+        (lambda rows: rows.clear(), ["missing, empty or unusable"]),
+        (lambda rows: rows.drop("start"), ["missing, empty or unusable"]),
+        (
+            lambda rows: rows.with_columns(start=pl.col("end"), end=pl.col("start")),
+            ["broken constraints", "100% of its rows break a rule"],
+        ),
+    ],
+)
+def test_the_verdict_gives_only_the_reasons_that_hold(change, reasons):
+    def periods(seed):
+        ends = np.sort(np.random.default_rng(seed).random((300, 2)))
+        return pl.DataFrame(ends, ["start", "end"], orient="row")
+
+    parameters = {"low_column_name": "start", "high_column_name": "end"}
+    constraints = [{"class_name": "Inequality", "parameters": parameters}]
+    result = synthcheck.evaluate(periods(1), change(periods(2)), constraints=constraints)
+    header = result.to_html().partition("<header")[2].partition("</header>")[0]
+    listed = [line for line in header.split("<li>")[1:] if "far from the real data" not in line]
+    assert len(listed) == len(reasons)
+    assert all(reason in line for reason, line in zip(reasons, listed, strict=True))

@@ -10,7 +10,7 @@ import polars as pl
 
 from synthcheck.sources import tagged
 from synthcheck.sources.table import Field
-from synthcheck.summaries.base import gather
+from synthcheck.summaries.base import gather, shared
 from synthcheck.summaries.counts import ValueCounts
 from synthcheck.summaries.extent import Range
 from synthcheck.summaries.text import CountsOf
@@ -49,6 +49,13 @@ async def shareable(values: Sequence[Any], real: Field, counts: ValueCounts | No
     A value that is not common in its column is also looked up in the table's other columns, in
     case a generator has put a real cell in the wrong place.
     """
+    return await _shareable(tuple(values), real, counts)
+
+
+@shared
+async def _shareable(
+    values: tuple[Any, ...], real: Field, counts: ValueCounts | None
+) -> list[bool]:
     if counts is None:
         return [value is None for value in values]
     known = counts.present()

@@ -1,6 +1,8 @@
 """The page's short answers: one sentence for the whole result, and one for each area."""
 
-from synthcheck.render.phrases import standing
+from collections.abc import Iterator
+
+from synthcheck.render.phrases import is_unscorable, meets_threshold
 from synthcheck.results import Check, Result
 from synthcheck.wording import counted, listed, percent
 
@@ -20,12 +22,7 @@ STATUS_WORDS = {
 }
 SIGNS = {"fail": "\u2715", "warn": "!", "pass": "\u2713", "not_applicable": "\u2013"}
 VERDICT_STATUS = {"failed": "fail", "passed with warnings": "warn", "passed": "pass"}
-FAILURES = {
-    "validity": "it has invalid data",
-    "quality": "part of it cannot be compared",
-    "rules": "it has rows that break the real data's rules",
-    "privacy": "it gives away real records or identifiers",
-}
+INCOMPLETE = "some of its tables or columns are missing, empty or unusable"
 ROW_FAULTS = {
     "ExactCopies": "match a real row",
     "IdentifierReuse": "hold a real identifier",
@@ -36,6 +33,7 @@ TITLES = {
     "CardinalityBoundaryAdherence": "Too few or too many children",
     "CardinalityShapeSimilarity": "Different numbers of children",
     "CategoryAdherence": "Invented categories",
+    "ConstraintAdherence": "Broken constraints",
     "ContingencySimilarity": "Different dependence",
     "CorrelationSimilarity": "Different dependence",
     "DatetimeFormatAdherence": "Dates in the wrong format",
@@ -61,47 +59,51 @@ QUALITY_GROUPS = {
 
 def title(check: Check) -> str:
     """Name the kind of a finding in plain words."""
+    if is_unscorable(check):
+        return "Nothing to compare"
     return TITLES.get(check.metric) or AREA_TITLES.get(check.area, check.metric)
 
 
-def _failure(result: Result, area: str) -> str:
-    """Word an area's failure by the check that blames the largest share of a table's rows."""
+def _failures(result: Result, area: str) -> Iterator[str]:
+    """Word an area's failures. Of those that blame rows, the worst speaks for all."""
     failures = [c for c in result.findings if c.area == area and c.status == "fail"]
-    blamed = [
-        (check.failed_rows / rows, check.failed_rows, check)
-        for check in failures
-        if check.failed_rows
-        and check.table in result.tables
-        and (rows := result.tables[check.table].synthetic_rows)
-    ]
-    if not blamed:
-        return FAILURES[area]
-    if area == "validity":
-        kinds = dict.fromkeys(title(check).lower() for check in failures)
-        values = counted(sum(count for _, count, _ in blamed), "invalid cell")
-        return f"it has {values}: {listed(kinds, 3)}"
-    share, count, check = max(blamed, key=lambda entry: entry[0])
-    rows_of = f"the rows of {check.table}" if len(result.tables) > 1 else "its rows"
-    many = percent(share, 0) if share >= 0.01 else f"{count:,}"
-    return f"{many} of {rows_of} {ROW_FAULTS.get(check.metric, 'break a rule of the real data')}"
+    scored = [c for c in failures if not is_unscorable(c) and c.metric != "TableStructure"]
+    if len(scored) < len(failures):
+        yield INCOMPLETE
+    if not scored:
+        return
+    worst, size = scored[0], result.tables.get(scored[0].table or "")
+    kinds = listed(dict.fromkeys(title(check).lower() for check in scored), 3)
+    if not worst.failed_rows or size is None:
+        yield f"it has {kinds}"
+    elif area == "validity":
+        faults = counted(
+            sum(check.failed_rows or 0 for check in scored), "invalid entry", "invalid entries"
+        )
+        yield f"it has {faults}: {kinds}"
+    else:
+        share = worst.failed_rows / max(size.synthetic_rows, 1)
+        many = percent(share, 0) if 0.01 <= share <= 1 else f"{worst.failed_rows:,}"
+        rows = f"the rows of {worst.table}" if len(result.tables) > 1 else "its rows"
+        yield f"{many} of {rows} {ROW_FAULTS.get(worst.metric, 'break a rule of the real data')}"
 
 
 def summary(result: Result) -> tuple[str, list[str]]:
     """Say whether the data is fit for use, and give the main reasons."""
-    reasons = [
-        f"its {area} score is below the required {percent(result.fail_under[area])}"
-        if area in result.fail_under
-        else _failure(result, area)
-        for area in sorted(result.areas, key=lambda area: area != "privacy")
-        if standing(result, area)[0] == "fail"
-    ]
+    reasons: list[str] = []
+    for area in sorted(result.areas, key=lambda area: area != "privacy"):
+        if area not in result.fail_under:
+            reasons += _failures(result, area)
+        elif not meets_threshold(result, area):
+            least = percent(result.fail_under[area])
+            reasons.append(f"its {area} score is below the required {least}")
     score, expected = result.scores.get("quality"), result.expected.get("quality")
     if score is not None and expected is not None and expected - score >= FAR_BELOW_FRESH:
         reasons.append(
             f"it is far from the real data: its quality is {percent(score, 0)}, "
             f"where fresh real data would score {percent(expected, 0)}"
         )
-    sentences = [f"{reason[0].upper()}{reason[1:]}." for reason in reasons]
+    sentences = [f"{reason[0].upper()}{reason[1:]}." for reason in dict.fromkeys(reasons)]
     if not result.passed:
         return "This synthetic data is not fit for use as it is.", sentences
     if reasons:

@@ -56,12 +56,16 @@ def standing(result: Result, area: str) -> tuple[Status, str]:
     return next((status for status in order if status in statuses), "not_applicable"), words
 
 
+def is_unscorable(check: Check) -> bool:
+    """Tell whether a check scores 0 because the synthetic data gave it nothing to work on."""
+    return check.score == 0 and check.failed_rows is None and check.expected is None
+
+
 def distinct_findings(result: Result) -> list[list[Check]]:
     """Group the findings, worst first, where one broken column or table gives the same reason."""
     alike: dict[object, list[Check]] = {}
     for check in result.findings:
-        undefined = check.score == 0 and check.failed_rows is None
-        key = (check.status, check.table, check.message) if undefined else id(check)
+        key = (check.status, check.table, check.message) if is_unscorable(check) else id(check)
         alike.setdefault(key, []).append(check)
     return list(alike.values())
 
