@@ -163,7 +163,7 @@ def test_two_hundred_columns_with_every_pair_wrong_stay_small(show):
         (lambda rows: rows.drop("start"), ["missing, empty or unusable"]),
         (
             lambda rows: rows.with_columns(start=pl.col("end"), end=pl.col("start")),
-            ["broken constraints", "100% of its rows break a rule"],
+            ["invalid entries: broken constraints"],
         ),
     ],
 )
