@@ -2,7 +2,7 @@
 
 import inspect
 
-from tables import DATABASE, ONE_TABLE
+from tables import DATABASE, ONE_TABLE, in_pandas, people
 
 from synthcheck import column_pairs, multi_table, single_column, single_table
 from synthcheck.base import BaseMetric
@@ -16,9 +16,8 @@ def exported():
         f"{module.__name__.rpartition('.')[2]}.{name}": metric
         for module in MODULES
         for name, metric in vars(module).items()
-        if inspect.isclass(metric)
-        and issubclass(metric, BaseMetric)
-        and not metric.__subclasses__()
+        if inspect.isclass(metric) and issubclass(metric, BaseMetric)
+        if not name.endswith(("Metric", "Average"))
     }
 
 
@@ -63,6 +62,7 @@ INEQUALITY = {
     "class_name": "Inequality",
     "parameters": {"low_column_name": "income", "high_column_name": "age", "table_name": "people"},
 }
+NAMED_TABLE = {"metadata": ONE_TABLE, "table_name": None}
 DISCLOSURE = {"known_column_names": ["plan", "code"], "sensitive_column_names": ["active"]}
 AVERAGES = (
     "BoundaryAdherence CategoryCoverage CSTest KSComplement MissingValueSimilarity RangeCoverage "
@@ -118,6 +118,17 @@ CALLS = {
         (Data.sequences, {"statistic": s}) for s in ("mean", "median", "std", "min", "max")
     ],
     "single_table.TableStructure": [(Data.frame, {})],
+    "single_table.NewRowSynthesis": [(pair("plan", "age", "code"), {})],
+    "single_table.DCRBaselineProtection": [(Data.frame, NAMED_TABLE)],
+    "single_table.DCROverfittingProtection": [
+        (Data.frame, NAMED_TABLE | {"real_validation_data": in_pandas(people(200, 5))})
+    ],
+    "single_table.DisclosureProtection": [(pair("plan", "code", "active"), DISCLOSURE)],
+    "single_table.DisclosureProtectionEstimate": [(pair("plan", "code", "active"), DISCLOSURE)],
+    "multi_table.NewRowSynthesis": [(Data.database, {"metadata": DATABASE})],
+    "multi_table.ConstraintAdherence": [
+        (Data.database, {"metadata": DATABASE, "constraint": INEQUALITY})
+    ],
     "multi_table.CardinalityShapeSimilarity": [(Data.database, {"metadata": DATABASE})],
     "multi_table.CardinalityStatisticSimilarity": [
         (Data.database, {"metadata": DATABASE, "statistic": s}) for s in ("mean", "median", "std")
@@ -135,4 +146,3 @@ EVERY_CALL = {
     for name, calls in CALLS.items()
     for number, call in enumerate(calls)
 }
-IN_MEMORY_ONLY = set()

@@ -28,11 +28,19 @@ def flat(breakdown, path=()):
     return {k: v for key, part in breakdown.items() for k, v in flat(part, (*path, key)).items()}
 
 
-@pytest.mark.parametrize("rows", [150, 6000])
-@pytest.mark.parametrize(("name", "take", "options"), EVERY_CALL.values(), ids=EVERY_CALL)
+# These are random in SDMetrics, or differ from it on dates. tests/privacy compares what it can.
+NOT_COMPARABLE = ("DCRBaseline", "Estimate", "multi_table.NewRow")
+SLOW_IN_SDMETRICS = ("MSAS", "NewRow", "DCR", "Disclosure")
+CASES = {
+    f"{label}-{rows}": (*call, rows)
+    for label, call in EVERY_CALL.items()
+    for rows in ([60] if any(word in label for word in SLOW_IN_SDMETRICS) else [150, 6000])
+    if not any(word in label for word in NOT_COMPARABLE)
+}
+
+
+@pytest.mark.parametrize(("name", "take", "options", "rows"), CASES.values(), ids=CASES)
 def test_scores_and_breakdowns_agree(name, take, options, rows):
-    if rows > 1000 and ("MSAS" in name or "Table" in name or "NewRow" in name or "DCR" in name):
-        rows = 200  # SDMetrics loops over rows or groups in Python.
     tables = database(rows, 1), database(rows + 30, 2, drift=0.5)
 
     def sides():
@@ -41,7 +49,7 @@ def test_scores_and_breakdowns_agree(name, take, options, rows):
     peer, metric = theirs(name), METRICS[name]
     wanted = peer.compute(*sides(), **options)
     assert metric.compute(*sides(), **options) == pytest.approx(wanted, abs=1e-6)
-    if "MSAS" not in name and hasattr(peer, "compute_breakdown"):
+    if "MSAS" not in name and "Constraint" not in name:
         wanted = flat(peer.compute_breakdown(*sides(), **options))
         found = flat(metric.compute_breakdown(*sides(), **options))
         assert found == pytest.approx(wanted, rel=1e-6, abs=1e-6, nan_ok=True)

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 import psutil
 import pytest
-from calls import EVERY_CALL, IN_MEMORY_ONLY, ORDER_MATTERS, Data, exported
+from calls import EVERY_CALL, ORDER_MATTERS, Data, exported
 from support import command, process
 from tables import DATABASE, assert_same_result, database, people, with_faults
 
@@ -113,8 +113,8 @@ def test_every_metric(name, on_spark):
     def compute(wrap):
         return metric.compute(*(take(Data(side, wrap)) for side in (REAL, SYNTHETIC)), **options)
 
-    if name in ORDER_MATTERS | IN_MEMORY_ONLY:
-        with pytest.raises(InputError, match=r"order of rows|memory"):
+    if name in ORDER_MATTERS:
+        with pytest.raises(InputError, match="order of rows"):
             compute(on_spark)
     else:
         assert compute(on_spark) == pytest.approx(compute(pl.DataFrame.clone), abs=1e-9)
