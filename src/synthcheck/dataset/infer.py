@@ -20,7 +20,7 @@ from synthcheck.sources.numbers import EXACT_SPELLINGS, Boolean, Whole
 from synthcheck.sources.table import Field, Table
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.census import Cells, Census, Sample, Storage, kind_of
-from synthcheck.summaries.counts import FewCounts, ValueCounts
+from synthcheck.summaries.counts import FewCounts, ValueCounts, known_counts
 from synthcheck.summaries.digits import CodeLike
 from synthcheck.summaries.extent import Extent
 from synthcheck.summaries.keys import Uniqueness
@@ -169,7 +169,7 @@ async def _guess_number(field: Field) -> Guess:
 
 def _are_codes(few: ValueCounts, cells: Cells, named: bool) -> bool:
     """Tell whole numbers that label things from those that count them."""
-    if not (few.values % 1 == 0).all() or cells.values < 4 * len(few.counts):
+    if not (few.values.cast(pl.Float64) % 1 == 0).all() or cells.values < 4 * len(few.counts):
         return False
     if named or len(few.counts) < 3 or cells.strays >= FEWEST_ROWS_TO_JUDGE:
         return True
@@ -193,7 +193,7 @@ async def _guess_text(stored: Field, markers: Markers) -> Guess:
         # A dictionary, which the checks of a category reuse, would be wasted on a key.
         likely_key = (named or stored.position == 0) and len(set(sample)) == len(sample)
         field = as_text(stored, markers, coded=not likely_key)
-    few, cells = await both(FewCounts(field, MOST_CATEGORIES), Census(field))
+    few, cells = await both(known_counts(field), Census(field))
     if not cells.values:
         return Guess(CATEGORICAL)
     if few is not None and len(few.counts) <= cells.rows / 2:

@@ -8,7 +8,7 @@ from synthcheck.dataset.discrete import MOST_CATEGORIES
 from synthcheck.sources.table import Key
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.census import kind_of
-from synthcheck.summaries.counts import FewCounts
+from synthcheck.summaries.counts import known_counts
 from synthcheck.summaries.rows import IsAmong, Offenders
 from synthcheck.wording import counted
 
@@ -17,8 +17,8 @@ async def lookalike_notes(fields: Key) -> tuple[str, ...]:
     """Point to real values that the other side lacks but has in another spelling. Show none."""
     if len(fields) < 2 or await kind_of(fields[0]) != "text":
         return ()
-    real, other = await gather(FewCounts(field, MOST_CATEGORIES) for field in fields[:2])
-    if real is None or other is None:
+    real, other = await gather(map(known_counts, fields[:2]))
+    if real is None or other is None or len(real.counts) > MOST_CATEGORIES:
         return ()
     ours, theirs = (set(counts.present().values.to_list()) for counts in (real, other))
     if ours <= theirs:

@@ -3,21 +3,15 @@
 The first column leads: it is the real one, or a parent key.
 """
 
-import math
-from dataclasses import replace
-
 from synthcheck.dataset.common import Markers, Settled, comparable, flat_kinds, for_parsing
 from synthcheck.dataset.continuous import as_continuous
 from synthcheck.dataset.discrete import KEY, as_discrete, as_key, as_link
-from synthcheck.dataset.lookalikes import lookalike_notes
 from synthcheck.dataset.strays import likely_cause
 from synthcheck.errors import InputError
 from synthcheck.metadata import ColumnSpec
 from synthcheck.sources.column import Kind
 from synthcheck.sources.table import Key
-from synthcheck.summaries.base import both
 from synthcheck.summaries.census import Census
-from synthcheck.summaries.extent import Extent
 from synthcheck.summaries.rows import IsStray, Offenders
 
 __all__ = [
@@ -38,22 +32,17 @@ __all__ = [
 async def settle(stored: Key, spec: ColumnSpec, markers: Markers) -> Settled:
     """Read columns as their sdtype says."""
     if not spec.continuous:
-        settled = await as_discrete(stored, spec, markers)
-        notes = await lookalike_notes(settled.fields) if spec.discrete else ()
-        return replace(settled, notes=settled.notes + notes)
+        return await as_discrete(stored, spec, markers)
     numeric = spec.sdtype == "numerical"
     kind: Kind = "number" if numeric else "datetime"
     settled = await as_continuous(stored, kind, spec.datetime_format, markers)
     real = settled.fields[0]
-    cells, extent = await both(Census(real), Extent(real))
-    if cells.strays and not cells.values:
+    parsed = real.reading.spelling or real.reading.kind
+    if parsed and (cells := await Census(real)).strays and not cells.values:
         strays = await Offenders(IsStray(real))
         raise InputError(
             f"The metadata says that {real.label} holds {'numbers' if numeric else 'dates'}, but "
             f"none of its cells reads as one{likely_cause(list(strays.values.to_dict()), numeric)}"
             f". Correct its sdtype{'' if numeric else ' or datetime_format'}."
         )
-    if cells.values and math.inf in (-extent.low, extent.high):
-        note = f"The real range is unbounded in {real.label}, which holds an infinite value."
-        return replace(settled, notes=(note,))
     return settled

@@ -6,9 +6,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -17,25 +15,14 @@ import polars as pl
 from synthcheck.engine import pieces
 from synthcheck.engine.budget import default_budget
 from synthcheck.engine.routes import Read, Regroup, Route, Side
+from synthcheck.engine.streams import Streamed, open_rows
 from synthcheck.errors import InputError
-from synthcheck.scratch import scratch_folder
 from synthcheck.sources.lazy import LazyTable, ScanTable, reading_from
 from synthcheck.sources.table import Batch, DerivedTable, MemoryTable, Table
 
 WORKING_BYTES = 80
 """What one cell costs while it is worked on, with its sorted copy, codes and temporaries."""
 FEWEST_ROWS, MOST_ROWS = 50, 1 << 20
-SAMPLED_ROWS = 1000
-SPOOL_GROUP_ROWS = 1 << 16
-
-
-@dataclass(frozen=True)
-class Streamed:
-    """A table of which any range of rows can be read. `widths` are the bytes of its cells."""
-
-    frame: pl.LazyFrame
-    height: int
-    widths: list[float]
 
 
 @contextmanager
@@ -95,41 +82,22 @@ class Local:
         )
 
     def _open(self, table: ScanTable) -> None:
-        frame, verify = table.scan.frame, table.scan.verify or (lambda rows: rows)
-        row_bytes = WORKING_BYTES * max(len(table.names), 1)
         # Loaded tables share 60% of the budget, and none takes more than half of that.
         allowed = min(0.6 * self._budget - self._used, 0.3 * self._budget)
-        most = int(allowed // row_bytes)
-        may_fit = sum(path.stat().st_size for path, _ in table.files) * 5 <= allowed
-        if may_fit and (not table.is_parquet or frame.select(pl.len()).collect().item() <= most):
-            rows = frame.head(min(most + 1, 2**31)).collect()
-            if rows.height <= most:
-                rows = verify(rows.lazy()).collect() if table.scan.verify else rows
-                self._used += rows.height * row_bytes
-                self.loaded[table] = pieces.part_of(
-                    table, dict(enumerate(rows)), rows.height, range(rows.height)
-                )
-                return
-            del rows
-        frame = verify(frame if table.is_parquet else self._spool(frame))
-        sample = frame.head(SAMPLED_ROWS).collect()
-        widths = [
-            WORKING_BYTES + 3 * cells.estimated_size() / max(sample.height, 1) for cells in sample
-        ]
-        self._streamed[table] = Streamed(frame, frame.select(pl.len()).collect().item(), widths)
-
-    def _spool(self, frame: pl.LazyFrame) -> pl.LazyFrame:
-        """Parse or compute the rows once, into a columnar file."""
-        folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(dir=scratch_folder()))
-        path = Path(folder, "rows.parquet")
-        frame.sink_parquet(
-            path, compression="lz4", statistics=False, row_group_size=SPOOL_GROUP_ROWS
-        )
-        return pl.scan_parquet(path, glob=False)
+        row_bytes = WORKING_BYTES * max(len(table.names), 1)
+        rows = open_rows(table, allowed, row_bytes, self._cleanup)
+        if isinstance(rows, Streamed):
+            self._streamed[table] = rows
+        else:
+            self._used += rows.height * row_bytes
+            columns = dict[int, Any](enumerate(rows))
+            self.loaded[table] = pieces.part_of(table, columns, rows.height, range(rows.height))
 
     def _batch_rows(self, table: Table, positions: tuple[int, ...]) -> int:
         streamed = self._streamed.get(table)
-        row_bytes = sum(streamed.widths[p] if streamed else WORKING_BYTES for p in positions)
+        row_bytes = sum(
+            WORKING_BYTES + (3 * streamed.widths[p] if streamed else 0) for p in positions
+        )
         rows = (self._budget - self._used) / (row_bytes + 4 * WORKING_BYTES)
         return int(min(max(rows, FEWEST_ROWS), MOST_ROWS))
 
@@ -158,9 +126,8 @@ class Local:
             return {p: self.whole.column(read.table.field(p)).take(rows) for p in read.positions}
         if not read.positions:
             return {}
-        frame = self._streamed[read.table].frame.slice(numbers.start, len(numbers))
         with reading_from(read.table.label):
-            cells = frame.select(map(pl.nth, read.positions)).collect()
+            cells = self._streamed[read.table].read(read.positions, numbers)
         return dict(zip(read.positions, cells, strict=True))
 
     def _regrouped(self, route: Regroup) -> Iterator[Batch]:

@@ -92,7 +92,8 @@ class Passes:
             fill_batch(typed, local.empty_batch(tables), states)
         else:
             self._number += 1
-            remote = []
+            turn, remote = min(request.turn for request in requests), []
+            requests = [request for request in requests if request.turn == turn]
             for route, some in routes(requests):
                 if any(map(self._on_spark, sources[some[0]])):
                     remote.append((route, some))

@@ -12,6 +12,7 @@ from typing import Any
 import polars as pl
 
 from synthcheck.errors import InputError
+from synthcheck.sources.formats.footers import TOTAL
 from synthcheck.sources.lazy import ScanTable, SparkTable
 
 SETTINGS = {
@@ -94,9 +95,9 @@ def read_files(session: Any, table: ScanTable) -> Iterator[SparkTable]:
         schema = ", ".join(f"c{position} string" for position in range(len(table.names)))
         options = {"header": True, "multiLine": True, "escape": '"', "mode": "FAILFAST"}
         frame = session.read.csv(paths, schema, sep=separators.pop(), **options)
-        filled = (f"trim(c{position}) != ''" for position in range(len(table.names)))
-        frame = frame.where(" or ".join(filled)).persist()  # So that it is parsed once.
+        frame = frame.persist()  # So that it is parsed once.
         try:
+            _refuse_footer(frame, table.label)
             yield SparkTable(frame, table.names, table.label, True, dtypes)
         finally:
             frame.unpersist()
@@ -105,6 +106,17 @@ def read_files(session: Any, table: ScanTable) -> Iterator[SparkTable]:
             f"Spark reads Parquet, and UTF-8 CSV with its header on the first line. Convert "
             f"{table.label} to one of those, or run without Spark."
         )
+
+
+def _refuse_footer(frame: Any, label: str) -> None:
+    """The local reader drops totals and empty rows at the end, which Spark would take for data."""
+    for row in frame.tail(1):
+        cells = [cell.strip() for cell in row if cell and cell.strip()]
+        if len(cells) < len(row) and (not cells or TOTAL.fullmatch(cells[0])):
+            raise InputError(
+                f"The last row of {label} looks empty or like a total. "
+                "Remove it, or run without Spark."
+            )
 
 
 def _base(table: ScanTable) -> str:

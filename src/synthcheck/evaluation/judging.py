@@ -44,12 +44,11 @@ class Request:
 
 async def judge(database: Database, request: Request, name: str | None) -> Result:
     """Run every check of the chosen areas."""
-    notes = await reading_notes(database)
     chart_all = "quality" in request.areas
     # Charts are started beside the checks, so that they need no passes of their own.
     charted = subjects(database) if chart_all else []
-    (performed, checks), _ = await both(
-        _run_checks(database, request),
+    ((performed, checks), notes), _ = await both(
+        both(_run_checks(database, request), reading_notes(database)),
         gather(distribution(subject, database, request.reveal) for subject in charted),
     )
     tasks = [each.task for _, some in performed for each in some]

@@ -7,6 +7,7 @@ from typing import Any
 
 from synthcheck.errors import InputError
 from synthcheck.metadata.parse import read_json
+from synthcheck.reports.properties.rules import load_constraints
 from synthcheck.results import AREAS
 from synthcheck.wording import listed, quote, suggestion
 
@@ -61,4 +62,5 @@ def listed_constraints(given: Any) -> tuple[Any, ...]:
     content = read_json(given, "constraints") if isinstance(given, str | os.PathLike) else given
     if content is not None and not isinstance(content, list | tuple):
         raise InputError("Constraints must be a list of {'class_name': ..., 'parameters': {...}}.")
+    load_constraints(content or ())  # So that a malformed one stops the run before any work.
     return tuple(content or ())

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from synthcheck.sources import repeats
 from synthcheck.sources.column import Array
 
 FEW = 3000
@@ -38,11 +39,15 @@ def encode(values: pl.Series) -> tuple[pl.Series, Array]:
         return pl.Series(list(index), dtype=dtype), codes
     if dtype.is_float():
         values = values.set(values == 0, 0.0)  # Arrow tells -0.0 from 0.0.
-    return encode_by_hash(values)
+    if dtype == pl.String and len(values) >= repeats.FEWEST_ROWS:
+        found = repeats.code_words(repeats.text_words(values))
+        if found is not None:
+            levels, merged = _encode_by_hash(values.gather(found[0]))
+            return levels, merged.astype(code_type(len(levels))).take(found[1])
+    return _encode_by_hash(values)
 
 
-def encode_by_hash(values: pl.Series) -> tuple[pl.Series, Array]:
-    """Code values with a hash table. Every distinct value that it gives does occur."""
+def _encode_by_hash(values: pl.Series) -> tuple[pl.Series, Array]:
     coded = values.rechunk().to_arrow(compat_level=pl.CompatLevel.newest()).dictionary_encode()
     levels, indices = pl.Series(coded.dictionary), pl.Series(coded.indices)
     if indices.null_count():

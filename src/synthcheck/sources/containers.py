@@ -54,7 +54,7 @@ def holds_nested(cells: Any) -> bool:
 
 def from_polars(values: pl.Series) -> Column:
     """Bring a series to one of the few dtypes that the rest of the library knows."""
-    dtype = values.dtype
+    values, dtype = values.alias(""), values.dtype  # Polars takes some names for patterns.
     if dtype in (pl.Categorical, pl.Enum):
         ids, codes = encode(values.to_physical())
         known = dtype.categories  # type: ignore[attr-defined]

@@ -27,7 +27,7 @@ class LazyTable(StoredTable):
     empty: pl.DataFrame
 
     def is_nested(self, position: int) -> bool:
-        dtype = self.empty.dtypes[position]
+        dtype = self.empty.to_series(position).dtype
         return dtype.is_nested() or dtype == pl.Binary
 
 

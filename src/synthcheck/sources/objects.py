@@ -1,6 +1,5 @@
 """Columns of Python objects: lists, and NumPy's and pandas' object dtype."""
 
-import ctypes
 import datetime as dt
 import math
 import numbers
@@ -12,11 +11,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from synthcheck.sources import tagged
-from synthcheck.sources.coding import FEW, encode_by_hash
+from synthcheck.sources import repeats, tagged
 from synthcheck.sources.column import Array, Column
 
-PROBE = 1 << 14
 NESTED_TYPES = (list, dict, set, bytes, np.ndarray)
 MISSING_TYPES = frozenset({"NoneType", "NAType", "NaTType"})
 
@@ -27,25 +24,12 @@ def from_objects(cells: Array) -> Column:
     Readers and samplers put the same few objects in many cells. The array holds their addresses,
     so we can code those as integers and look at each distinct object only once.
     """
-    cells = np.ascontiguousarray(cells)
-    addresses = np.frombuffer(cells.data.cast("B"), np.int64) if len(cells) else cells
-    if len(cells) < 256 or not _repeats(addresses):
+    if len(cells) < repeats.FEWEST_ROWS:
         return _convert(cells)
-    if len(cells) <= 4 * FEW:
-        distinct = np.unique(addresses)
-        codes = distinct.searchsorted(addresses)
-    else:
-        levels, codes = encode_by_hash(pl.Series(addresses))
-        distinct = levels.to_numpy()
-    # Each address is that of an object in `cells`, which keeps it alive.
-    objects = (ctypes.py_object * len(distinct)).from_address(distinct.ctypes.data)[:]
-    return replace(_convert(np.fromiter(objects, object, len(distinct))), codes=codes)
-
-
-def _repeats(addresses: Array) -> bool:
-    middle = max(len(addresses) // 2 - PROBE, 0)
-    probe = np.sort(addresses[middle : middle + PROBE])
-    return bool(np.count_nonzero(probe[1:] != probe[:-1]) < 0.75 * len(probe))
+    cells = np.ascontiguousarray(cells)
+    addresses = np.frombuffer(cells.data.cast("B"), np.uintp).astype(np.uint64, copy=False)
+    coded = repeats.code_words([addresses])
+    return _convert(cells) if coded is None else replace(_convert(cells[coded[0]]), codes=coded[1])
 
 
 def _convert(cells: Array) -> Column:

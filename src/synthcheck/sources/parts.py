@@ -26,31 +26,32 @@ def stack(scans: Sequence[Scan], files: Sequence[Path], given: str) -> Scan:
     added = [name for name in folders[0] if name not in first.names]
     constants = [_typed([folder.get(name) for folder in folders], first.untyped) for name in added]
 
-    def stacked(parts: Sequence[pl.LazyFrame]) -> pl.LazyFrame:
+    def aligned(parts: Sequence[pl.LazyFrame]) -> list[pl.LazyFrame]:
         frames = []
         for index, (scan, part) in enumerate(zip(scans, parts, strict=True)):
             same = scan.names == first.names
             order = range(len(first.names)) if same else map(scan.names.index, first.names)
             cells = [*map(pl.nth, order), *(pl.lit(c[index], c.dtype) for c in constants)]
             frames.append(part.select(cell.alias(str(i)) for i, cell in enumerate(cells)))
-        return pl.concat(frames, how="vertical_relaxed")
+        return frames
 
     def verify(rows: pl.LazyFrame) -> pl.LazyFrame:
         parts = [scan.verify(scan.frame) if scan.verify else scan.frame for scan in scans]
         notes[:] = _notes(scans)
         unchanged = all(part is scan.frame for part, scan in zip(parts, scans, strict=True))
-        return rows if unchanged else stacked(parts)
+        return rows if unchanged else pl.concat(aligned(parts), how="vertical_relaxed")
 
     def mended() -> Scan:
         return stack([scan.mended() if scan.mended else scan for scan in scans], files, given)
 
-    notes = _notes(scans)
+    notes, frames = _notes(scans), aligned([scan.frame for scan in scans])
     return Scan(
-        stacked([scan.frame for scan in scans]),
+        pl.concat(frames, how="vertical_relaxed"),
         first.names + added,
         first.untyped,
         notes,
         verify if any(scan.verify for scan in scans) else None,
+        parts=frames,
         mended=mended if any(scan.mended for scan in scans) else None,
     )
 

@@ -6,8 +6,9 @@ metric as far as it can go, and has filled all their requests in one pass. No ev
 
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import partial, wraps
-from typing import Any, Generic, ParamSpec, Self, TypeVar
+from typing import Any, ClassVar, Generic, ParamSpec, Self, TypeVar
 
 from synthcheck.sources.table import Batch, Key
 
@@ -26,8 +27,20 @@ class Request(Generic[T]):
         return answers[0]
 
 
+class Turn(IntEnum):
+    """Which of the waiting requests get the next pass over a stream. It changes no answer."""
+
+    EARLY = 0
+    """It stops after a few batches, so what follows from it can join the next full pass."""
+    USUAL = 1
+    LATE = 2
+    """It is costly, so it waits for others of its kind whose inputs are still being worked out."""
+
+
 class Summary(Request[T]):
     """A request for a fact about rows. Subclasses are frozen dataclasses that hold their fields."""
+
+    turn: ClassVar[Turn] = Turn.USUAL
 
     @property
     def keys(self) -> tuple[Key, ...]:

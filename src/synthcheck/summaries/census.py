@@ -9,7 +9,7 @@ from synthcheck.sources.coding import count_codes
 from synthcheck.sources.column import Array, Column, Kind
 from synthcheck.sources.reading import USUAL_MARKERS
 from synthcheck.sources.table import ABSENT, Batch, Field, MemoryTable, Table, per_batch
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import Summary, Turn
 
 SAMPLE_SIZE = 48
 
@@ -85,6 +85,7 @@ class Sample(Summary[list[str]]):
     """A few texts from all over a column. They say what to try on all rows, and decide nothing."""
 
     field: Field
+    turn = Turn.EARLY
 
     def fill(self, batch: Batch) -> list[str]:
         column = batch.column(self.field)
@@ -113,6 +114,7 @@ class Height(Summary[int]):
     """The number of rows of a stored table, given any of its fields."""
 
     field: Field
+    turn = Turn.EARLY
 
     def fill(self, batch: Batch) -> int:
         return batch.part(self.field.table).height

@@ -14,7 +14,7 @@ from synthcheck.sources.coding import BLOCK, code_type, count_codes
 from synthcheck.sources.column import Array
 from synthcheck.sources.table import Batch, per_batch
 from synthcheck.summaries.axes import Axis, groups
-from synthcheck.summaries.base import Summary, Work
+from synthcheck.summaries.base import Summary, Turn, Work
 from synthcheck.summaries.tally import Tally
 
 ROWS_WORTH_BUNDLING = 100_000
@@ -115,6 +115,7 @@ class Joint(Summary[Crosstab]):
 
     first: Axis
     second: Axis
+    turn = Turn.LATE
 
     def fill(self, batch: Batch) -> Crosstab:
         shape = (self.first.size, self.second.size)

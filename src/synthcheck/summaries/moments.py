@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from synthcheck.sources.table import Batch, Field
-from synthcheck.summaries.base import Summary, Work
+from synthcheck.summaries.base import Summary, Turn, Work
 from synthcheck.summaries.extent import floats, numbers
 
 BLOCK_CELLS = 1 << 17
@@ -79,6 +79,7 @@ class CoMoments(Summary[JointSpread]):
 
     first: Field
     second: Field
+    turn = Turn.LATE
 
     def merge(self, first: JointSpread, second: JointSpread) -> JointSpread:
         n, m = first.first.count, second.first.count

@@ -18,6 +18,7 @@ from synthcheck.summaries.extent import noise, numbers
 
 POINTS_FROM_A_BATCH = 2048
 MOST_POINTS = 1 << 16
+MOST_POINTS_WITHIN = 1 << 19
 
 
 @per_batch
@@ -28,7 +29,10 @@ def ordered(batch: Batch, field: Field) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Points(Summary[tuple[Array, int]]):
-    """Every so-manyth value within some open intervals (default: anywhere), and that stride."""
+    """Every so-manyth value within some open intervals (default: anywhere), and that stride.
+
+    With a stride of 1 they are all there. Otherwise the extremes are among them.
+    """
 
     field: Field
     lows: Array | None = None
@@ -43,16 +47,19 @@ class Points(Summary[tuple[Array, int]]):
             values = values[
                 np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
             ]
-            most *= 8
+            most = MOST_POINTS_WITHIN // 2
         stride = 1 << (len(values) // most).bit_length()
+        if stride == 1:
+            return values.copy(), stride
         # A start that varies between batches keeps their points from falling in clusters.
-        start = hash(values[len(values) // 3].item()) % stride if stride > 1 else 0
+        start = hash(values[len(values) // 3].item()) % stride
         ends = values[:: max(len(values) - 1, 1)]
         return np.concatenate([values[start::stride], ends]), stride
 
     def merge(self, first: tuple[Array, int], second: tuple[Array, int]) -> tuple[Array, int]:
         stride = max(first[1], second[1])
-        if sum(len(points) * own // stride for points, own in (first, second)) > MOST_POINTS:
+        most = MOST_POINTS if self.lows is None else MOST_POINTS_WITHIN
+        if sum(len(points) * own // stride for points, own in (first, second)) > most:
             stride *= 2
         kept = []
         for points, own in (first, second):
@@ -61,6 +68,10 @@ class Points(Summary[tuple[Array, int]]):
                 points = np.append(points[:: stride // own], points[-1])
             kept.append(points)
         return np.concatenate(kept), stride
+
+
+def _ranks(values: Array, lows: Array, highs: Array) -> Array:
+    return np.array([values.searchsorted(lows), values.searchsorted(highs, "right")])
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +83,7 @@ class Ranks(Summary[Array]):
     highs: Array
 
     def fill(self, batch: Batch) -> Array:
-        values = ordered(batch, self.field)
-        return np.array([values.searchsorted(self.lows), values.searchsorted(self.highs, "right")])
+        return _ranks(ordered(batch, self.field), self.lows, self.highs)
 
     def merge(self, first: Array, second: Array) -> Array:
         return np.asarray(first + second)
@@ -94,33 +104,50 @@ class Grid:
 
 
 @shared
+async def _first_points(field: Field) -> tuple[Array, int]:
+    return await Points(field)
+
+
 async def spaced_values(field: Field) -> Array:
     """Give some thousands of a column's values, spread evenly through their order."""
-    return (await Points(field))[0]
+    return (await _first_points(field))[0]
 
 
 async def _refine(fields: Sequence[Field], is_open: Callable[[Grid], Array], blur: bool) -> Grid:
-    found = await gather(map(spaced_values, fields))
+    found = await gather(map(_first_points, fields))
     grid = None
     while True:
-        points = np.unique(np.concatenate(found))
+        points = np.unique(np.concatenate([values for values, _ in found]))
         slack = noise(points) if blur else 0
-        ranks = np.array(await gather(Ranks(f, points - slack, points + slack) for f in fields))
-        below, through = ranks[:, 0], ranks[:, 1]
+        lows, highs = points - slack, points + slack
+        complete = all(stride == 1 for _, stride in found)
+        if complete:  # Every value of the open cells is at hand, which spares a pass.
+            ranks = np.array([_ranks(np.sort(values), lows, highs) for values, _ in found])
+            ranks += 0 if grid is None else _rows_skipped(grid, points, found)[:, None]
+        else:
+            ranks = np.array(await gather(Ranks(field, lows, highs) for field in fields))
         if grid is not None:
-            points, order = np.unique(np.r_[grid.points, points], return_index=True)
-            below, through = (
-                np.c_[grid.below, below][:, order],
-                np.c_[grid.through, through][:, order],
-            )
-        grid = Grid(points, below, through)
-        cells = np.flatnonzero(is_open(grid) & (below[:, 1:] > through[:, :-1]).any(axis=0))
+            points, order = np.unique(np.concatenate([grid.points, points]), return_index=True)
+            earlier = np.stack([grid.below, grid.through], axis=1)
+            ranks = np.concatenate([earlier, ranks], axis=2)[:, :, order]
+        grid = Grid(points, ranks[:, 0], ranks[:, 1])
+        if complete:
+            return grid
+        has_values = (grid.below[:, 1:] > grid.through[:, :-1]).any(axis=0)
+        cells = np.flatnonzero(is_open(grid) & has_values)
         if not len(cells):
             return grid
         lows, highs = points[cells], points[cells + 1]
         if blur:
             lows, highs = lows + noise(lows), highs - noise(highs)
-        found = [new for new, _ in await gather(Points(field, lows, highs) for field in fields)]
+        found = await gather(Points(field, lows, highs) for field in fields)
+
+
+def _rows_skipped(grid: Grid, points: Array, found: list[tuple[Array, int]]) -> Array:
+    """Count, for each column, the values below each point that are not in the open cells."""
+    cells = grid.points.searchsorted(points) - 1
+    earlier = [np.sort(values).searchsorted(grid.points[cells]) for values, _ in found]
+    return grid.through[:, cells] - np.array(earlier)
 
 
 async def order_statistics(field: Field, ranks: Sequence[int]) -> list[float]:

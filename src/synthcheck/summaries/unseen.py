@@ -11,7 +11,7 @@ import polars as pl
 
 from synthcheck.sources.coding import FEW, positions
 from synthcheck.sources.table import Batch, Field
-from synthcheck.summaries.base import Summary, both, gather, shared
+from synthcheck.summaries.base import Summary, Turn, both, gather, shared
 from synthcheck.summaries.census import Census, height
 from synthcheck.summaries.counts import (
     MOST_VALUES,
@@ -32,6 +32,7 @@ class Head(Summary[pl.Series]):
     """The distinct values of some rows of a column."""
 
     field: Field
+    turn = Turn.EARLY
 
     def fill(self, batch: Batch) -> pl.Series:
         column = batch.column(self.field)
@@ -61,6 +62,8 @@ class CountsWhere(BoundedCounts):
             counts = value_counts(batch, self.field).present()
             return counts.where((positions(counts.values, self.values) >= 0) == self.among)
         matches = pl.first().is_in(self.values.implode())
+        if self.among and len(self.values) <= 4:  # Comparing is cheaper than hashing.
+            matches = pl.any_horizontal(pl.first() == value for value in self.values)
         query = column.values.to_frame().lazy().filter(matches if self.among else ~matches)
         return count_values(query.collect(engine="streaming").to_series())
 

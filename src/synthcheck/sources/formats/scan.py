@@ -30,6 +30,7 @@ class Scan:
         verify: Makes the checks that need every row. It takes the parsed rows and gives those to
             use, which are the same object if nothing had to change.
         plain_csv: The separator of an ordinary UTF-8 CSV file with its header on line 1.
+        parts: The frames that `frame` stacks, where it is several files.
         mended: Reads the file in a slower, more forgiving way, should `frame` fail to parse.
     """
 
@@ -40,6 +41,7 @@ class Scan:
     verify: Callable[[pl.LazyFrame], pl.LazyFrame] | None = None
     plain_csv: str | None = None
     mended: Callable[[], "Scan"] | None = None
+    parts: list[pl.LazyFrame] = field(default_factory=list)
 
 
 def limit_columns(count: int, path: Path) -> None:
