@@ -13,7 +13,7 @@ from synthcheck.dataset.database import ColumnPair, Database
 from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
 from synthcheck.reports.properties.base import Task
-from synthcheck.reports.properties.quality import _joined
+from synthcheck.reports.properties.quality import joined_variables
 from synthcheck.results import Check
 from synthcheck.results.charts import Charts, Distribution, Grid, Histogram
 from synthcheck.summaries.base import both, gather, shared
@@ -105,7 +105,7 @@ async def _grid(
         first, second = await gather(column.variable() for column in task.columns)
     else:
         parents, children = (database.tables[t].statistical() for t in (link.parent, link.child))
-        joined = await _joined(database, link)
+        joined = await joined_variables(database, link)
         first = joined[parents.index(task.columns[0])]
         second = joined[len(parents) + children.index(task.columns[1])]
     axes = (await pair_of(first, second, bins=None)).listed

@@ -119,7 +119,8 @@ async def _refine(fields: Sequence[Field], is_open: Callable[[Grid], Array], blu
     while True:
         points = np.unique(np.concatenate([values for values, _ in found]))
         slack = noise(points) if blur else 0
-        lows, highs = points - slack, points + slack
+        with np.errstate(over="ignore"):
+            lows, highs = points - slack, points + slack
         complete = all(stride == 1 for _, stride in found)
         if complete:  # Every value of the open cells is at hand, which spares a pass.
             ranks = np.array([_ranks(np.sort(values), lows, highs) for values, _ in found])

@@ -127,7 +127,7 @@ async def _plan_cardinality(database: Database, settings: Settings) -> list[Task
 
 
 @shared
-async def _joined(database: Database, link: Relationship) -> list[Variable]:
+async def joined_variables(database: Database, link: Relationship) -> list[Variable]:
     """Give the parent's and then the child's columns, over the children that have a parent."""
     parents, children = (database.tables[name].statistical() for name in (link.parent, link.child))
     variables = await gather(column.variable() for column in parents + children)
@@ -166,7 +166,7 @@ async def _plan_intertable(database: Database, settings: Settings) -> list[Task]
 
 
 async def _joined_pair(database: Database, link: Relationship, *places: int) -> list[Variable]:
-    variables = await _joined(database, link)
+    variables = await joined_variables(database, link)
     return [variables[place] for place in places]
 
 
