@@ -1,5 +1,5 @@
 """`python -m synthcheck`."""
 
-from synthcheck.cli import main
+from synthcheck.cli import process
 
-main()
+process()

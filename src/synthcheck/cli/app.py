@@ -2,159 +2,107 @@
 
 import sys
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from synthcheck.cli.ending import FAILED, PASSED, guarded, reader_may_leave
 from synthcheck.version import __version__
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+missing_option = click.option(
+    "--missing",
+    metavar="TEXT",
+    multiple=True,
+    callback=lambda context, option, texts: texts or None,
+    help="Text that means missing, instead of NA, NULL and the like. Repeatable.",
+)
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="The encoding of text files, if not UTF-8."
+)
+html_option = click.option(
+    "--html", metavar="FILE", help="Save a page with pictures, to read and share."
 )
 
-Real = Annotated[
-    str, typer.Argument(metavar="REAL", help="The real data: a file, a glob or a folder.")
-]
-Missing = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="TEXT",
-        help="Text that means missing, instead of NA, NULL and the like. Repeatable.",
-    ),
-]
-Encoding = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The encoding of text files, if not UTF-8.")
-]
-Html = Annotated[
-    str | None, typer.Option(metavar="FILE", help="Save a page with pictures, to read and share.")
-]
 
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"synthcheck {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def synthcheck(
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version", callback=_print_version, is_eager=True, help="Print the version."
-        ),
-    ] = False,
-) -> None:
+@click.group()
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def app() -> None:
     """Check synthetic tables against the real ones, on every row."""
 
 
 @app.command()
-def evaluate(
-    real: Real,
-    synthetic: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="SYNTHETIC...",
-            help="The synthetic data, in any of those forms. Several are ranked.",
-        ),
-    ],
-    metadata: Annotated[
-        str | None, typer.Option(metavar="FILE", help="SDV metadata. By default it is inferred.")
-    ] = None,
-    holdout: Annotated[
-        str | None, typer.Option(metavar="PATH", help="Real data that the generator never saw.")
-    ] = None,
-    constraints: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Constraints to check, as a JSON list.")
-    ] = None,
-    only: Annotated[
-        list[str] | None,
-        typer.Option(metavar="AREAS", help="Check only these areas, with commas between."),
-    ] = None,
-    fail_under: Annotated[
-        list[str] | None,
-        typer.Option(metavar="AREA=SCORE", help="Judge validity or quality by its score."),
-    ] = None,
-    ignore: Annotated[
-        list[str] | None,
-        typer.Option(metavar="TABLE[.COLUMN][:METRIC]", help="Waive checks. Repeatable."),
-    ] = None,
-    json: Annotated[
-        str | None,
-        typer.Option(metavar="FILE|-", help="Save the result as JSON, or print it with -."),
-    ] = None,
-    html: Html = None,
-    junit: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Save a JUnit test case for each check.")
-    ] = None,
-    invalid_rows: Annotated[
-        str | None,
-        typer.Option(metavar="FILE", help="Save the offending rows, as .csv or .parquet."),
-    ] = None,
-    reveal: Annotated[
-        bool, typer.Option("--reveal", help="Show real values that fewer than 5 rows share.")
-    ] = False,
-    missing: Missing = None,
-    encoding: Encoding = None,
-    memory: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="The memory to stay within, such as 2GB.")
-    ] = None,
-    spark: Annotated[
-        str | None, typer.Option(metavar="MASTER", help="Read the paths with this Spark master.")
-    ] = None,
-) -> None:
-    """Give a verdict and say what is wrong. Exit status: 0 passed, 1 failed, 2 could not run."""
+@click.argument("real")
+@click.argument("synthetic", nargs=-1, required=True)
+@click.option("--metadata", metavar="FILE", help="SDV metadata. By default it is inferred.")
+@click.option("--holdout", metavar="PATH", help="Real data that the generator never saw.")
+@click.option("--constraints", metavar="FILE", help="Constraints to check, as a JSON list.")
+@click.option(
+    "--only",
+    metavar="AREAS",
+    multiple=True,
+    help="Check only some of validity,quality,rules,privacy.",
+)
+@click.option(
+    "--fail-under",
+    metavar="AREA=SCORE",
+    multiple=True,
+    help="Judge validity or quality by its score.",
+)
+@click.option(
+    "--ignore", metavar="TABLE[.COLUMN][:METRIC]", multiple=True, help="Waive checks. Repeatable."
+)
+@click.option("--json", metavar="FILE|-", help="Save the result as JSON, or print it with -.")
+@html_option
+@click.option("--junit", metavar="FILE", help="Save a JUnit test case for each check.")
+@click.option(
+    "--invalid-rows", metavar="FILE", help="Save the offending rows, as .csv or .parquet."
+)
+@click.option("--reveal", is_flag=True, help="Show real values that fewer than 5 rows share.")
+@missing_option
+@encoding_option
+@click.option("--memory", metavar="SIZE", help="The memory to stay within, such as 2GB.")
+@click.option("--spark", metavar="MASTER", help="Read the paths with this Spark master.")
+def evaluate(real: str, synthetic: tuple[str, ...], json: str | None, **options: Any) -> None:
+    """Give a verdict and say what is wrong.
+
+    REAL and SYNTHETIC are files, globs or folders. Several SYNTHETIC are ranked.
+    Exit status: 0 passed, 1 failed, 2 could not run.
+    """
     from synthcheck import evaluation
     from synthcheck.cli import console
 
     several = len(synthetic) > 1
     judge: Callable[..., Any] = evaluation.compare if several else evaluation.evaluate
+    options["json"] = None if json == "-" else json
     with console.progress() as progress:
         outcome = judge(
-            real,
-            synthetic if several else synthetic[0],
-            metadata,
-            holdout=holdout,
-            constraints=constraints,
-            only=only,
-            fail_under=fail_under,
-            ignore=ignore,
-            json=None if json == "-" else json,
-            html=html,
-            junit=junit,
-            invalid_rows=invalid_rows,
-            reveal=reveal,
-            missing=missing,
-            encoding=encoding,
-            memory=memory,
-            spark=spark,
-            progress=progress,
+            real, list(synthetic) if several else synthetic[0], progress=progress, **options
         )
     with reader_may_leave():
         if json == "-":
             sys.stdout.write(outcome.to_json())
         else:
             console.show(outcome if several else [outcome])
-    raise typer.Exit(PASSED if outcome.passed else FAILED)
+    sys.exit(PASSED if outcome.passed else FAILED)
 
 
 @app.command()
-def metadata(real: Real, missing: Missing = None, encoding: Encoding = None) -> None:
+@click.argument("real")
+@missing_option
+@encoding_option
+def metadata(real: str, **options: Any) -> None:
     """Print the inferred metadata, in SDV's format, to edit and pass back."""
     from synthcheck.evaluation import infer_metadata
     from synthcheck.results.storage import dumps
 
-    text = dumps(infer_metadata(real, missing=missing, encoding=encoding))
+    text = dumps(infer_metadata(real, **options))
     with reader_may_leave():
         sys.stdout.write(text)
 
 
 @app.command()
-def demo(html: Html = None) -> None:
+@html_option
+def demo(html: str | None) -> None:
     """Evaluate a small example with a few planted faults."""
     from synthcheck import evaluation
     from synthcheck.cli import console
@@ -172,4 +120,6 @@ def demo(html: Html = None) -> None:
 def main() -> None:
     """Run the command."""
     with guarded():
-        app(prog_name="synthcheck")
+        # Click would end an interrupted run with status 1, which says that the data failed.
+        status = app.main(prog_name="synthcheck", standalone_mode=False, windows_expand_args=False)
+    sys.exit(status or PASSED)

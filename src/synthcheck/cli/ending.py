@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
+import click
+
 from synthcheck.errors import InputError, SynthcheckError
 from synthcheck.wording import printable
 
 PASSED, FAILED, COULD_NOT_RUN = 0, 1, 2
-INTERRUPTED = 130
-"""The status into which Typer turns a KeyboardInterrupt."""
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -39,9 +39,12 @@ def guarded() -> Iterator[None]:
     handlers = {number: signal.signal(number, _interrupt) for number in STOP_SIGNALS}
     try:
         yield
-    except (SystemExit, KeyboardInterrupt) as stop:
-        if isinstance(stop, SystemExit) and stop.code != INTERRUPTED:
-            raise
+    except SystemExit:
+        raise
+    except click.ClickException as error:
+        error.show()
+        sys.exit(COULD_NOT_RUN)
+    except (click.Abort, KeyboardInterrupt):
         _give_up("interrupted. No file was left half written.")
     except SynthcheckError as error:
         _give_up(str(error))

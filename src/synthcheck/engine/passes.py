@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 Progress = Callable[[int, float], None]
 """Told the number of the current pass, and the share of it that is done."""
 
-ROWS_WORTH_THREADS = 30_000
+ROWS_WORTH_THREADS = 100_000
 
 
 class Passes:

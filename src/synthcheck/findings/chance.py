@@ -61,7 +61,9 @@ def _by_count(counts: Array, weight: Array) -> tuple[Array, Array]:
     """Pool the cells that share a count, where there are enough for that to pay."""
     if len(counts) < 4096:
         return counts, weight
-    cells = np.bincount(np.minimum(counts, LARGEST_EXACT), weight)[:LARGEST_EXACT]
+    cells = np.bincount(np.minimum(counts, LARGEST_EXACT), weight if weight.max() > 1 else None)[
+        :LARGEST_EXACT
+    ]
     large = counts >= LARGEST_EXACT
     return np.r_[cells.nonzero()[0], counts[large]], np.r_[cells[cells > 0], weight[large]]
 

@@ -18,7 +18,8 @@ from synthcheck.sources.column import Array
 from synthcheck.sources.tagged import python_values
 from synthcheck.summaries.axes import Axis, Bins, Levels
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.joint import Crosstab, Joint, cell_tally
+from synthcheck.summaries.crosstab import Crosstab, cell_tally
+from synthcheck.summaries.joint import Joint
 from synthcheck.summaries.pairs import Pair, Variable, pair_of
 from synthcheck.summaries.tally import Tally, tally
 from synthcheck.wording import percent, quote
@@ -49,7 +50,7 @@ async def explain_dependence(
         )
         return Diagnosis("warn", message, abs(before - after) / 2, expected)
 
-    counts = cell_tally(real, synthetic)
+    counts = await pair.tally()
     n, m = counts.real_rows, counts.synthetic_rows
     distance, bar = 1 - counts.overlap(), chance.margin(n, m, context.alpha)
     if distance <= bar or distance - (noise := chance.shuffled_distance(counts)) <= bar:

@@ -6,12 +6,10 @@ import numpy as np
 import polars as pl
 
 from synthcheck.sources import repeats
-from synthcheck.sources.column import Array
+from synthcheck.sources.column import BLOCK, Array, look_up
 
-FEW = 3000
+FEW = 4096
 """Up to this many values, a Python dict beats the fixed cost of a query."""
-BLOCK = 1 << 16
-"""Rows that fit the processor's cache together with their temporaries."""
 
 
 def code_type(levels: int) -> np.dtype[Any]:
@@ -40,10 +38,10 @@ def encode(values: pl.Series) -> tuple[pl.Series, Array]:
     if dtype.is_float():
         values = values.set(values == 0, 0.0)  # Arrow tells -0.0 from 0.0.
     if dtype == pl.String and len(values) >= repeats.FEWEST_ROWS:
-        found = repeats.code_words(repeats.text_words(values))
+        found = repeats.code_words(repeats.text_words(values), len(values))
         if found is not None:
             levels, merged = _encode_by_hash(values.gather(found[0]))
-            return levels, merged.astype(code_type(len(levels))).take(found[1])
+            return levels, look_up(merged.astype(code_type(len(levels))), found[1])
     return _encode_by_hash(values)
 
 
@@ -77,7 +75,7 @@ def count_codes(codes: Array, levels: int) -> Array:
         pairs = count_codes(codes[:even].view(np.uint16), 256 * levels).reshape(levels, 256)
         last = np.bincount(codes[even:], minlength=levels)
         return np.asarray(pairs.sum(axis=1) + pairs.sum(axis=0)[:levels] + last)
-    step = max(4 * BLOCK, 16 * levels)
+    step = max(2 * BLOCK, 8 * levels)
     counts = np.bincount(codes[:step], minlength=levels)
     for start in range(step, len(codes), step):
         counts += np.bincount(codes[start : start + step], minlength=levels)
@@ -102,10 +100,13 @@ def encode_together(parts: list[pl.Series]) -> tuple[pl.Series, list[Array]]:
 
 def positions(values: pl.Series, among: pl.Series) -> Array:
     """Find each value in a series of distinct ones; -1 where it is absent. Null equals null."""
+    if len(values) + len(among) <= FEW and values.dtype == among.dtype == pl.String:
+        places = {value: place for place, value in enumerate(among.to_list())}
+        return np.array([places.get(value, -1) for value in values.to_list()], np.int64)
     levels, (known, asked) = encode_together([among, values])
     lookup = np.full(len(levels), -1, np.int64)
     lookup[known] = np.arange(len(among))
-    return lookup.take(asked)
+    return look_up(lookup, asked)
 
 
 def pick(values: pl.Series, mask: Array) -> pl.Series:

@@ -10,6 +10,19 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Kind = Literal["number", "datetime", "boolean", "text", "mixed", "empty", "nested"]
 
+BLOCK = 1 << 16
+"""Rows that fit the processor's cache together with their temporaries."""
+
+
+def look_up(table: Array, codes: Array) -> Array:
+    """Give `table[codes]`. In blocks, since NumPy first widens all the codes to 64 bits."""
+    if len(codes) <= BLOCK:
+        return table.take(codes)
+    found = np.empty(len(codes), table.dtype)
+    for start in range(0, len(codes), BLOCK):
+        table.take(codes[start : start + BLOCK], out=found[start : start + BLOCK], mode="wrap")
+    return found
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -46,11 +59,11 @@ class Column:
 
     def spread(self, by_value: Array) -> Array:
         """Turn an array that lines up with `values` into one that lines up with the rows."""
-        return by_value if self.codes is None else by_value.take(self.codes)
+        return by_value if self.codes is None else look_up(by_value, self.codes)
 
     def flat(self) -> pl.Series:
         """Give one value for each row."""
-        return self.values if self.codes is None else self.values.gather(self.codes)
+        return self.values if self.codes is None else self.values[self.codes]
 
     def is_stray(self) -> Array:
         """Mark the rows whose cell is not of the column's type."""
@@ -69,8 +82,8 @@ class Column:
         """Give the cells at these positions."""
         if self.codes is not None:
             return replace(self, codes=self.codes.take(rows))
-        strays = None if self.strays is None else self.strays.gather(rows)
-        return replace(self, values=self.values.gather(rows), strays=strays)
+        strays = None if self.strays is None else self.strays[rows]
+        return replace(self, values=self.values[rows], strays=strays)
 
 
 def blank(rows: int) -> Column:

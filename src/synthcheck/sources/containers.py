@@ -69,7 +69,7 @@ def from_polars(values: pl.Series) -> Column:
         values = values.cast(pl.Float32) if dtype == pl.Float16 else values
         values = values.fill_nan(None) if math.isnan(values.sum()) else values
     elif isinstance(dtype, pl.Datetime) and dtype.time_unit != "ms":
-        values = values.to_physical().cast(pl.Datetime(dtype.time_unit))  # The instant, in UTC.
+        values = values.cast(pl.Int64).cast(pl.Datetime(dtype.time_unit))  # The instant, in UTC.
     elif dtype in (pl.Date, pl.Datetime):
         values = values.dt.epoch("us").cast(pl.Datetime("us"))
     elif dtype == pl.Duration:

@@ -28,7 +28,7 @@ def from_objects(cells: Array) -> Column:
         return _convert(cells)
     cells = np.ascontiguousarray(cells)
     addresses = np.frombuffer(cells.data.cast("B"), np.uintp).astype(np.uint64, copy=False)
-    coded = repeats.code_words([addresses])
+    coded = repeats.code_words([[addresses]], len(cells))
     return _convert(cells) if coded is None else replace(_convert(cells[coded[0]]), codes=coded[1])
 
 

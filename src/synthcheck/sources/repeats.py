@@ -5,76 +5,84 @@ or a place in a buffer, which readers reuse for a repeated value. Equal words me
 only one cell of each needs a closer look. Unequal words may still be equal values.
 """
 
+from collections.abc import Iterable, Iterator
+from functools import reduce
+
 import numpy as np
 import polars as pl
 
 from synthcheck.sources.column import Array
 
-BLOCK = 1 << 16
-SLOT_BITS = 18
-MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
-FEWEST_ROWS = 1 << 15
+BLOCK = 1 << 17
+SLOT_BITS = 17
+MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
+SAMPLE_STRIDE = 17
+FEWEST_ROWS = 1 << 14
 
 
-def text_words(text: pl.Series) -> list[Array]:
-    """Give the two words of each cell of a string series."""
-    array = text.rechunk().to_arrow(compat_level=pl.CompatLevel.newest())
-    views = np.frombuffer(array.buffers()[1], np.uint64, 2 * len(array), 16 * array.offset)
-    first, second = views[::2], views[1::2]
-    if array.null_count:  # The view of a missing cell is arbitrary. No text is this long.
-        first = first | text.is_null().to_numpy() * np.uint64(0xFFFFFFFF)
-    return [first, second]
+def text_words(text: pl.Series) -> Iterator[list[Array]]:
+    """Give the two words of each cell of a string series, chunk by chunk."""
+    text = text.rechunk() if text.n_chunks() * FEWEST_ROWS > len(text) else text
+    for chunk in filter(len, text.get_chunks()):
+        array = chunk.to_arrow(compat_level=pl.CompatLevel.newest())
+        views = np.frombuffer(array.buffers()[1], np.uint64, 2 * len(array), 16 * array.offset)
+        first, second = views[::2], views[1::2]
+        if array.null_count:  # The view of a missing cell is arbitrary. No text is this long.
+            first = first | chunk.is_null().to_numpy() * np.uint64(0xFFFFFFFF)
+        yield [first, second]
 
 
-def code_words(words: list[Array]) -> tuple[Array, Array] | None:
-    """Give a row for each code and a code for each row, or None if the words seldom repeat.
-
-    A table remembers the latest words for each hash slot. Words that it does not hold get a new
-    code, so a collision costs a spare code and never a wrong one.
-    """
-    rows = len(words[0])
-    codes, examples = np.empty(rows, np.int32), [np.zeros(1, np.int64)]
-    held = [np.empty(rows // 2 + 2 * BLOCK, np.uint64) for _ in words]
-    for known, word in zip(held, words, strict=True):
-        known[0] = word[0]
-    table, size = np.zeros(1 << SLOT_BITS, np.int32), 1
-    starts = [*(start for start in (0, 256, 4096) if start < rows), *range(BLOCK, rows, BLOCK)]
-    for start, stop in zip(starts, [*starts[1:], rows], strict=True):
-        block = [np.ascontiguousarray(word[start:stop]) for word in words]
-        slots = _slots(block)
-        found = table.take(slots, out=codes[start:stop], mode="wrap").astype(np.intp)
-        missed = _differing(block, [known.take(found, mode="wrap") for known in held])
-        if len(missed):
-            # Of the missed rows in a slot, one stands for all that equal it.
-            slots, order = slots[missed], np.arange(len(missed), dtype=np.int32)
-            table[slots] = order
-            chosen, new = table[slots], [word[missed] for word in block]
-            unlike = _differing(new, [word[chosen] for word in new])
-            chosen[unlike] = unlike
-            is_example = chosen == order
-            given = (is_example.cumsum(dtype=np.int32) + (size - 1))[chosen]
-            table[slots] = codes[start + missed] = given
-            fresh = missed[is_example]
-            for known, word in zip(held, block, strict=True):
-                known[size : size + len(fresh)] = word[fresh]
-            examples.append(start + fresh)
-            size += len(fresh)
-            if stop >= FEWEST_ROWS and size > stop // 2:
+def code_words(chunks: Iterable[list[Array]], rows: int) -> tuple[Array, Array] | None:
+    """Give a row for each code and a code for each row, or None if the words seldom repeat."""
+    coder = _BlockCoder(min(rows, BLOCK))
+    codes, examples, size, done = np.empty(rows, np.uint32), [], 0, 0
+    for words in chunks:
+        for start in range(0, len(words[0]), BLOCK):
+            found, own = coder.code([word[start : start + BLOCK] for word in words])
+            np.add(own, size, out=codes[done : done + len(own)], casting="unsafe")
+            examples.append(done + found)
+            size, done = size + len(found), done + len(own)
+            if done >= FEWEST_ROWS and size > done // 2:
                 return None
     return np.concatenate(examples), codes
 
 
-def _slots(block: list[Array]) -> Array:
-    mixed = block[0] * MULTIPLIERS[0]
-    for word in block[1:]:
-        mixed ^= word
-        mixed *= MULTIPLIERS[1]
-    mixed >>= np.uint64(64 - SLOT_BITS)
-    return mixed.view(np.int64)
+class _BlockCoder:
+    """Codes one cache-sized block after another, in the same few arrays."""
 
+    def __init__(self, rows: int) -> None:
+        self._rows = np.arange(rows)
+        self._table = np.zeros(1 << SLOT_BITS, np.int64)
+        self._slots, self._codes = np.empty((2, rows), np.int64)
+        self._stride = SAMPLE_STRIDE
 
-def _differing(first: list[Array], second: list[Array]) -> Array:
-    differs = first[0] != second[0]
-    for ours, theirs in zip(first[1:], second[1:], strict=True):
-        differs |= ours != theirs
-    return differs.nonzero()[0]
+    def code(self, words: list[Array], attempt: int = 0) -> tuple[Array, Array]:
+        """Let one row stand for each hash slot. Rows unlike theirs try again with another hash.
+
+        While values are few, the first attempt takes its examples from a sample of the rows.
+        """
+        rows, table = self._rows[: len(words[0])], self._table
+        if attempt == len(MULTIPLIERS) or len(rows) < 256:
+            return rows, rows
+        slots = self._slots[: len(rows)]
+        mixed = np.multiply(words[0], MULTIPLIERS[attempt], out=slots.view(np.uint64))
+        for word in words[1:]:
+            mixed ^= word
+            mixed *= MULTIPLIERS[attempt - 1]
+        mixed >>= np.uint64(64 - SLOT_BITS)
+        sample = slice(None, None, 1 if attempt else self._stride)
+        table[slots[sample]] = rows[sample]
+        examples = rows[sample][table[slots[sample]] == rows[sample]]
+        used = slots[examples]
+        table[used] = rows[: len(used)]
+        codes = table.take(slots, out=None if attempt else self._codes[: len(rows)], mode="wrap")
+        table[used] = 0
+        differs = [word[examples].take(codes, out=mixed, mode="wrap") != word for word in words]
+        unlike = reduce(np.logical_or, differs).nonzero()[0]
+        if len(unlike) > len(rows) // 4:
+            self._stride = 1
+        if len(unlike):
+            more, own = self.code([word[unlike] for word in words], attempt + 1)
+            codes[unlike] = own + len(examples)
+            examples = np.concatenate([examples, unlike[more]])
+        return examples, codes

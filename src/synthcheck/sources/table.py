@@ -180,6 +180,10 @@ class Batch:
             return self.memo(field, lambda: source.column(self, field.position))
         return self.memo(field, lambda: field.reading.apply(self.column(field.stored)))
 
+    def knows(self, compute: Callable[..., Any], *args: Hashable) -> bool:
+        """Tell whether a `per_batch` function has been called, so that calling it costs nothing."""
+        return (compute, args) in self._locks
+
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute something once, however many threads ask."""
         if key not in self._known:
@@ -195,6 +199,6 @@ def per_batch(compute: Callable[Concatenate[Batch, P], T]) -> Callable[Concatena
 
     @wraps(compute)
     def remembered(batch: Batch, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return batch.memo((compute, args), lambda: compute(batch, *args, **kwargs))
+        return batch.memo((remembered, args), lambda: compute(batch, *args, **kwargs))
 
     return remembered

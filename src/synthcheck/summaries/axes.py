@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from synthcheck.sources.coding import BLOCK, code_type, positions
-from synthcheck.sources.column import Array
+from synthcheck.sources.coding import code_type, positions
+from synthcheck.sources.column import BLOCK, Array, look_up
 from synthcheck.sources.table import Batch, Field, per_batch
 from synthcheck.summaries.base import both, shared
 from synthcheck.summaries.census import Census
@@ -32,7 +32,7 @@ class Levels:
     def assign(self, batch: Batch) -> Array:
         """Give each row's group."""
         dictionary, codes = coded(batch, self.field)
-        return positions(dictionary, self.values).astype(code_type(self.size)).take(codes)
+        return look_up(positions(dictionary, self.values).astype(code_type(self.size)), codes)
 
 
 @dataclass(frozen=True, eq=False)

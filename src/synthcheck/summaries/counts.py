@@ -52,8 +52,8 @@ class ValueCounts:
 def count_values(values: pl.Series) -> ValueCounts:
     """Count the values of a series."""
     if len(values) <= FEW and values.dtype == pl.String:
-        table = values.rename("value").value_counts(sort=True)
-        return ValueCounts(table.to_series(0), table.to_series(1).to_numpy().astype(np.int64))
+        levels, times = values.alias("value").value_counts()
+        return ValueCounts(levels, times.to_numpy().astype(np.int64))
     levels, codes = encode(values)
     counts = count_codes(codes, len(levels))
     return ValueCounts(levels, counts).where(counts > 0)
@@ -69,8 +69,11 @@ def coded(batch: Batch, field: Field) -> tuple[pl.Series, Array]:
 @per_batch
 def value_counts(batch: Batch, field: Field) -> ValueCounts:
     """Count a batch's values. Strays count as missing."""
+    column = batch.column(field)
+    if column.codes is None and len(column) <= FEW:
+        return count_values(column.values)
     values, codes = coded(batch, field)
-    if batch.column(field).codes is None:
+    if column.codes is None:
         counts = count_codes(codes, len(values))
     else:
         values, merged = encode(values)

@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from synthcheck.sources.coding import BLOCK
-from synthcheck.sources.column import Array, Column
+from synthcheck.sources.column import BLOCK, Array, Column
 from synthcheck.sources.table import Batch, Key, per_batch
 
 MIXER = np.uint64(0x9E3779B97F4A7C15)

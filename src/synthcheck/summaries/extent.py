@@ -14,22 +14,29 @@ SIGNIFICANT_DIGITS = 14
 
 @per_batch
 def _physical(batch: Batch, field: Field) -> pl.Series:
-    values = batch.column(field).flat().to_physical()
-    exact = values.dtype.is_integer() and values.dtype not in (pl.UInt64, pl.Int128)
-    return values.cast(pl.Int64 if exact else pl.Float64)
+    values = batch.column(field).flat()
+    inexact = values.dtype.is_float() or values.dtype in (pl.UInt64, pl.Int128, pl.Null)
+    return values.cast(pl.Float64 if inexact else pl.Int64)
 
 
-@per_batch
-def numbers(batch: Batch, field: Field) -> Array:
-    """Give the values that are present, as int64 or float64."""
+def _to_numpy(values: pl.Series, dtype: type | None = None, own: bool = False) -> Array:
+    """Copy at most once, and in NumPy, whose large arrays get huge pages."""
+    chunks = [chunk.to_numpy() for chunk in values.get_chunks()]
+    if len(chunks) == 1 and not own:
+        return np.asarray(chunks[0], dtype)
+    return np.concatenate(chunks, dtype=dtype)
+
+
+def numbers(batch: Batch, field: Field, own: bool = False) -> Array:
+    """Give the values that are present, as int64 or float64; with `own`, in a new array."""
     values = _physical(batch, field)
-    return (values.drop_nulls() if values.has_nulls() else values).to_numpy()
+    return _to_numpy(values.drop_nulls() if values.has_nulls() else values, own=own)
 
 
 @per_batch
 def floats(batch: Batch, field: Field) -> Array:
     """Give a float for each row, NaN where it has no value."""
-    return _physical(batch, field).to_numpy().astype(np.float64, copy=False)
+    return _to_numpy(_physical(batch, field), np.float64)
 
 
 def noise(points: Array) -> Array:
@@ -89,8 +96,10 @@ class Extent(Summary[Range]):
 def beyond(batch: Batch, field: Field, bounds: Range) -> tuple[Array, Array]:
     """Mark the rows below and above the bounds."""
     values = _physical(batch, field)
-    cells = (values.fill_null(0) if values.has_nulls() else values).to_numpy()
-    present = values.is_not_null().to_numpy() if values.has_nulls() else True
+    if values.dtype.is_float() or not values.has_nulls():
+        cells = floats(batch, field) if values.dtype.is_float() else numbers(batch, field)
+        return cells < bounds.low, cells > bounds.high
+    cells, present = values.fill_null(0).to_numpy(), values.is_not_null().to_numpy()
     return (cells < bounds.low) & present, (cells > bounds.high) & present
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from synthcheck.sources.coding import BLOCK, positions
-from synthcheck.sources.column import Array, Column
+from synthcheck.sources.coding import positions
+from synthcheck.sources.column import BLOCK, Array, Column
 from synthcheck.sources.table import Batch, Field, Key, per_batch
 from synthcheck.summaries.base import Summary
 from synthcheck.summaries.counts import coded

@@ -14,7 +14,7 @@ from synthcheck.summaries.base import Summary, Turn, Work
 from synthcheck.summaries.extent import floats, numbers
 
 BLOCK_CELLS = 1 << 17
-STRIP = 256
+SINGLE_THREAD_WORK = 50_000
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ def _products(columns: list[Any], origins: Any) -> Any:
     """Give, for columns a and b over the rows with both: the count, sum a, sum a*a and sum a*b."""
     width, rows = len(columns), len(columns[0])
     totals = np.zeros((4, width, width))
-    step = max(BLOCK_CELLS // width // STRIP, 8) * STRIP
+    step = max(BLOCK_CELLS // width, 2048)
     for start in range(0, rows, step):
         block = np.empty((width, min(step, rows - start)))
         for row, column, origin in zip(block, columns, origins, strict=True):
@@ -160,7 +160,10 @@ def _products(columns: list[Any], origins: Any) -> Any:
 
 def _inner(first: Any, second: Any) -> Any:
     """Give `first @ second.T`. In strips, since BLAS's threads would only fight with ours."""
-    if first.shape[1] % STRIP or len(first) > 32:
+    strip = SINGLE_THREAD_WORK // (len(first) * len(second))
+    if strip < 16:
         return first @ second.T
-    a, b = (side.reshape(len(side), -1, STRIP).transpose(1, 0, 2) for side in (first, second))
-    return (a @ b.transpose(0, 2, 1)).sum(axis=0)
+    whole = first.shape[1] // strip * strip
+    a, b = (side[:, :whole].reshape(len(side), -1, strip) for side in (first, second))
+    strips = a.transpose(1, 0, 2) @ b.transpose(1, 2, 0)
+    return strips.sum(axis=0) + first[:, whole:] @ second[:, whole:].T

@@ -16,7 +16,7 @@ from synthcheck.summaries.base import Summary, gather, shared
 from synthcheck.summaries.census import Census
 from synthcheck.summaries.extent import noise, numbers
 
-POINTS_FROM_A_BATCH = 2048
+POINTS_FROM_A_BATCH = 1 << 12
 MOST_POINTS = 1 << 16
 MOST_POINTS_WITHIN = 1 << 19
 
@@ -24,7 +24,9 @@ MOST_POINTS_WITHIN = 1 << 19
 @per_batch
 def ordered(batch: Batch, field: Field) -> Array:
     """Give the values that are present, sorted."""
-    return np.sort(numbers(batch, field))
+    values = numbers(batch, field, own=True)
+    values.sort()
+    return values
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ class Points(Summary[tuple[Array, int]]):
             values = values[
                 np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
             ]
-            most = MOST_POINTS_WITHIN // 2
+            most *= 8
         stride = 1 << (len(values) // most).bit_length()
         if stride == 1:
             return values.copy(), stride
@@ -117,7 +119,7 @@ async def _refine(fields: Sequence[Field], is_open: Callable[[Grid], Array], blu
     found = await gather(map(_first_points, fields))
     grid = None
     while True:
-        points = np.unique(np.concatenate([values for values, _ in found]))
+        points = _distinct(np.concatenate([values for values, _ in found]))
         slack = noise(points) if blur else 0
         with np.errstate(over="ignore"):
             lows, highs = points - slack, points + slack
@@ -142,6 +144,11 @@ async def _refine(fields: Sequence[Field], is_open: Callable[[Grid], Array], blu
         if blur:
             lows, highs = lows + noise(lows), highs - noise(highs)
         found = await gather(Points(field, lows, highs) for field in fields)
+
+
+def _distinct(values: Array) -> Array:
+    values.sort()
+    return values[np.append(True, values[1:] != values[:-1])]
 
 
 def _rows_skipped(grid: Grid, points: Array, found: list[tuple[Array, int]]) -> Array:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from synthcheck.sources.table import Field
 from synthcheck.summaries.axes import Axis, equal_width_axes, level_axes, quantile_axes
 from synthcheck.summaries.base import gather, shared
-from synthcheck.summaries.joint import Crosstab, Joint, cell_tally
+from synthcheck.summaries.crosstab import Crosstab, cell_tally
+from synthcheck.summaries.joint import Joint
 from synthcheck.summaries.tally import Tally, listed_tally
 from synthcheck.summaries.vast import Other, VastPairTally, vast_association
 
@@ -38,6 +39,11 @@ async def axes_of(variable: Variable, bins: int | None) -> Axes | None:
     return await equal_width_axes(real, synthetic, bins)
 
 
+@shared
+async def _listed_tally(rows: Axes, columns: Axes) -> Tally:
+    return cell_tally(*await gather(map(Joint, rows, columns)))
+
+
 @dataclass(frozen=True)
 class Pair:
     """Two variables and their axes."""
@@ -58,8 +64,7 @@ class Pair:
 
     async def tally(self) -> Tally:
         """Count each combination on both sides."""
-        tables = await self.tables()
-        return cell_tally(*tables) if tables else await VastPairTally(*self._vast())
+        return await (_listed_tally(*self.listed) if self.listed else VastPairTally(*self._vast()))
 
     async def association(self) -> float:
         """Give Cramér's V of the real table."""

@@ -47,11 +47,21 @@ class Tally:
         """Leave out the missing value."""
         return self.where(self.values.is_not_null().to_numpy()) if self.values.has_nulls() else self
 
+    @cached_property
+    def _overlap(self) -> float:
+        n, m = self.real_rows, self.synthetic_rows
+        fewer_real = (
+            self.real * float(m) <= self.synthetic * float(n)
+            if n != m
+            else self.real <= self.synthetic
+        )
+        weight = self.weight * fewer_real
+        real, synthetic = int(self.real @ weight), m - int(self.synthetic @ weight)
+        return (real * m + synthetic * n) / (n * m)
+
     def overlap(self) -> float:
         """Give one minus the total variation distance between the two sides."""
-        n, m = self.real_rows, self.synthetic_rows
-        common = np.minimum(self.real * float(m), self.synthetic * float(n)) @ self.weight
-        return min(1.0, float(common) / (float(n) * m))
+        return self._overlap
 
     def smoothed_shares(self) -> tuple[Array, Array]:
         """Give each side's shares, where a value that only the synthetic side has is very rare."""
@@ -60,12 +70,13 @@ class Tally:
 
 
 def side_by_side(real: ValueCounts, synthetic: ValueCounts) -> Tally:
-    """Line up the counts of two sides."""
+    """Line up the counts of two sides, in the order of their values, whatever that of the rows."""
     levels, codes = encode_together([real.values, synthetic.values])
     counts = np.zeros((2, len(levels)), np.int64)
     counts[0, codes[0]], counts[1, codes[1]] = real.counts, synthetic.counts
-    lined_up = Tally(levels, counts[0], counts[1], np.ones(len(levels), np.int64))
-    return lined_up.where(counts[0] + counts[1] > 0)
+    order = levels.arg_sort().to_numpy()
+    order = order[(counts[0] + counts[1])[order] > 0]
+    return Tally(levels[order], counts[0, order], counts[1, order], np.ones(len(order), np.int64))
 
 
 def pooled(

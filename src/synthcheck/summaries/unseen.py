@@ -18,6 +18,7 @@ from synthcheck.summaries.counts import (
     BoundedCounts,
     Counts,
     ValueCounts,
+    coded,
     count_values,
     value_counts,
 )
@@ -58,7 +59,7 @@ class CountsWhere(BoundedCounts):
 
     def count(self, batch: Batch) -> ValueCounts:
         column = batch.column(self.field)
-        if column.codes is not None or column.values.dtype != pl.String:
+        if column.codes is not None or column.kind != "text" or batch.knows(coded, self.field):
             counts = value_counts(batch, self.field).present()
             return counts.where((positions(counts.values, self.values) >= 0) == self.among)
         matches = pl.first().is_in(self.values.implode())

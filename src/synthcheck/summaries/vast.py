@@ -10,7 +10,7 @@ from synthcheck.sources.column import Array, Column
 from synthcheck.sources.table import Batch, DerivedTable, Field, Key, per_batch
 from synthcheck.summaries.axes import Axis, groups
 from synthcheck.summaries.base import Summary
-from synthcheck.summaries.joint import Crosstab, cross, lined_up
+from synthcheck.summaries.crosstab import Crosstab, cross, lined_up
 from synthcheck.summaries.keys import key_ids
 from synthcheck.summaries.tally import PoolingSummary, Tally, pooled
 

@@ -61,7 +61,6 @@ class ContingencySimilarity(ColumnPairsMetric):
         require_values(counts.real_rows, counts.synthetic_rows)
 
         async def explain(context: Context) -> Diagnosis:
-            expected = expected_overlap(await pair.tally())
-            return await explain_dependence(first, second, expected, context)
+            return await explain_dependence(first, second, expected_overlap(counts), context)
 
         return Score(counts.overlap(), breakdown, explain)

@@ -1,0 +1,108 @@
+"""Contingency tables, dense or sparse."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from synthcheck.sources.coding import code_type, count_codes
+from synthcheck.sources.column import BLOCK, Array
+from synthcheck.summaries.tally import Tally
+
+
+@dataclass(frozen=True, eq=False)
+class Crosstab:
+    """Counts for the cells of a table, which are numbered row by row.
+
+    `cells` lists the cells that occur, in order. Where it is None, `counts` has every cell.
+    """
+
+    shape: tuple[int, int]
+    cells: Array | None
+    counts: Array
+
+    def occupied(self) -> tuple[Array, Array]:
+        """Give the cells that occur, and their counts."""
+        if self.cells is not None:
+            return self.cells, self.counts
+        cells = self.counts.nonzero()[0]
+        return cells, self.counts[cells]
+
+    def dense(self) -> Array:
+        """Give a count for every cell."""
+        if self.cells is None:
+            return self.counts
+        counts = np.zeros(math.prod(self.shape), np.int64)
+        counts[self.cells] = self.counts
+        return counts
+
+    @cached_property
+    def association(self) -> float:
+        """Cramér's V without correction; NaN unless both columns vary."""
+        if self.cells is None:
+            table = self.counts.reshape(self.shape).astype(float)
+            by_row, by_column = table.sum(axis=1), table.sum(axis=0)
+            squares = np.einsum("ij,ij,i->j", table, table, 1 / np.maximum(by_row, 1))
+        else:
+            rows = self.cells // self.shape[1]
+            columns, counts = self.cells - rows * self.shape[1], self.counts.astype(float)
+            by_row, by_column = np.bincount(rows, counts), np.bincount(columns, counts)
+            squares = np.bincount(columns, counts * counts / by_row[rows])
+        freedom = min(np.count_nonzero(by_row), np.count_nonzero(by_column)) - 1
+        if freedom < 1:
+            return math.nan
+        mean_square = float((squares / np.maximum(by_column, 1)).sum()) - 1
+        return min(1.0, math.sqrt(max(mean_square, 0.0) / freedom))
+
+
+def _run_bounds(ordered: Array) -> Array:
+    """Mark where each run of equal values starts, and the place past the end."""
+    bounds = np.ones(len(ordered) + 1, bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=bounds[1:-1])
+    return bounds
+
+
+def lined_up(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array, Array]:
+    """Give the cells that occur on either side, and each side's counts in them."""
+    if real.cells is None or synthetic.cells is None:
+        first, second = real.dense(), synthetic.dense()
+        cells = (first + second).nonzero()[0]
+        return cells, first[cells], second[cells]
+    joined = np.concatenate([real.cells, synthetic.cells])
+    order = joined.argsort(kind="stable")  # Two sorted runs, so this is one merge.
+    joined = joined[order]
+    is_new = _run_bounds(joined)[:-1]
+    place = np.empty(len(joined), np.int64)
+    place[order] = is_new.cumsum() - 1
+    counts = np.zeros((2, np.count_nonzero(is_new)), np.int64)
+    counts[0, place[: len(real.cells)]] = real.counts
+    counts[1, place[len(real.cells) :]] = synthetic.counts
+    return joined[is_new], counts[0], counts[1]
+
+
+def cell_tally(real: Crosstab, synthetic: Crosstab) -> Tally:
+    """Give two tables as a tally whose values are the numbers of their cells."""
+    cells, first, second = lined_up(real, synthetic)
+    return Tally(pl.Series(cells), first, second, np.broadcast_to(np.int64(1), len(cells)))
+
+
+def cross(rows: Array, columns: Array, shape: tuple[int, int]) -> Crosstab:
+    """Count the pairs of two arrays of groups."""
+    cells = combine(rows, columns, *shape)
+    if math.prod(shape) <= max(2 * len(cells), 1024):
+        return Crosstab(shape, None, count_codes(cells, math.prod(shape)))
+    cells.sort()
+    bounds = _run_bounds(cells).nonzero()[0]
+    return Crosstab(shape, cells[bounds[:-1]].astype(np.int64), bounds[1:] - bounds[:-1])
+
+
+def combine(first: Array, second: Array, rows: int, columns: int) -> Array:
+    """Number the cells of two arrays of groups, row by row."""
+    cells = np.empty(len(first), code_type(rows * columns + 1))
+    for start in range(0, len(cells), 4 * BLOCK):
+        part = slice(start, start + 4 * BLOCK)
+        np.multiply(first[part], columns, out=cells[part], dtype=cells.dtype, casting="unsafe")
+        np.add(cells[part], second[part], out=cells[part], casting="unsafe")
+    return cells
