@@ -55,6 +55,28 @@ def test_globs_and_partitioned_folders_are_one_table(tmp_path):
         assert found.scores == pytest.approx(wanted, abs=1e-9)
 
 
+@pytest.mark.parametrize("memory", [None, "40MB"])
+def test_parquet_dictionaries_give_the_text_that_they_stand_for(memory, tmp_path):
+    sides = people(130_000, 1, cities=700), with_faults(people(110_000, 2, drift=0.2, cities=800))
+    sides = [side.select("plan", "city", "age", pl.col("id").cast(pl.String)) for side in sides]
+    sides[0].write_parquet(tmp_path / "real.parquet", row_group_size=17_000)
+    (tmp_path / "synthetic").mkdir()
+    for number, part in enumerate(sides[1].iter_slices(45_000)):
+        part.write_parquet(tmp_path / "synthetic" / f"part-{number}.parquet", use_pyarrow=True)
+    options = {"only": "validity,quality", "memory": memory}
+    found = synthcheck.evaluate(tmp_path / "real.parquet", tmp_path / "synthetic", **options)
+    assert_same_result(found, synthcheck.evaluate(*sides, **options))
+
+
+def test_a_file_that_turns_irregular_late_is_still_read(tmp_path):
+    (tmp_path / "data.csv").write_text(
+        "size,kind\n" + "1,plain text\n" * 120_000 + '2,5" nail\n3,x\n'
+    )
+    for memory in (None, "5MB"):
+        result = synthcheck.evaluate(*[tmp_path / "data.csv"] * 2, only="validity", memory=memory)
+        assert (result.scores["validity"], result.tables["data"].real_rows) == (1, 120_002)
+
+
 def test_a_lazy_frame_is_not_computed_for_each_pass():
     seen = []
 

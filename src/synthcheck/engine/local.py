@@ -17,6 +17,7 @@ from synthcheck.engine.budget import default_budget
 from synthcheck.engine.routes import Read, Regroup, Route, Side
 from synthcheck.engine.streams import Streamed, open_rows
 from synthcheck.errors import InputError
+from synthcheck.sources.column import Column
 from synthcheck.sources.lazy import LazyTable, ScanTable, reading_from
 from synthcheck.sources.table import Batch, DerivedTable, MemoryTable, Table
 
@@ -90,8 +91,7 @@ class Local:
             self._streamed[table] = rows
         else:
             self._used += rows.height * row_bytes
-            columns = dict[int, Any](enumerate(rows))
-            self.loaded[table] = pieces.part_of(table, columns, rows.height, range(rows.height))
+            self.loaded[table] = rows
 
     def _batch_rows(self, table: Table, positions: tuple[int, ...]) -> int:
         streamed = self._streamed.get(table)
@@ -117,18 +117,18 @@ class Local:
         step = self._batch_rows(table, read.positions) if read.positions else max(height, 1)
         for start in range(0, max(height, 1), step):
             numbers = range(start, min(start + step, height))
-            yield pieces.part_of(table, self._columns(read, numbers), len(numbers), numbers)
+            yield self._part(read, numbers)
             self._tick(numbers.stop / max(height, 1))
 
-    def _columns(self, read: Read, numbers: range) -> dict[int, Any]:
-        if read.table not in self._streamed:
-            rows = np.arange(numbers.start, numbers.stop)
-            return {p: self.whole.column(read.table.field(p)).take(rows) for p in read.positions}
-        if not read.positions:
-            return {}
-        with reading_from(read.table.label):
-            cells = self._streamed[read.table].read(read.positions, numbers)
-        return dict(zip(read.positions, cells, strict=True))
+    def _part(self, read: Read, numbers: range) -> MemoryTable:
+        if read.table in self._streamed:
+            return self._streamed[read.table].part(read.table, read.positions, numbers)
+
+        def cells(position: int) -> Column:
+            column = self.whole.column(read.table.field(position))
+            return column.take(np.arange(numbers.start, numbers.stop))
+
+        return pieces.part_of(read.table, cells, len(numbers), numbers)
 
     def _regrouped(self, route: Regroup) -> Iterator[Batch]:
         sides = route.sides
@@ -170,13 +170,12 @@ class Local:
     def empty_batch(self, tables: set[Table]) -> Batch:
         """Give a batch with no rows of some stored tables."""
 
-        def cells(table: Table) -> dict[int, Any]:
+        def part(table: Table) -> MemoryTable:
             if isinstance(table, LazyTable):
-                return dict(enumerate(table.empty))
-            fields = table.fields()
-            return {f.position: self.whole.column(f).take(np.arange(0)) for f in fields}
+                return pieces.part_of(table, table.empty.to_series, 0, range(0))
+            return self._part(Read(table, ()), range(0))
 
-        return Batch({table: pieces.part_of(table, cells(table), 0, range(0)) for table in tables})
+        return Batch({table: part(table) for table in tables})
 
     def empty_frame(self, side: Side) -> pl.DataFrame:
         """Give a side's columns without rows."""

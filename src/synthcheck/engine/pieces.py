@@ -2,7 +2,7 @@
 
 import io
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -19,16 +19,17 @@ Piece = tuple[int, int, bytes]
 
 
 def part_of(
-    table: Table, columns: dict[int, pl.Series | Column], height: int, numbers: Array | range | None
+    table: Table,
+    cells: Callable[[int], pl.Series | Column],
+    height: int,
+    numbers: Array | range | None,
 ) -> MemoryTable:
     """Wrap some rows of a table's columns."""
 
     def row_numbers() -> Array | None:
         return np.arange(numbers.start, numbers.stop) if isinstance(numbers, range) else numbers
 
-    return MemoryTable(
-        table.names, columns.__getitem__, height, table.label, table.untyped, row_numbers
-    )
+    return MemoryTable(table.names, cells, height, table.label, table.untyped, row_numbers)
 
 
 def as_frame(batch: Batch, side: Side) -> pl.DataFrame:
@@ -103,7 +104,7 @@ def _part(side: Side, frame: pl.DataFrame) -> MemoryTable:
         for cells in frame.drop(ROW)
     }
     numbers = None if frame[ROW].has_nulls() else frame[ROW].to_numpy()
-    return part_of(side.table, columns, frame.height, numbers)
+    return part_of(side.table, columns.__getitem__, frame.height, numbers)
 
 
 def _batch(sides: Sequence[Side], parts: list[MemoryTable]) -> Batch:

@@ -129,7 +129,9 @@ def _read(route: Read, dtypes: list[pl.DataType], records: Iterable[Any]) -> Ite
         columns: dict[int, Any] = {
             p: rows.to_series(i).cast(dtypes[i]) for i, p in enumerate(route.positions)
         }
-        return Batch({route.table: pieces.part_of(route.table, columns, rows.height, None)})
+        return Batch(
+            {route.table: pieces.part_of(route.table, columns.__getitem__, rows.height, None)}
+        )
 
     frames: list[pl.DataFrame] = []
     for record in records:

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from synthcheck.errors import InputTypeError
-from synthcheck.sources.coding import code_type, encode
-from synthcheck.sources.column import Array, Column
+from synthcheck.sources.coding import code_type, encode, encode_together
+from synthcheck.sources.column import Array, Column, look_up
 from synthcheck.sources.objects import NESTED_TYPES, from_objects
 
 
@@ -95,9 +95,26 @@ def _from_arrow(cells: Any) -> Column:
 
     if not pa.types.is_dictionary(cells.type):
         return from_polars(pl.Series(cells))
-    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-    codes = pl.Series(cells.indices).cast(pl.Int64).fill_null(-1).to_numpy()
-    return _from_codes(_from_arrow(cells.dictionary), codes)
+    if isinstance(cells, pa.Array):
+        return from_dictionaries([cells])
+    return from_dictionaries(cells.chunks or [cells.combine_chunks()])
+
+
+def from_dictionaries(chunks: list[Any]) -> Column:
+    """Read Arrow dictionary arrays, each with a dictionary of its own, as one column."""
+    dictionaries = [from_polars(pl.Series(chunk.dictionary)).flat() for chunk in chunks]
+    if Column(dictionaries[0]).kind == "nested":
+        return Column(dictionaries[0].clear(sum(map(len, chunks))))
+    levels, (missing, *places) = encode_together([dictionaries[0].clear(1), *dictionaries])
+    codes, start = np.empty(sum(map(len, chunks)), code_type(len(levels))), 0
+    for chunk, place in zip(chunks, places, strict=True):
+        indices = pl.Series(chunk.indices)
+        if indices.has_nulls():
+            indices = indices.cast(pl.Int64).fill_null(len(place))
+        place = np.append(place, missing).astype(codes.dtype)
+        codes[start : start + len(chunk)] = look_up(place, indices.to_numpy())
+        start += len(chunk)
+    return Column(levels, codes)
 
 
 def _from_codes(levels: Column, codes: Array) -> Column:

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from synthcheck.metadata import Name
+from synthcheck.sources.containers import is_instance
 from synthcheck.sources.files import Scan, unreadable
 from synthcheck.sources.table import StoredTable
 
@@ -17,8 +18,13 @@ def reading_from(label: str) -> Iterator[None]:
     """Turn a reader's failure into an error that names the file."""
     try:
         yield
-    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise unreadable(label, error) from None
+    except (Exception, pl.exceptions.PanicException) as error:
+        known = isinstance(
+            error, OSError | pl.exceptions.PolarsError | pl.exceptions.PanicException
+        )
+        if known or is_instance(error, "pyarrow", "ArrowException"):
+            raise unreadable(label, error) from None
+        raise
 
 
 class LazyTable(StoredTable):
