@@ -163,7 +163,7 @@ def test_a_broken_synthetic_table_does_not_pass():
 def test_rows_that_share_only_a_hash_prefix_are_told_apart():
     # With 2**23 rows, 40 bits of each hash are compared, and some dozens of those collide.
     half = 1 << 22
-    values = np.random.default_rng(0).random(2 * half)
+    values = np.random.default_rng(0).integers(2**62, size=2 * half)
     assert len(np.unique(values)) == len(values)
     real, synthetic = (pl.DataFrame({"x": part}) for part in (values[:half], values[half - 7 :]))
     assert copies(real, synthetic, {"columns": {"x": {"sdtype": "numerical"}}}).failed_rows == 7
@@ -185,3 +185,25 @@ def test_the_counts_equal_those_of_plain_python(real, synthetic):
     seen = Counter(real)
     assert list(check.rows) == [place for place, row in enumerate(synthetic) if row in seen]
     assert check.expected == pytest.approx(sum(seen[row] == 1 for row in real) / len(real))
+
+
+@pytest.mark.parametrize("memory", [None, "16KB"])
+@pytest.mark.parametrize("float_format", [None, "%.15g"])
+def test_float_noise_hides_no_copy(tmp_path, float_format, memory):
+    real = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 8))).add_prefix("x")
+    real.loc[::9, "x0"] = np.nan
+    real.to_csv(tmp_path / "copy.csv", index=False, float_format=float_format)
+    real.to_parquet(tmp_path / "real.parquet")
+    pd.read_csv(tmp_path / "copy.csv").to_parquet(tmp_path / "copy.parquet")
+    paths = tmp_path / "real.parquet", tmp_path / "copy.parquet"
+    check = check_of(evaluate(*paths, only="privacy", memory=memory), "ExactCopies")
+    assert check.status == "fail"
+    assert check.failed_rows >= 194
+
+
+@pytest.mark.parametrize(("start", "step"), [(2.0**50, 1), (-(2.0**40), -1), (0.5, 1e-10)])
+def test_close_numbers_are_no_copies(start, step):
+    real = pl.DataFrame({"x": start + 2 * step * np.arange(19)})
+    metadata = {"columns": {"x": {"sdtype": "numerical"}}}
+    result = evaluate(real, real + step, metadata, only="privacy")
+    assert check_of(result, "ExactCopies").failed_rows == 0

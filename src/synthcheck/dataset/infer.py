@@ -28,6 +28,12 @@ from synthcheck.summaries.rows import Differs, Failures, IsStray, Offenders
 from synthcheck.summaries.text import Containing
 
 KEY_WORDS = frozenset({"id", "key", "uuid", "guid", "pk"})
+LABEL_ENDING = re.compile(r"(id|key|no|nr|nbr|num|number)$")
+ORDINARY_WORD = re.compile(
+    r"^(aid|bid|kid|mid)$|(paid|valid|acid|fluid|liquid|lipid|solid|humid|grid|hybrid|covid|void"
+    r"|medicaid|(max|min|high|low)bid|turkey|hockey|casino|annum|platinum|aluminum)$"
+)
+SAVED_INDEX = re.compile(r"|index|Unnamed: \d+")
 CODE_WORDS = frozenset(
     {"code", "zip", "zipcode", "postcode", "type", "category", "class", "status"}
 )
@@ -62,6 +68,13 @@ def is_key_name(name: Name) -> bool:
     return bool(parts) and (parts[-1] in KEY_WORDS or parts[0] == "id")
 
 
+def _may_be_key_name(name: Name) -> bool:
+    """Recognise `customerid`, `order_no` and a saved index, which are keys only if unique."""
+    last = "".join(words(name)[-1:])
+    labels = LABEL_ENDING.search(last) and not ORDINARY_WORD.search(last)
+    return bool(labels or SAVED_INDEX.fullmatch(str(name)))
+
+
 async def infer_table(fields: dict[Name, Field], markers: Markers) -> TableSpec:
     """Describe a real table."""
     guesses = dict(
@@ -69,7 +82,7 @@ async def infer_table(fields: dict[Name, Field], markers: Markers) -> TableSpec:
     )
     first = next(iter(fields), None)
     keys = [n for n, g in guesses.items() if g.unique and (is_key_name(n) or n == first)]
-    keys.sort(key=lambda name: words(name) != ["id"])
+    keys.sort(key=lambda n: (words(n) != ["id"], _may_be_key_name(n) and not is_key_name(n)))
     return TableSpec({name: guess.spec for name, guess in guesses.items()}, tuple(keys[:1]))
 
 
@@ -155,11 +168,13 @@ async def _guess_number(field: Field) -> Guess:
         return Guess(CATEGORICAL)
     if keyed and await _is_whole(field):
         return Guess(ID, (await Uniqueness((field,))).distinct == cells.rows)
-    if field.position == 0 and cells.values == cells.rows >= 2 * FEWEST_ROWS_TO_JUDGE:
+    labels = _may_be_key_name(field.name) and cells.rows >= FEWEST_ROWS_TO_JUDGE
+    leads = field.position == 0 and cells.rows >= 2 * FEWEST_ROWS_TO_JUDGE
+    if (labels or leads) and cells.values == cells.rows:
         extent = await Extent(field)
         serial = extent.width + 1 == cells.rows and (extent.low in (0, 1) or cells.rows > 200)
         if (
-            serial
+            (extent.width + 1 >= cells.rows if labels else serial)
             and await _is_whole(field)
             and (await Uniqueness((field,))).distinct == cells.rows
         ):

@@ -1,18 +1,21 @@
 """How many rows of each side match a real row. Exact; the answer is small."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
-from synthcheck.sources.column import Array
-from synthcheck.sources.table import ABSENT, Batch, Key
+from synthcheck.sources.column import Array, Column
+from synthcheck.sources.table import ABSENT, Batch, Key, per_batch
 from synthcheck.summaries.base import Summary
-from synthcheck.summaries.equality import first_equal
+from synthcheck.summaries.equality import first_equal, first_equal_rows
 from synthcheck.summaries.keys import is_blank
 from synthcheck.summaries.rows import RowTest
 
 REAL, SYNTHETIC, HOLDOUT = range(3)
 IDENTIFYING = r"[@1-9]"
+NOISE_BITS = 13
+"""Without so many of its last bits, a float has about 12 significant digits."""
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,53 @@ class SameRow:
 
     def matched(self, batch: Batch, side: int) -> Array:
         """Mark the rows of a side that match a real row other than themselves."""
-        first = first_equal(batch, *self.sides)
+        first = self._first_equal(batch)
         if side == REAL:
             return np.bincount(first[REAL]).take(first[REAL]) > 1
         return first[side] < len(first[REAL])
+
+    def _first_equal(self, batch: Batch) -> list[Array]:
+        return first_equal(batch, *self.sides)
+
+
+@dataclass(frozen=True)
+class SameRecord(SameRow):
+    """Rows match if they are equal but for the noise that saving as text adds to a float.
+
+    `floats` holds the positions of the Float64 columns.
+    """
+
+    floats: tuple[int, ...]
+
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        return tuple(
+            tuple(f.read(dtype=pl.Float32()) if i in self.floats else f for i, f in enumerate(side))
+            for side in self.sides
+        )
+
+    def _first_equal(self, batch: Batch) -> list[Array]:
+        return _first_equal_records(batch, self)
+
+
+@per_batch
+def _first_equal_records(batch: Batch, rule: SameRecord) -> list[Array]:
+    sides = (map(batch.column, side) for side in rule.sides)
+    return first_equal_rows(
+        [[_rounded(c) if i in rule.floats else c for i, c in enumerate(side)] for side in sides]
+    )
+
+
+def _rounded(column: Column) -> Column:
+    """Round fractions to about 12 digits. Whole numbers stay exact, and missing becomes NaN."""
+    values = column.values.to_numpy()
+    bits = values.view(np.int64) + (1 << NOISE_BITS - 1)
+    bits &= -1 << NOISE_BITS
+    rounded = bits.view(np.float64)
+    largest = max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
+    if largest >= 2 ** (53 - NOISE_BITS):  # A smaller whole number has none of those bits.
+        np.copyto(rounded, values, where=values == np.floor(values))
+    return replace(column, values=pl.Series(rounded))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import polars as pl
+
 from synthcheck.dataset.database import ColumnPair, Database, TablePair
 from synthcheck.findings.copies import measure_copies
 from synthcheck.findings.diagnosis import Score, Undefined
@@ -11,7 +13,8 @@ from synthcheck.findings.sides import read_sides
 from synthcheck.metadata import Name
 from synthcheck.reports.properties.base import Property, Settings, Task
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.matches import SameRow
+from synthcheck.summaries.census import Storage
+from synthcheck.summaries.matches import REAL, SameRecord
 
 EXACT_COPIES, NEAR_COPIES, IDENTIFIERS = "ExactCopies", "NearCopies", "IdentifierReuse"
 
@@ -42,7 +45,12 @@ def _content(table: TablePair, database: Database) -> list[ColumnPair]:
 
 
 async def _exact_copies(table: TablePair, database: Database) -> Score:
-    return await measure_copies(SameRow(await read_sides(_content(table, database))), table.name)
+    columns = _content(table, database)
+    sides = await read_sides(columns)
+    numeric = [place for place, column in enumerate(columns) if column.spec.sdtype == "numerical"]
+    shapes = zip(numeric, await gather(Storage(sides[REAL][p]) for p in numeric), strict=True)
+    floats = tuple(place for place, shape in shapes if shape.values.dtype == pl.Float64)
+    return await measure_copies(SameRecord(sides, floats), table.name)
 
 
 async def _near_copies(table: TablePair, database: Database) -> Score:
