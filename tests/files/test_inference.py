@@ -105,3 +105,25 @@ def test_flights_have_four_foreign_keys():
     parents = {"carrier": "airlines", "tailnum": "planes", "origin": "airports", "dest": "airports"}
     found = links(SHARED / "data" / "nycflights13" / "real")
     assert found == {("flights", column, parent) for column, parent in parents.items()}
+
+
+SCATTERED = [row * row + 1000 for row in range(60)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["customerid", "CUSTOMERID", "customer_no", "order_num", "account_number", "", "Unnamed: 0"],
+)
+def test_a_copy_with_new_keys_that_are_not_serial_fails(name):
+    real = pl.DataFrame({name: SCATTERED, "spend": [row / 7 for row in range(60)]})
+    assert described(real)["primary_key"] == name
+    result = synthcheck.evaluate(real, real.with_columns(pl.first().reverse()), only="privacy")
+    assert result.findings[0].metric == "ExactCopies"
+    assert f"primary key: {name or 'the unnamed column'};" in result.notes[0]
+
+
+def test_quantities_named_a_little_like_keys():
+    unique = dict.fromkeys(["paid", "amountpaid", "valid", "per_annum", "number_sold"], SCATTERED)
+    others = {"order_num": SCATTERED[:30] * 2, "lot_no": [value + 0.5 for value in SCATTERED]}
+    columns = described(pl.DataFrame(unique | others))["columns"]
+    assert {column["sdtype"] for column in columns.values()} == {"numerical"}

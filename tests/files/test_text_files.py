@@ -8,6 +8,7 @@ from files.saving import is_perfect, judged, people, read, save, written
 from hypothesis import given
 from hypothesis import strategies as st
 
+import synthcheck
 from synthcheck.errors import InputError
 from synthcheck.sources.files import FileOptions, scan_file
 
@@ -153,3 +154,26 @@ def test_any_dialect(tmp_path_factory, rows, separator, end, quoting):
         lines.append(line.getvalue().removesuffix("\r\n") + end)
     names, found, _ = read(written(tmp_path_factory.mktemp("any") / "t.csv", "".join(lines)))
     assert (names, trimmed(found)) == (NAMES, trimmed(rows))
+
+
+@pytest.mark.parametrize("rows", ["Alice,a@x.org\nBob,b@x.org\n", "Alice,red\nBob,red\n"])
+def test_text_without_a_header_shows_no_cell(tmp_path, rows):
+    with pytest.raises(InputError, match="looks like data") as caught:
+        synthcheck.infer_metadata(written(tmp_path / "t.csv", rows))
+    assert "Alice" not in str(caught.value)
+
+
+@pytest.mark.parametrize("text", ["smoker,age\nsmoker,31\nno,40\n", "a,b\nx,y\na,b\nz,w\n"])
+def test_a_header_whose_name_recurs(tmp_path, text):
+    assert list(read(written(tmp_path / "t.csv", text))[0]) == text.split()[0].split(",")
+
+
+def test_sides_that_share_no_name_show_none(tmp_path):
+    bare = written(tmp_path / "bare.csv", "Alice,Oslo\nBob,Rome\n")
+    named = written(tmp_path / "named.csv", "name,city\nCy,Bern\nDi,Riga\n")
+    with pytest.raises(InputError, match="header row missing") as caught:
+        synthcheck.evaluate(bare, named)
+    result = synthcheck.evaluate(named, bare, synthcheck.infer_metadata(named))
+    assert not result.passed
+    assert "header row missing" in str(result.to_dict())
+    assert "Alice" not in f"{caught.value}{result.to_dict()}"

@@ -153,8 +153,8 @@ def test_dates_are_cut_on_the_calendar(step, unit, tick):
 def test_escape_codes_and_markup_stay_text(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     odd = "\x1b[2J\x9b\u202e<b>]]>[bold]"
-    pl.DataFrame({odd: [odd, "a"] * 20}).write_csv(f"{odd}.csv")
-    pl.DataFrame({odd: [odd, f"new{odd * 2}"] * 20}).write_csv(f"s{odd}.csv")
+    pl.DataFrame({odd: [f"{odd}.", "a"] * 20}).write_csv(f"{odd}.csv")
+    pl.DataFrame({odd: [f"{odd}.", f"new{odd * 2}"] * 20}).write_csv(f"s{odd}.csv")
     run = command("evaluate", f"{odd}.csv", f"s{odd}.csv", *OUTPUTS)
     error = command("evaluate", f"{odd}.csv", f"absent{odd}.csv").err
     saved = [(tmp_path / name).read_text() for name in OUTPUTS[1::2]]
@@ -163,3 +163,52 @@ def test_escape_codes_and_markup_stay_text(tmp_path, monkeypatch):
     assert r"\x1b[2J\x9b\u202e<b>]]>[bold]" in run.out
     assert odd in json.loads(saved[0])["tables"]
     assert "<b>]]>" in ElementTree.fromstring(saved[2]).find(".//failure").text
+
+
+def everything_said(result):
+    return json.dumps(result.to_dict(), ensure_ascii=False)
+
+
+@pytest.mark.parametrize(("rare", "others"), [("Zyxw", ["flu", "cold"]), (97531, range(39))])
+def test_a_parent_with_many_children_is_still_one_row(rare, others):
+    users = pl.DataFrame({"user_id": range(40), "trait": [rare, *(list(others) * 20)[:39]]})
+    owners = np.r_[[0] * 250, np.arange(350) % 39 + 1]
+    visits = pl.DataFrame({"user_id": owners, "ward": np.where(owners, "general", "neuro")})
+    real = {"users": users, "visits": visits}
+    synthetic = real | {"visits": visits.with_columns(pl.col("ward").reverse())}
+    hidden, shown = (
+        synthcheck.evaluate(real, synthetic, only="quality", reveal=reveal)
+        for reveal in (False, True)
+    )
+    assert hidden.charts.grids
+    assert TRACES.search(everything_said(shown))
+    assert not TRACES.search(everything_said(hidden))
+
+
+@pytest.mark.parametrize("place", ["table", "other table", "holdout"])
+@pytest.mark.parametrize(
+    ("cell", "misplaced"),
+    [
+        ("Zed Smithers", "ZED SMITHERS"),
+        ("Zed Smithers", "Zed Smithers."),
+        ("Zed Smithers", "Zed_Smithers"),
+        ("Éloïse", "ELOISE"),
+        ("Ann", "Ann"),
+        (7654321.0, "7,654,321"),
+        (dt.datetime(1931, 7, 19), "1931-07-19"),
+        (dt.datetime(1931, 7, 19, 3, 47), "19 Jul 1931"),
+    ],
+)
+def test_a_rare_value_in_the_wrong_column(cell, misplaced, place):
+    plain = pl.DataFrame({"colour": ["red"] * 20, "own": pl.Series([cell]).clear(20), "n": 13})
+    holder = plain.with_columns(own=pl.Series([cell] + [None] * 19), n=pl.int_range(20))
+    real = {"a": holder if place == "table" else plain}
+    real |= {"b": holder} if place == "other table" else {}
+    colours = pl.Series([misplaced, "purple", "13"] + ["red"] * 17)
+    synthetic = real | {"a": real["a"].with_columns(colour=colours)}
+    holdout = {"a": holder} if place == "holdout" else None
+    result = synthcheck.evaluate(real, synthetic, holdout=holdout, only="validity")
+    said = everything_said(result)
+    assert "'purple'" in said
+    assert "'13'" in said
+    assert misplaced not in said

@@ -10,7 +10,7 @@ from synthcheck.findings.categories import VALUES_EXAMINED
 from synthcheck.findings.disclosure import COMMON_FROM, shareable
 from synthcheck.results.charts import Bar, BarKind
 from synthcheck.sources.column import Array
-from synthcheck.sources.table import Field
+from synthcheck.sources.table import Field, Table
 from synthcheck.sources.tagged import python_values
 from synthcheck.summaries.base import both
 from synthcheck.summaries.counts import known_counts
@@ -35,7 +35,11 @@ def largest(values: pl.Series, sizes: Array, eligible: Array, most: int) -> list
 
 
 async def category_bars(
-    real: Field, synthetic: Field, reveal: bool, most: int = MOST_CATEGORIES
+    real: Field,
+    synthetic: Field,
+    reveal: bool,
+    most: int = MOST_CATEGORIES,
+    private: tuple[Table, ...] = (),
 ) -> list[Bar]:
     """Give bars for the categories that are largest on either side, then for all the others."""
     everything, real_counts = await both(tally(real, synthetic), known_counts(real))
@@ -52,7 +56,8 @@ async def category_bars(
     # The same values as the finding looks up, so that both share one search of the table.
     invented = largest(counts.values, sizes, single & ~known, max(VALUES_EXAMINED, most))
     if invented and not reveal:
-        fine = await shareable(python_values(counts.values.gather(invented)), real, real_counts)
+        values = python_values(counts.values.gather(invented))
+        fine = await shareable(values, real, real_counts, private)
         invented = [place for place, shown in zip(invented, fine, strict=True) if shown]
 
     def group(

@@ -5,7 +5,7 @@ import polars as pl
 
 from synthcheck.charts.categories import label_of, largest
 from synthcheck.charts.histograms import share
-from synthcheck.findings.disclosure import COMMON_FROM, position
+from synthcheck.findings.disclosure import COMMON_FROM, common_levels, position, unjoined
 from synthcheck.findings.shapes import FEWEST_ROWS_FOR_POSITIONS
 from synthcheck.results.charts import Grid
 from synthcheck.sources.column import Array
@@ -15,6 +15,7 @@ from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.census import Census, Storage
 from synthcheck.summaries.extent import Range
 from synthcheck.summaries.joint import Joint
+from synthcheck.summaries.order import Ranks
 from synthcheck.summaries.pairs import Axes
 
 MOST_GROUPS = 7
@@ -69,7 +70,8 @@ async def _groups(
         names = [every[place] for place in shown]
     else:
         sizes = real / max(real.sum(), 1) + synthetic / max(synthetic.sum(), 1)
-        shown = largest(axis.values, sizes, used if reveal else real >= COMMON_FROM, most)
+        eligible = used if reveal else await common_levels(axis, real)
+        shown = largest(axis.values, sizes, eligible, most)
         if axis.values.dtype.is_numeric():
             shown.sort(key=lambda place: (axis.values[place] is None, axis.values[place]))
         names = [label_of(value) for value in python_values(axis.values.gather(shown))]
@@ -80,14 +82,19 @@ async def _groups(
 
 async def _intervals(axis: Bins, reveal: bool) -> list[str]:
     """Name the intervals of an axis by rounded places, or not at all if the rows are few."""
-    cells, shape = await both(Census(axis.field), Storage(axis.field))
-    edges = axis.edges
+    source, edges = unjoined(axis.field), axis.edges
+    cells, shape = await both(Census(source), Storage(axis.field))
+    unnamed = ["low", *[""] * (len(edges) - 1), "high"] if len(edges) else ["any value"]
     if not len(edges) or not (reveal or cells.values >= FEWEST_ROWS_FOR_POSITIONS):
-        return ["low", *[""] * (len(edges) - 1), "high"] if len(edges) else ["any value"]
+        return unnamed
     # A value that fills a bin is common, and the cut just above it bears its name.
     after_tie = np.r_[False, edges[1:] == np.nextafter(edges[:-1], np.inf)]
     at = np.where(after_tie, np.nextafter(edges, -np.inf), edges)
     is_tie = np.r_[after_tie[1:], False]
+    if source is not axis.field and not reveal and after_tie.any():
+        below, through = await Ranks(source, at[after_tie], at[after_tie])
+        if (through - below < COMMON_FROM).any():  # A few parents with many children fill it.
+            return unnamed
     finite = at[np.isfinite(at)]
     spread = 2 * np.ptp(finite) or abs(finite[0]) if len(finite) else 0
     names = [

@@ -33,7 +33,7 @@ def _assumed_types(table: str, spec: TableSpec) -> str:
     by_type: dict[str, list[str]] = {}
     for name, column in spec.columns.items():
         label = "primary key" if (name,) == spec.primary_key else column.sdtype
-        by_type.setdefault(label, []).append(str(name))
+        by_type.setdefault(label, []).append(str(name) or "the unnamed column")
     kinds = "; ".join(f"{label}: {listed(names, 12)}" for label, names in by_type.items())
     return f"Assumed for {table}, with no metadata given: {kinds}."
 
@@ -48,6 +48,7 @@ async def bind(
 ) -> Database:
     """Match tables and columns. Unless `named`, the names of lone tables need not agree."""
     notes: list[str] = []
+    inferred = metadata is None
     if metadata is None:
         metadata, assumed = await infer_metadata(tuple(real.items()), markers)
         notes += assumed
@@ -71,6 +72,11 @@ async def bind(
         _bind_table(name, spec, real_of[name], synthetic_of.get(name), markers, notes)
         for name, spec in metadata.tables.items()
     )
+    for table in tables:
+        # Every check is named after a real column, so none can be made if those may be a record.
+        same_width = len(table.real.names) == len(table.synthetic.names)
+        if inferred and table.real.untyped and same_width and table.disjoint:
+            raise InputError(f"{table.disjoint} Give both sides the same column names.")
     tables = [_with_holdout(table, holdout_of.get(table.name), notes) for table in tables]
     extra = [name for name in extra if name not in unlisted]
     return Database({table.name: table for table in tables}, metadata, tuple(extra), notes)

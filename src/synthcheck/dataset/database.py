@@ -8,7 +8,7 @@ from synthcheck.sources.table import ABSENT, Field, Key, Table
 from synthcheck.summaries.base import gather, shared
 from synthcheck.summaries.keys import Link
 from synthcheck.summaries.pairs import Variable
-from synthcheck.wording import listed, quote
+from synthcheck.wording import counted, listed, quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +68,16 @@ class TablePair:
         """Whether the synthetic side lacks the table."""
         return not self.synthetic.names
 
+    @property
+    def disjoint(self) -> str | None:
+        """Say so if the sides share no column name. One side's names may then be a record."""
+        if not (self.extra and self.columns) or not all(c.absent for c in self.columns.values()):
+            return None
+        return (
+            f"No name is shared by the {counted(len(self.columns), 'column')} of {self.real.label} "
+            f"and the {len(self.extra):,} of {self.synthetic.label}. Is a header row missing?"
+        )
+
     def statistical(self) -> list[ColumnPair]:
         """Give the columns that have a distribution to compare."""
         return [column for column in self.columns.values() if column.spec.statistical]
@@ -87,10 +97,19 @@ class Database:
     extra: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def private(self) -> tuple[Table, ...]:
+        """The real tables and their holdouts."""
+        sides = (side for table in self.tables.values() for side in (table.real, table.holdout))
+        return tuple(side for side in sides if side is not None)
+
     def mismatches(self) -> list[str]:
         """Name the tables and columns that only one side has."""
         found = [f"Only the synthetic data has the table {quote(name)}." for name in self.extra]
         for name, table in self.tables.items():
+            if table.disjoint:
+                found.append(table.disjoint)
+                continue
             lacking = [column.name for column in table.columns.values() if column.absent]
             for verb, names in (("lacks the", lacking), ("has the extra", table.extra)):
                 if names and not table.absent:

@@ -52,7 +52,7 @@ async def distribution(subject: Subject, database: Database, reveal: bool) -> Di
     if subject.spec.continuous:
         chart = await continuous_chart(real, synthetic, reveal)
     else:
-        chart = Histogram(), await category_bars(real, synthetic, reveal)
+        chart = Histogram(), await category_bars(real, synthetic, reveal, private=database.private)
     return Distribution(subject.table, str(subject.name), *chart)
 
 

@@ -95,7 +95,9 @@ async def _run_checks(
     metrics |= {metric for group in PROPERTIES for metric in group.own_metrics}
     waivers = [parse_waiver(text, database, metrics) for text in request.ignore]
     contexts = {
-        area: Context(request.reveal, max(1, sum(group.area == area for group, _ in rows)))
+        area: Context(
+            request.reveal, max(1, sum(group.area == area for group, _ in rows)), database.private
+        )
         for area in request.areas
     }
     checks = await gather(

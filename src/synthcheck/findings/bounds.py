@@ -143,7 +143,7 @@ async def _describe_strays(synthetic: Field, real: Field, numeric: bool, context
         kind = ("not a number" if numeric else "not a date") + likely_cause(strays, numeric)
     if not context.reveal:  # Text with digits in it may be a real value, garbled.
         words = [stray for stray in strays[:20] if not re.search(r"\d", str(stray))]
-        fine = await shareable(words, real, real_found.values)
+        fine = await shareable(words, real, real_found.values, context.private)
         strays = [word for word, safe in zip(words, fine, strict=True) if safe]
     examples = f" ({', '.join(map(quote, strays[:STRAYS_NAMED]))})" if strays else ""
     return f"{found.count:,} {kind}{examples}"

@@ -33,11 +33,15 @@ async def explain_invented(
     invented = offences.values.to_dict()
     examined = list(invented)[:VALUES_EXAMINED]
     causes = _causes(examined, valid)
-    safe = [True] * len(examined) if context.reveal else await shareable(examined, real, counts)
+    safe = (
+        [True] * len(examined)
+        if context.reveal
+        else await shareable(examined, real, counts, context.private)
+    )
     shown = [value for value, fine in zip(examined, safe, strict=True) if fine][:VALUES_NAMED]
     meant = [causes[value][1] for value in shown if value in causes]
     if not context.reveal:
-        fine = dict(zip(meant, await shareable(meant, real, counts), strict=True))
+        fine = dict(zip(meant, await shareable(meant, real, counts, context.private), strict=True))
         shown = [value for value in shown if value not in causes or fine[causes[value][1]]]
 
     where = "not among the declared values" if declared else "not in the real column"

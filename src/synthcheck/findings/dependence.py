@@ -12,7 +12,7 @@ import polars as pl
 
 from synthcheck.findings import chance
 from synthcheck.findings.diagnosis import Context, Diagnosis
-from synthcheck.findings.disclosure import COMMON_FROM
+from synthcheck.findings.disclosure import COMMON_FROM, common_levels
 from synthcheck.findings.shapes import no_gap
 from synthcheck.sources.column import Array
 from synthcheck.sources.tagged import python_values
@@ -66,10 +66,10 @@ async def explain_dependence(
         f"Cramér's V is {before:.2f} in the real data and {after:.2f} in the synthetic data."
     )
     cell = int((counts.synthetic / m - raked).argmax())
-    labels = [
-        _label(axes[0], int(p[cell]), counts.real[p == p[cell]].sum(), context)
+    labels = await gather(
+        _label(axes[0], int(p[cell]), np.bincount(p, counts.real), context)
         for axes, p in zip((rows, columns), places, strict=True)
-    ]
+    )
     if all(labels):
         seen = counts.real[cell]
         usual = (
@@ -115,9 +115,9 @@ def _change(before: float, after: float, opposite: bool = False) -> str:
     return "The dependence is changed"
 
 
-def _label(axis: Axis, group: int, real_rows: int, context: Context) -> str | None:
+async def _label(axis: Axis, group: int, real_rows: Array, context: Context) -> str | None:
     if isinstance(axis, Levels):
-        shown = context.reveal or real_rows >= COMMON_FROM
+        shown = context.reveal or (await common_levels(axis, real_rows))[group]
         return quote(python_values(axis.values.slice(group, 1))[0]) if shown else None
     assert isinstance(axis, Bins)
     last = len(axis.edges)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from synthcheck.errors import SynthcheckError
 from synthcheck.results import Status
 from synthcheck.sources import tagged
+from synthcheck.sources.table import Table
 from synthcheck.summaries.rows import SEPARATOR, Offences, RowTest
 from synthcheck.wording import counted, listed
 
@@ -18,10 +19,14 @@ ROWS_NAMED = 3
 
 @dataclass(frozen=True)
 class Context:
-    """Whether rare real values may be shown, and how many checks share the false alarm rate."""
+    """Whether rare real values may be shown, and how many checks share the false alarm rate.
+
+    `private` holds every table of real data in the run.
+    """
 
     reveal: bool = False
     checks: int = 1
+    private: tuple[Table, ...] = ()
 
     @property
     def alpha(self) -> float:
@@ -74,12 +79,19 @@ class Undefined(Exception):
         self.side, self.reason, self.error, self.breakdown = side, reason, error, breakdown or {}
 
 
-def require_values(real: int, synthetic: int, error: type[SynthcheckError] | None = None) -> None:
+def require_values(
+    real: int,
+    synthetic: int,
+    error: type[SynthcheckError] | None = None,
+    breakdown: dict[str, Any] | None = None,
+) -> None:
     """Stop a metric unless both sides have something to compare."""
     if not real:
-        raise Undefined("real", "The real data has no values to compare with.", error)
+        raise Undefined("real", "The real data has no values to compare with.", error, breakdown)
     if not synthetic:
-        raise Undefined("synthetic", "The synthetic data has no usable values here.", error)
+        raise Undefined(
+            "synthetic", "The synthetic data has no usable values here.", error, breakdown
+        )
 
 
 def require_rows(synthetic: int) -> None:

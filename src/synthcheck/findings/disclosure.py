@@ -3,17 +3,22 @@
 import datetime as dt
 import math
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from synthcheck.sources import tagged
-from synthcheck.sources.table import Field
+from synthcheck.sources.column import Array
+from synthcheck.sources.table import Field, Table
+from synthcheck.summaries.axes import Levels
 from synthcheck.summaries.base import gather, shared
-from synthcheck.summaries.counts import ValueCounts
+from synthcheck.summaries.counts import ValueCounts, known_counts
 from synthcheck.summaries.extent import Range
-from synthcheck.summaries.text import CountsOf
+from synthcheck.summaries.keys import Joined
+from synthcheck.summaries.variants import Variants
 
 COMMON_FROM = 5
 """A real value may be shown if at least so many real rows hold it."""
@@ -43,18 +48,37 @@ def near(value: Any, folded: Sequence[str]) -> list[int]:
     ]
 
 
-async def shareable(values: Sequence[Any], real: Field, counts: ValueCounts | None) -> list[bool]:
+def unjoined(real: Field) -> Field:
+    """Give a column in its own table. A join repeats a parent's value for each of its children."""
+    return real.table.inputs[real.position] if isinstance(real.table, Joined) else real
+
+
+async def common_levels(axis: Levels, rows: Array) -> Array:
+    """Mark the groups that may be named, given the real rows of each."""
+    common = rows >= COMMON_FROM
+    if (source := unjoined(axis.field)) is not axis.field:
+        own = await known_counts(source)
+        held = {} if own is None else own.to_dict()
+        places = np.flatnonzero(common)
+        values = tagged.python_values(axis.values.gather(places))
+        common[places] = [held.get(value, 0) >= COMMON_FROM for value in values]
+    return common
+
+
+async def shareable(
+    values: Sequence[Any], real: Field, counts: ValueCounts | None, private: tuple[Table, ...]
+) -> list[bool]:
     """Tell which values give away nothing rare, given the real column's counts if they are known.
 
-    A value that is not common in its column is also looked up in the table's other columns, in
-    case a generator has put a real cell in the wrong place.
+    A value that is not common in its column is also looked up in every column of its table and
+    of the `private` ones, in case a generator has put a real cell in the wrong place.
     """
-    return await _shareable(tuple(values), real, counts)
+    return await _shareable(tuple(values), real, counts, private)
 
 
 @shared
 async def _shareable(
-    values: tuple[Any, ...], real: Field, counts: ValueCounts | None
+    values: tuple[Any, ...], real: Field, counts: ValueCounts | None, private: tuple[Table, ...]
 ) -> list[bool]:
     if counts is None:
         return [value is None for value in values]
@@ -64,17 +88,28 @@ async def _shareable(
     if not doubtful:
         return [True] * len(values)
     rare = [fold(v) for v in tagged.python_values(known.where(known.counts < COMMON_FROM).values)]
-    texts = tuple(sorted({text for v in doubtful for text in (str(v), str(v).strip())}))
-    texts = tuple(text for text in texts if len(text) >= SHORTEST_FRAGMENT)
-    table = real.table
-    others = (field for field in table.fields() if texts and not table.is_nested(field.position))
-    elsewhere = {
-        text.strip()
-        for found in await gather(CountsOf(field, texts) for field in others)
-        for text in found.where(found.counts < COMMON_FROM).values
-    }
-    hidden = [v for v in doubtful if str(v).strip() in elsewhere or _resembles(v, rare)]
+    elsewhere = await _rare_anywhere({str(value) for value in doubtful}, (real.table, *private))
+    hidden = [v for v in doubtful if str(v) in elsewhere or _resembles(v, rare)]
     return [value not in hidden for value in values]
+
+
+async def _rare_anywhere(texts: set[str], tables: tuple[Table, ...]) -> set[str]:
+    """Find the texts that are variants of a rare cell. A short number tells nothing of anyone."""
+    telling = tuple(
+        text
+        for text in sorted(texts)
+        if len(text.strip()) >= SHORTEST_FRAGMENT or any(map(str.isalpha, text))
+    )
+    fields = (
+        field
+        for table in dict.fromkeys(tables)
+        for field in table.fields()
+        if telling and not table.is_nested(field.position)
+    )
+    most = Counter[tuple[str, str]]()
+    for found in await gather(Variants(field, telling) for field in fields):
+        most |= found
+    return {text for (text, _), rows in most.items() if rows < COMMON_FROM}
 
 
 def _resembles(value: Any, rare: list[str]) -> bool:

@@ -3,8 +3,11 @@
 from typing import Any
 
 from synthcheck.dataset.database import ColumnPair, TablePair
+from synthcheck.dataset.settle import for_parsing
+from synthcheck.dataset.spelling import AmbiguousSpellingError, best_spelling
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, passing
 from synthcheck.single_table.base import SingleTableMetric, open_one_table
+from synthcheck.sources.dates import DATE_SPELLINGS
 from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.census import Census, kind_of
@@ -44,6 +47,8 @@ class TableStructure(SingleTableMetric):
         value = (len(present) - len(changes)) / union if union else 1.0
 
         async def explain(context: Context) -> Diagnosis:
+            if table.disjoint:
+                return Diagnosis("fail", table.disjoint, 2 - value)
             sentences = [f"The synthetic table lacks {_columns(lacking)}."] * bool(
                 lacking
             ) + changes
@@ -73,10 +78,25 @@ async def _type_change(column: ColumnPair) -> str | None:
     real, synthetic = await gather(map(_logical_type, fields))
     if real is None or synthetic is None or real == synthetic:
         return None
+    if (real, synthetic) == ("dates", "text") and await _has_other_format(column):
+        return None
     return (
         f"Column {quote(column.name)} holds {real} in the real table "
         f"and {synthetic} in the synthetic one."
     )
+
+
+async def _has_other_format(column: ColumnPair) -> bool:
+    """Recognise text that only breaks the declared format, which has a check of its own."""
+    if column.spec.datetime_format is None:
+        return False
+    if column.synthetic.table.untyped:
+        return True
+    try:
+        best = await best_spelling(for_parsing(column.synthetic, column.markers), DATE_SPELLINGS)
+    except AmbiguousSpellingError:
+        return True
+    return best is not None and best.fits
 
 
 async def _logical_type(field: Field) -> str | None:

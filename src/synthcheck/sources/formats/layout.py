@@ -14,6 +14,7 @@ HEAD_ROWS = 200
 MOST_CAPTIONS = 100
 FIGURE = re.compile(r"[-+]?\.?\d[-+\d.,:/ TeEZ]*")
 """A number or a date, roughly."""
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
 _REMARK = re.compile(r"#|sep=.?$|```")
 
 Rows = Sequence[Sequence[str]]
@@ -38,6 +39,11 @@ def find_layout(rows: Rows, path: Path) -> Layout:
     names, below = list(rows[header]), rows[header + 1 :]
     if _is_data(names, below):
         raise InputError(f"The first row of {path} looks like data. Add a row of column names.")
+    if _is_text_record(names, below):
+        raise InputError(
+            f"The first row of {path} looks like data: a cell is an e-mail address or recurs in "
+            "its column. Add a row of column names, or rename that column."
+        )
     while not names[-1] and not any(_column(below, len(names) - 1)):
         names.pop()  # A separator at the end of each line.
     notes = []
@@ -90,6 +96,16 @@ def _is_data(row: Sequence[str], below: Rows) -> bool:
         and _recurs([cell * (not figure) for cell, figure in zip(row, figures, strict=True)], below)
         and all(figures[i] == _holds_figures(below, i) for i, cell in enumerate(row) if cell)
     )
+
+
+def _is_text_record(row: Sequence[str], below: Rows) -> bool:
+    """Recognise an address or a recurring word, unless a word above figures shows a header."""
+    words = [cell * (not FIGURE.fullmatch(cell) and cell not in USUAL_MARKERS) for cell in row]
+    if any(word and _holds_figures(below, i) for i, word in enumerate(words)):
+        return False
+    # Files that were joined end to end repeat their whole header.
+    others = [line for line in below if len(row) == 1 or list(line) != list(row)]
+    return any(map(_EMAIL.fullmatch, words)) or _recurs(words, others)
 
 
 def _is_units(row: Sequence[str], below: Rows) -> bool:
