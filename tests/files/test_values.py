@@ -190,3 +190,19 @@ def test_open_ended_category_is_pointed_out():
     real, fresh = (["common"] * 200 + [f"{side}{i}" for i in range(20)] for side in ("r", "new"))
     assert "free text" in said(judged(frame_of(real), frame_of(fresh)))
     assert "free text" not in said(judged(frame_of(real), frame_of(["invented"] * 200)))
+
+
+@pytest.mark.parametrize(
+    ("codes", "typed", "invalid"),
+    [
+        (["1", "2", "A"], [1, 2], 0),
+        (["1", "2", "A"], [1.0, 3.0], 1),
+        (["007", "12", "A"], [7, 12], 1),
+        (["007", "010"], [7, 10], 2),
+        (["True", "False", "maybe"], [True, False], 0),
+    ],
+)
+def test_codes_in_a_text_file_against_a_typed_table(tmp_path, codes, typed, invalid):
+    real = written(tmp_path / "real.csv", "\n".join(["code", *codes * 10]))
+    result = synthcheck.evaluate(real, pl.DataFrame({"code": typed}), only="validity")
+    assert check_of(result, "CategoryAdherence", "code").failed_rows == invalid

@@ -30,6 +30,7 @@ from synthcheck.single_column import (
     DatetimeFormatAdherence,
     KeyUniqueness,
     KSComplement,
+    MissingValueSimilarity,
     RangeCoverage,
     RegexFormatAdherence,
     StatisticSimilarity,
@@ -292,3 +293,11 @@ def test_an_average_counts_a_broken_column_as_zero():
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("metric", "real"), [(MissingValueSimilarity, 0), (StatisticSimilarity, 2)]
+)
+def test_a_breakdown_keeps_its_keys_without_synthetic_rows(metric, real):
+    found = metric.compute_breakdown(pd.Series([1.0, 3.0]), pd.Series([], dtype=float))
+    assert found == pytest.approx({"score": NAN, "real": real, "synthetic": NAN}, nan_ok=True)

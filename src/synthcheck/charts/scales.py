@@ -39,9 +39,10 @@ def round_scale(low: float, high: float, bins: int, dtype: pl.DataType) -> Scale
     if isinstance(dtype, pl.Datetime):
         return _calendar(low / per_second(dtype), high / per_second(dtype), bins, per_second(dtype))
     width = high / bins - low / bins or abs(high) / 10 or 1
-    step = round_step(min(max(width, abs(high) * 1e-13, 1e-300), 1e307))
     if dtype.is_integer():
-        step = 1 if low == high else max(step, 1)
+        width = 1 if low == high else max(width, 1)
+    # Cuts that are any closer would be the same float.
+    step = round_step(min(max(width, abs(high) * 1e-13, 1e-300), 1e307))
     multiples = range(math.floor(low / step), math.floor(high / step + 1e-9) + 2)
     cuts = [float(f"{step * multiple:.15g}") for multiple in multiples]
     # A float32 0.7 is below the float64 0.7, and belongs above that cut.

@@ -1,11 +1,14 @@
 """Reading columns as categories or keys, which are equal only if their values are."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
 
 from synthcheck.dataset.common import Markers, Settled, comparable, flat_kinds, for_parsing
 from synthcheck.dataset.spelling import AmbiguousSpellingError, Spelled, best_spelling
 from synthcheck.metadata import ColumnSpec
-from synthcheck.sources import dates
+from synthcheck.sources import dates, tagged
 from synthcheck.sources.column import Kind
 from synthcheck.sources.containers import to_column
 from synthcheck.sources.numbers import EXACT_SPELLINGS, WHOLE_SPELLINGS, Boolean, Whole
@@ -20,6 +23,16 @@ from synthcheck.wording import listed, quote
 
 KEY = ColumnSpec("id")
 MOST_CATEGORIES = 20_000
+
+
+@dataclass(frozen=True)
+class AsWritten(Spelling):
+    """Numbers as a text file would hold them, to be compared with its codes."""
+
+    kind = "text"
+
+    def parse(self, text: pl.Series) -> pl.Series:
+        return text.str.strip_prefix(tagged.TAGS["number"])
 
 
 @shared
@@ -47,6 +60,11 @@ async def as_discrete(
     except AmbiguousSpellingError:
         if known:  # Otherwise the texts can be compared without knowing what they stand for.
             raise
+    if untyped[0] or (kinds[0] == "mixed" and any(untyped)):
+        texts = tuple(
+            field.read(spelling=AsWritten()) if kind in ("number", "mixed") else field
+            for field, kind in zip(texts, kinds, strict=True)
+        )
     settled = Settled(texts) if markers is not None else await _match_markers(texts)
     return Settled(await comparable(settled.fields), settled.notes)
 
@@ -86,7 +104,10 @@ async def _parse(
         return None
     if untyped[0]:
         best = await best_spelling(for_parsing(lead, markers), spellings)
-        if best is None or not best.fits or await _loses_meaning(best):
+        if best is None or await _loses_meaning(best):
+            return None
+        # Booleans and dates have no one written form, so they are parsed even among other words.
+        if not best.fits and (best.spelling.kind == "number" or best.spelling.kind not in known):
             return None
         lead, spellings = best.field, _spellings([best.spelling.kind], spec)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from synthcheck.engine.passes import Progress
 from synthcheck.errors import InputError, InputTypeError
-from synthcheck.evaluation.options import Texts
+from synthcheck.evaluation.options import Missing, Texts
 from synthcheck.evaluation.ranking import ranked
 from synthcheck.evaluation.running import Run
 from synthcheck.output import PathLike
@@ -28,7 +28,7 @@ def evaluate(
     junit: PathLike | None = None,
     invalid_rows: PathLike | None = None,
     reveal: bool = False,
-    missing: Texts = None,
+    missing: Missing = None,
     encoding: str | None = None,
     memory: int | str | None = None,
     spark: str | None = None,
@@ -50,7 +50,7 @@ def evaluate(
         junit: A file in which to save a JUnit test case for each check.
         invalid_rows: A `.csv` or `.parquet` file for each offending synthetic row, with reasons.
         reveal: Let messages and charts hold real values that fewer than 5 real rows share.
-        missing: The texts that stand for a missing value, instead of the usual ones.
+        missing: The texts or numbers that stand for a missing value, instead of the usual ones.
         encoding: The encoding of text files, if it is not UTF-8.
         memory: The memory to stay within, in bytes or as in `"2GB"`. Larger files are streamed.
         spark: A Spark master, such as `"local[*]"`, with which to read the paths.

@@ -6,13 +6,13 @@ from synthcheck.dataset import binding
 from synthcheck.dataset.infer import date_format
 from synthcheck.dataset.names import named_fields
 from synthcheck.engine import run
-from synthcheck.evaluation.options import Texts, as_tuple
+from synthcheck.evaluation.options import Missing, as_tuple
 from synthcheck.sources.files import FileOptions
 from synthcheck.sources.opening import open_database
 
 
 def infer_metadata(
-    real: Any, *, missing: Texts = None, encoding: str | None = None
+    real: Any, *, missing: Missing = None, encoding: str | None = None
 ) -> dict[str, Any]:
     """Give what `evaluate` would assume about the real data, in SDV's format. It holds no value."""
     tables = open_database(real, "real", FileOptions(encoding))

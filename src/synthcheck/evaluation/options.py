@@ -14,11 +14,14 @@ from synthcheck.wording import listed, quote, suggestion
 SCORED_AREAS = ("validity", "quality")
 
 Texts = str | Iterable[str] | None
+Missing = str | float | Iterable[str | float] | None
 
 
-def as_tuple(given: Texts) -> tuple[str, ...]:
-    """Take one text or several."""
-    return () if given is None else (given,) if isinstance(given, str) else tuple(map(str, given))
+def as_tuple(given: Missing) -> tuple[str, ...]:
+    """Take one value or several, as text."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return tuple(map(str, given))
+    return () if given is None else (str(given),)
 
 
 def chosen_areas(only: Texts) -> tuple[str, ...]:
@@ -42,7 +45,8 @@ def thresholds(fail_under: Mapping[str, Any] | Texts, areas: tuple[str, ...]) ->
     for area, score in fail_under.items():
         if area not in SCORED_AREAS:
             raise InputError(
-                f"fail-under takes validity=SCORE or quality=SCORE, not {quote(area)}."
+                f"fail-under takes validity=SCORE or quality=SCORE, not {quote(area)}. "
+                "In Python, pass a dict such as {'quality': 0.9}."
             )
         if area not in areas:
             raise InputError(f"fail-under names {area}, which is not among the areas to check.")

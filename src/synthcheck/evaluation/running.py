@@ -11,6 +11,7 @@ from synthcheck.errors import InputError
 from synthcheck.evaluation.invalid_rows import extracting
 from synthcheck.evaluation.judging import Request, judge
 from synthcheck.evaluation.options import (
+    Missing,
     Texts,
     as_tuple,
     chosen_areas,
@@ -43,7 +44,7 @@ class Run:
     junit: PathLike | None = None
     invalid_rows: PathLike | None = None
     reveal: bool = False
-    missing: Texts = None
+    missing: Missing = None
     encoding: str | None = None
     memory: int | str | None = None
     spark: str | None = None

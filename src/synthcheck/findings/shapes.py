@@ -25,6 +25,7 @@ MATERIAL_SHARE = 0.005
 """A smaller group matters too if it holds this share of one side, and half or less of the other."""
 CATEGORIES_NAMED = 3
 FEWEST_ROWS_FOR_POSITIONS = 30
+TRIMMED_SHARES = (0.05, 0.95)
 
 
 def no_gap(expected: float | None, beyond_chance: bool = False) -> Diagnosis:
@@ -99,7 +100,17 @@ async def explain_distribution(
     points = await spaced_values(real)
     gap, ranks = await both(distribution_gap(real, synthetic), Ranks(real, points, points))
     extent, shape = await both(Extent(real, finite=True), Storage(real))
-    return judge_gap(gap, ranks[1] / n, (n, m), shape.values.dtype, extent, "values", context)
+    shares = ranks[1] / n
+    extent = _without_outliers(extent, np.sort(points), np.sort(shares), gap.at)
+    return judge_gap(gap, shares, (n, m), shape.values.dtype, extent, "values", context)
+
+
+def _without_outliers(extent: Range, points: Array, shares: Array, at: float) -> Range:
+    """Narrow the range that a position is rounded against to a few times that of most rows."""
+    middle = points[shares.searchsorted(TRIMMED_SHARES).clip(max=len(points) - 1)].tolist()
+    low, high = min(middle[0], at), max(middle[1], at)
+    reach = 2 * (high - low)
+    return Range(max(extent.low, low - reach), min(extent.high, high + reach)) if reach else extent
 
 
 def judge_gap(
@@ -153,7 +164,8 @@ def compare_sizes(real: ValueCounts, synthetic: ValueCounts, noun: str) -> Score
     gap, rows = widest_gap(sizes, through), (real.rows, synthetic.rows)
 
     async def explain(context: Context) -> Diagnosis:
-        extent = Range(int(sizes[0]), int(sizes[-1]))
-        return judge_gap(gap, through[0] / real.rows, rows, pl.Int64(), extent, noun, context)
+        shares = through[0] / real.rows
+        extent = _without_outliers(Range(int(sizes[0]), int(sizes[-1])), sizes, shares, gap.at)
+        return judge_gap(gap, shares, rows, pl.Int64(), extent, noun, context)
 
     return Score(1 - gap.size, explain=explain)

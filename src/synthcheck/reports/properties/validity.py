@@ -7,6 +7,7 @@ from typing import Any
 from synthcheck.column_pairs import CardinalityBoundaryAdherence, ReferentialIntegrity
 from synthcheck.dataset.database import ColumnPair, Database, TablePair
 from synthcheck.findings.diagnosis import Score
+from synthcheck.findings.gaps import measure_gaps
 from synthcheck.metadata import Name
 from synthcheck.metadata.model import key_label
 from synthcheck.reports.properties.base import Property, Settings, Task
@@ -16,6 +17,7 @@ from synthcheck.single_column import (
     CategoryAdherence,
     DatetimeFormatAdherence,
     KeyUniqueness,
+    MissingValueSimilarity,
     RegexFormatAdherence,
     SingleColumnMetric,
 )
@@ -69,6 +71,19 @@ def _column_tasks(table: TablePair, column: ColumnPair) -> Iterator[Task]:
         yield format_task(RegexFormatAdherence, spec.regex_format)
 
 
+def _gap_tasks(table: TablePair, database: Database) -> Iterator[Task]:
+    """Plan a look at the missing cells of the columns that are neither keys nor distributions."""
+    references = [
+        link.child_key for link in database.metadata.relationships if link.child == table.name
+    ]
+    keys = {name for key in (*table.spec.keys, *references) for name in key}
+    for name, column in table.columns.items():
+        if name in table.spec.columns and not (
+            name in keys or column.spec.statistical or column.absent
+        ):
+            yield _task(MissingValueSimilarity, [column], partial(measure_gaps, column), False)
+
+
 async def _plan_validity(database: Database, settings: Settings) -> list[Task]:
     tasks = []
     for table in database.tables.values():
@@ -76,6 +91,8 @@ async def _plan_validity(database: Database, settings: Settings) -> list[Task]:
         tasks += [
             task for column in table.columns.values() for task in _column_tasks(table, column)
         ]
+        if settings.thorough:
+            tasks += _gap_tasks(table, database)
     return tasks
 
 

@@ -1,5 +1,6 @@
 """MissingValueSimilarity."""
 
+import math
 from functools import partial
 
 from synthcheck.dataset.settle import as_discrete
@@ -21,8 +22,11 @@ class MissingValueSimilarity(SingleColumnMetric):
     @staticmethod
     async def measure(real: Field, synthetic: Field) -> Score:
         before, after = await gather(map(Census, (real, synthetic)))
-        require_values(before.rows, after.rows)
-        shares = {"real": before.missing / before.rows, "synthetic": after.missing / after.rows}
+        shares = {
+            side: cells.missing / cells.rows if cells.rows else math.nan
+            for side, cells in (("real", before), ("synthetic", after))
+        }
+        require_values(before.rows, after.rows, breakdown=shares)
         value = 1 - abs(shares["real"] - shares["synthetic"])
         return Score(value, shares, partial(explain_missing, before, after))
 

@@ -34,9 +34,11 @@ class StatisticSimilarity(SingleColumnMetric):
         check_statistic(statistic)
         extent, cells = await both(Extent(real, finite=True), Census(synthetic))
         check_varies(extent.width)
-        require_values(not extent.empty, cells.values)
+        filled = {real: not extent.empty, synthetic: bool(cells.values)}
 
         async def of(field: Field) -> float:
+            if not filled[field]:
+                return math.nan
             if statistic == "median":
                 return await median(field)
             spread = await Moments(field)
@@ -44,6 +46,8 @@ class StatisticSimilarity(SingleColumnMetric):
 
         unit = 1000 if getattr((await Storage(real)).values.dtype, "time_unit", "") == "us" else 1
         before, after = await gather(map(of, (real, synthetic)))
+        breakdown = {"real": before * unit, "synthetic": after * unit}
+        require_values(filled[real], filled[synthetic], breakdown=breakdown)
         return similarity(before * unit, after * unit, extent.width * unit)
 
 
