@@ -14,7 +14,7 @@ from synthcheck.engine.local import Local
 from synthcheck.engine.routes import routes, sources_of
 from synthcheck.sources.lazy import ScanTable, SparkTable
 from synthcheck.sources.table import Table
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import Summary, Turn
 from synthcheck.summaries.census import Storage
 
 if TYPE_CHECKING:
@@ -85,6 +85,7 @@ class Passes:
             if not self._on_spark(table) and local.holds(table)
         }
         if at_hand := [request for request in requests if sources[request] <= held]:
+            at_hand = [request for request in at_hand if request.turn < Turn.LATE] or at_hand
             large = any(local.height(table) >= ROWS_WORTH_THREADS for table in held)
             self._number += large and held == tables
             fill_batch(at_hand, local.whole, states, self._pool if large else None, self._tick)

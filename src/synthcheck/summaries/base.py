@@ -28,7 +28,7 @@ class Request(Generic[T]):
 
 
 class Turn(IntEnum):
-    """Which of the waiting requests get the next pass over a stream. It changes no answer."""
+    """Which of the waiting requests get the next pass. It changes no answer."""
 
     EARLY = 0
     """It stops after a few batches, so what follows from it can join the next full pass."""
