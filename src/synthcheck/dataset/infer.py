@@ -19,7 +19,7 @@ from synthcheck.sources.dates import DATE_SPELLINGS, Dates
 from synthcheck.sources.numbers import EXACT_SPELLINGS, Boolean, Whole
 from synthcheck.sources.table import Field, Table
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import Cells, Census, Sample, Storage, kind_of
+from synthcheck.summaries.census import Cells, Census, Sample, Storage, kind_of, rough_kind_of
 from synthcheck.summaries.counts import FewCounts, ValueCounts, known_counts
 from synthcheck.summaries.digits import CodeLike
 from synthcheck.summaries.extent import Extent
@@ -235,5 +235,5 @@ async def by_dtype(table: Table) -> TableSpec:
     if table.untyped:
         return await infer_table(fields, None)
     sdtypes = {"number": "numerical", "datetime": "datetime", "boolean": "boolean"}
-    kinds = zip(fields, await gather(map(kind_of, fields.values())), strict=True)
+    kinds = zip(fields, await gather(map(rough_kind_of, fields.values())), strict=True)
     return TableSpec({name: ColumnSpec(sdtypes.get(kind, "categorical")) for name, kind in kinds})

@@ -37,6 +37,7 @@ class Passes:
     ) -> None:
         self._progress, self._master = progress, spark
         self._number = 0
+        self._sources: dict[Summary[Any], set[Table]] = {}
         self._cleanup = ExitStack()
         self._local = Local(
             MEMORY.get() if memory is None else parse_size(memory), self._cleanup, self._tick
@@ -77,7 +78,7 @@ class Passes:
         the pass that the others are waiting for.
         """
         local, states = self._local, States()
-        sources = {request: sources_of(request) for request in requests}
+        sources = self._sources = {r: self._sources.get(r) or sources_of(r) for r in requests}
         tables = set().union(*sources.values())
         held = {
             table

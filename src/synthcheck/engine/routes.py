@@ -62,7 +62,8 @@ def sources_of(request: Summary[Any]) -> set[Table]:
     """Give the stored tables that a request reads."""
     if keys := request.keys:
         return set().union(*(key[0].table.sources() for key in keys))
-    return next(held_fields(request)).table.sources()
+    first = next(iter(vars(request).values()))
+    return (first if isinstance(first, Field) else next(held_fields(request))).table.sources()
 
 
 def routes(requests: Iterable[Summary[Any]]) -> Iterator[tuple[Route, list[Summary[Any]]]]:

@@ -10,7 +10,7 @@ from synthcheck.single_table.base import SingleTableMetric, open_one_table
 from synthcheck.sources.dates import DATE_SPELLINGS
 from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import Census, kind_of
+from synthcheck.summaries.census import Census, kind_of, rough_kind_of
 from synthcheck.wording import listed, quote
 
 KINDS = {
@@ -72,7 +72,7 @@ async def _type_change(column: ColumnPair) -> str | None:
     untyped = any(field.table.untyped for field in stored)
     if untyped and not column.spec.continuous:
         return None  # A text file's cells are read as whatever the other side holds.
-    if not untyped and len(set(await gather(map(kind_of, stored)))) == 1:
+    if not untyped and len(set(await gather(map(rough_kind_of, stored)))) == 1:
         return None
     fields = await column.read() if column.spec.continuous else stored
     real, synthetic = await gather(map(_logical_type, fields))

@@ -1,5 +1,6 @@
 """Dictionary coding: values become small integers, which NumPy counts and combines quickly."""
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,8 @@ def encode(values: pl.Series) -> tuple[pl.Series, Array]:
     if dtype.is_temporal() or dtype == pl.Boolean:
         levels, codes = encode(values.cast(pl.UInt8 if dtype == pl.Boolean else pl.Int64))
         return levels.cast(dtype), codes
-    if dtype.is_integer() and dtype != pl.Int128 and (narrow := _offsets(values)):
-        return narrow
+    if dtype.is_integer() and dtype != pl.Int128 and (narrow := _offsets([values])):
+        return narrow[0], narrow[1][0]
     if len(values) <= FEW or dtype == pl.Int128:
         cells = values.to_list()
         index = {value: code for code, value in enumerate(dict.fromkeys(cells))}
@@ -53,23 +54,34 @@ def _encode_by_hash(values: pl.Series) -> tuple[pl.Series, Array]:
     return levels, indices.to_numpy()
 
 
-def _offsets(values: pl.Series) -> tuple[pl.Series, Array] | None:
-    low, high = values.min(), values.max()
-    if not isinstance(low, int) or not isinstance(high, int):
+def _offsets(parts: list[pl.Series]) -> tuple[pl.Series, list[Array]] | None:
+    """Code integers of a narrow range by their distance from its start, if possible from 0."""
+    ends = [end for part in parts for end in (part.min(), part.max()) if isinstance(end, int)]
+    if not ends or max(ends) - min(ends) > 2 * sum(map(len, parts)) or max(ends) >= 2**63 - 1:
         return None
-    if high - low > 2 * len(values) or high >= 2**63 - 1:
-        return None
-    levels = pl.Series(np.arange(low, high + 1)).cast(values.dtype)
-    if values.null_count():
-        levels, values = levels.extend_constant(None, 1), values.cast(pl.Int64).fill_null(high + 1)
-    codes = np.empty(len(values), code_type(len(levels)))
-    np.subtract(values.to_numpy(), low, out=codes, dtype=np.int64, casting="unsafe")
+    low, high = min(ends), max(ends)
+    low = 0 if 0 <= low <= high - low else low
+    levels = pl.Series(np.arange(low, high + 1)).cast(parts[0].dtype)
+    if any(part.has_nulls() for part in parts):
+        levels = levels.extend_constant(None, 1)
+        parts = [part.cast(pl.Int64).fill_null(high + 1) for part in parts]
+    cells = [part.to_numpy() for part in parts]
+    if not low and parts[0].dtype != pl.UInt64:
+        return levels, cells
+    codes = [np.empty(len(part), code_type(len(levels))) for part in parts]
+    for part, out in zip(cells, codes, strict=True):
+        np.subtract(part, low, out=out, dtype=np.int64, casting="unsafe")
     return levels, codes
 
 
 def count_codes(codes: Array, levels: int) -> Array:
     """Count how often each code occurs."""
-    if codes.itemsize == 1 and len(codes) > 8 * BLOCK and codes.flags.c_contiguous:
+    if (
+        codes.itemsize == 1
+        and levels <= 256
+        and len(codes) > 8 * BLOCK
+        and codes.flags.c_contiguous
+    ):
         # Two one-byte codes are counted in one step.
         even = len(codes) & ~1
         pairs = count_codes(codes[:even].view(np.uint16), 256 * levels).reshape(levels, 256)
@@ -90,6 +102,10 @@ def add_up(codes: Array, counts: Array, levels: int) -> Array:
 def encode_together(parts: list[pl.Series]) -> tuple[pl.Series, list[Array]]:
     """Code several series of one type against one dictionary."""
     dtype = next((part.dtype for part in parts if part.dtype != pl.Null), pl.Null())
+    if dtype.is_integer() and dtype != pl.Int128:
+        narrow = _offsets([part.cast(dtype) for part in parts])
+        if narrow is not None:
+            return narrow
     joined = parts[0].cast(dtype).clone()
     for part in parts[1:]:
         joined.append(part.cast(dtype))
@@ -100,9 +116,9 @@ def encode_together(parts: list[pl.Series]) -> tuple[pl.Series, list[Array]]:
 
 def positions(values: pl.Series, among: pl.Series) -> Array:
     """Find each value in a series of distinct ones; -1 where it is absent. Null equals null."""
-    if len(values) + len(among) <= FEW and values.dtype == among.dtype == pl.String:
+    if max(len(values), len(among)) <= FEW and values.dtype == among.dtype == pl.String:
         places = {value: place for place, value in enumerate(among.to_list())}
-        return np.array([places.get(value, -1) for value in values.to_list()], np.int64)
+        return np.fromiter(map(places.get, values.to_list(), repeat(-1)), np.int64, len(values))
     levels, (known, asked) = encode_together([among, values])
     lookup = np.full(len(levels), -1, np.int64)
     lookup[known] = np.arange(len(among))

@@ -33,12 +33,14 @@ class Column:
 
     `strays` lines up with `values`. It holds the text of cells that are not of the column's type,
     where `values` is null. A `mixed` column holds values of several types as tagged text.
+    `floats` is the same cells with NaN for null, where the user held them so.
     """
 
     values: pl.Series
     codes: Array | None = None
     strays: pl.Series | None = None
     mixed: bool = False
+    floats: Array | None = None
 
     def __len__(self) -> int:
         return len(self.values if self.codes is None else self.codes)
@@ -83,7 +85,7 @@ class Column:
         if self.codes is not None:
             return replace(self, codes=self.codes.take(rows))
         strays = None if self.strays is None else self.strays[rows]
-        return replace(self, values=self.values[rows], strays=strays)
+        return replace(self, values=self.values[rows], strays=strays, floats=None)
 
 
 def blank(rows: int) -> Column:

@@ -10,8 +10,16 @@ import polars as pl
 
 from synthcheck.errors import InputTypeError
 from synthcheck.sources.coding import code_type, encode, encode_together
-from synthcheck.sources.column import Array, Column, look_up
+from synthcheck.sources.column import Array, Column, Kind, look_up
 from synthcheck.sources.objects import NESTED_TYPES, from_objects
+
+NUMPY_KINDS: dict[str, Kind] = {
+    "i": "number",
+    "u": "number",
+    "f": "number",
+    "b": "boolean",
+    "M": "datetime",
+}
 
 
 def is_instance(value: object, module: str, *classes: str) -> bool:
@@ -47,9 +55,19 @@ def holds_nested(cells: Any) -> bool:
     if isinstance(cells, pl.Series) and cells.dtype != pl.Object:
         return cells.dtype.is_nested() or cells.dtype == pl.Binary
     if isinstance(getattr(cells, "dtype", None), np.dtype):
-        first = np.asarray(cells)[:: len(cells) // 100 + 1] if cells.dtype == object else ()
+        first = np.asarray(cells)[:: len(cells) // 32 + 1] if cells.dtype == object else ()
         return any(isinstance(cell, NESTED_TYPES) for cell in first)
     return to_column(cells.iloc[:0] if hasattr(cells, "iloc") else cells[:0]).kind == "nested"
+
+
+def evident_kind(cells: Any) -> Kind | None:
+    """Give the kind that a pandas column plainly has. Text may yet turn out to be mixed."""
+    dtype = getattr(cells, "dtype", None)
+    if not isinstance(dtype, np.dtype):
+        return None
+    if dtype.kind == "O" and str in map(type, np.asarray(cells)[:: len(cells) // 16 + 1]):
+        return "text"
+    return NUMPY_KINDS.get(dtype.kind)
 
 
 def from_polars(values: pl.Series) -> Column:
@@ -87,6 +105,8 @@ def _from_numpy(cells: Array) -> Column:
     if cells.dtype.kind not in "biufmM" or cells.itemsize > 8:
         return from_objects(cells.astype(object, copy=False))
     cells = cells.astype(cells.dtype.newbyteorder("="), copy=False)
+    if cells.dtype == np.float64:
+        return Column(pl.Series(cells, nan_to_null=True), floats=cells)
     return from_polars(pl.Series(cells, nan_to_null=True))
 
 
@@ -122,7 +142,7 @@ def _from_codes(levels: Column, codes: Array) -> Column:
     values = levels.flat()
     values = values.clear(1).append(values)
     shifted = np.add(codes, 1, dtype=code_type(len(values)), casting="unsafe")
-    return replace(levels, values=values, codes=shifted)
+    return replace(levels, values=values, codes=shifted, floats=None)
 
 
 def _from_pandas(cells: Any) -> Column:

@@ -19,7 +19,7 @@ SECONDS_FOR_A_CHARACTER = 1e-5
 LARGEST_PATTERN = 100_000
 """Characters, with each counted repeat written out, as the matcher does."""
 _PIECE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)(?:,\d*)?\}|.", re.DOTALL)
-# Patterns built only from these pieces mean the same to Polars as to Python, on printable ASCII.
+# Patterns built only from these pieces mean the same to Polars as to Python, on ASCII text.
 _ESCAPE = r"\\[dws.\-+*?()\[\]{}|^$\\]"
 _CLASS = rf"\[\^?(?:\w-\w|[\w .@/+#]|{_ESCAPE})+-?\]"
 _REPEAT = r"(?:[*+?]|\{\d{1,2}(?:,\d{0,2})?\})?"
@@ -62,8 +62,11 @@ class Pattern:
         """Mark the cells that do not match, or that capture something outside `allowed`."""
         doubtful = cells.is_not_null()
         wrong = np.zeros(len(cells), bool)
-        if len(cells) > 1000 and self._is_portable():
-            doubtful = cells.str.contains("[^ -~]").fill_null(False)
+        if len(cells) > 100 and self._is_portable():
+            # The two differ beyond ASCII, and in whether some control characters are spaces.
+            doubtful = (cells.str.len_bytes() != cells.str.len_chars()).fill_null(False)
+            if r"\s" in self.text:
+                doubtful |= cells.str.contains(r"[\x1c-\x1f]").fill_null(False)
             wrong = ~cells.str.contains(f"^(?:{self.text})$").fill_null(True).to_numpy()
         rows = doubtful.arg_true()
         wrong[rows.to_numpy()] = [

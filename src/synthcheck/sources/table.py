@@ -9,8 +9,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 
 from synthcheck.metadata import Name
-from synthcheck.sources.column import Array, Column, blank
-from synthcheck.sources.containers import holds_nested, to_column
+from synthcheck.sources.column import Array, Column, Kind, blank
+from synthcheck.sources.containers import evident_kind, holds_nested, to_column
 from synthcheck.sources.reading import Reading
 from synthcheck.wording import quote
 
@@ -51,6 +51,10 @@ class Table:
     def is_nested(self, position: int) -> bool:
         """Tell whether a column holds lists, records or bytes."""
         return False
+
+    def evident_kind(self, position: int) -> Kind | None:
+        """Give a column's kind, with mixed as text, if that can be told without reading it."""
+        return None
 
     def column(self, batch: "Batch", position: int) -> Column:
         """Give a batch's cells of a column, as stored."""
@@ -127,6 +131,9 @@ class MemoryTable(StoredTable):
     def is_nested(self, position: int) -> bool:
         return holds_nested(self._cells(position))
 
+    def evident_kind(self, position: int) -> Kind | None:
+        return None if position == ABSENT else evident_kind(self._cells(position))
+
     def row_numbers(self) -> Array | None:
         """Give each row's position in the whole table, or None where rows have no order."""
         return np.arange(self.height) if self._numbers is None else self._numbers()
@@ -146,10 +153,11 @@ class DerivedTable(Table):
         super().__init__(names, inputs[0].table.label)
         self.keys = keys
         self.inputs = inputs
+        tables = {key[0].table for key in keys} or {inputs[0].table}
+        self._sources = {source for table in tables for source in table.sources()}
 
     def sources(self) -> set[Table]:
-        tables = {key[0].table for key in self.keys} or {self.inputs[0].table}
-        return set().union(*(table.sources() for table in tables))
+        return self._sources
 
     def needs(self, position: int) -> Key:
         """Give the inputs of one column."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from synthcheck.sources.coding import code_type, positions
+from synthcheck.sources.coding import FEW, code_type, positions
 from synthcheck.sources.column import BLOCK, Array, look_up
 from synthcheck.sources.table import Batch, Field, per_batch
 from synthcheck.summaries.base import both, shared
@@ -31,6 +31,9 @@ class Levels:
 
     def assign(self, batch: Batch) -> Array:
         """Give each row's group."""
+        column = batch.column(self.field)
+        if column.codes is None and len(column) <= FEW:
+            return positions(column.values, self.values)
         dictionary, codes = coded(batch, self.field)
         return look_up(positions(dictionary, self.values).astype(code_type(self.size)), codes)
 

@@ -36,6 +36,11 @@ async def kind_of(field: Field) -> Kind:
     return (await Storage(field)).kind
 
 
+async def rough_kind_of(field: Field) -> Kind:
+    """Give a stored column's type where it does no harm to take mixed for text."""
+    return field.table.evident_kind(field.position) or await kind_of(field)
+
+
 @dataclass(frozen=True)
 class Cells:
     """How many cells there are, and how many hold no value of the column's type."""

@@ -57,7 +57,7 @@ class Crosstab:
         return min(1.0, math.sqrt(max(mean_square, 0.0) / freedom))
 
 
-def _run_bounds(ordered: Array) -> Array:
+def run_bounds(ordered: Array) -> Array:
     """Mark where each run of equal values starts, and the place past the end."""
     bounds = np.ones(len(ordered) + 1, bool)
     np.not_equal(ordered[1:], ordered[:-1], out=bounds[1:-1])
@@ -73,7 +73,7 @@ def lined_up(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array, Array]:
     joined = np.concatenate([real.cells, synthetic.cells])
     order = joined.argsort(kind="stable")  # Two sorted runs, so this is one merge.
     joined = joined[order]
-    is_new = _run_bounds(joined)[:-1]
+    is_new = run_bounds(joined)[:-1]
     place = np.empty(len(joined), np.int64)
     place[order] = is_new.cumsum() - 1
     counts = np.zeros((2, np.count_nonzero(is_new)), np.int64)
@@ -94,7 +94,7 @@ def cross(rows: Array, columns: Array, shape: tuple[int, int]) -> Crosstab:
     if math.prod(shape) <= max(2 * len(cells), 1024):
         return Crosstab(shape, None, count_codes(cells, math.prod(shape)))
     cells.sort()
-    bounds = _run_bounds(cells).nonzero()[0]
+    bounds = run_bounds(cells).nonzero()[0]
     return Crosstab(shape, cells[bounds[:-1]].astype(np.int64), bounds[1:] - bounds[:-1])
 
 

@@ -8,6 +8,7 @@ from synthcheck.sources.containers import from_polars
 from synthcheck.sources.table import Batch, DerivedTable, Field, Key, MemoryTable
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts import Counts, ValueCounts
+from synthcheck.summaries.crosstab import run_bounds
 from synthcheck.summaries.extent import floats, numbers
 from synthcheck.summaries.keys import is_blank, key_ids
 from synthcheck.summaries.order import spaced_values
@@ -16,7 +17,8 @@ from synthcheck.summaries.order import spaced_values
 def _sequences(batch: Batch, key: Key, field: Field) -> pl.DataFrame:
     (ids,), _ = key_ids(batch, key)
     value = pl.Series(floats(batch, field), nan_to_null=True)
-    frame, blank = pl.DataFrame({"key": ids, "value": value}), is_blank(batch, key)
+    keys = pl.Series(ids).set_sorted() if (ids[1:] >= ids[:-1]).all() else pl.Series(ids)
+    frame, blank = pl.DataFrame({"key": keys, "value": value}), is_blank(batch, key)
     return frame.filter(pl.Series(~blank)) if blank.any() else frame
 
 
@@ -76,6 +78,8 @@ class _WithBins(DerivedTable):
         if position < 2:
             return batch.column(self.inputs[position])
         values = numbers(batch, self.inputs[position - 2])
+        if not len(self._edges[position - 2]):
+            return Column(pl.Series([0]), np.zeros(len(values), np.uint8))
         return Column(pl.Series(self._edges[position - 2].searchsorted(values)))
 
 
@@ -91,9 +95,18 @@ class _Ranked(DerivedTable):
         column = batch.column(self.inputs[position])
         if position != self._ranked:
             return column
-        bins = numbers(batch, self.keys[0][0])
-        elsewhere = self._sizes - np.bincount(bins, minlength=len(self._sizes))
-        return Column(pl.Series(column.flat().rank().to_numpy() + elsewhere.cumsum()[bins]))
+        ranks = _mean_ranks(numbers(batch, self.inputs[position]))
+        if len(self._sizes) > 1:
+            bins = numbers(batch, self.keys[0][0])
+            ranks += (self._sizes - np.bincount(bins, minlength=len(self._sizes))).cumsum()[bins]
+        return Column(pl.Series(ranks))
+
+
+def _mean_ranks(values: Array) -> Array:
+    order, ranks = values.argsort(), np.empty(len(values))
+    bounds = run_bounds(values[order]).nonzero()[0]
+    ranks[order] = np.repeat((bounds[:-1] + bounds[1:]) / 2, np.diff(bounds))
+    return ranks
 
 
 async def ranked(first: Field, second: Field) -> tuple[Field, Field]:

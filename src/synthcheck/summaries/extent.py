@@ -36,7 +36,8 @@ def numbers(batch: Batch, field: Field, own: bool = False) -> Array:
 @per_batch
 def floats(batch: Batch, field: Field) -> Array:
     """Give a float for each row, NaN where it has no value."""
-    return _to_numpy(_physical(batch, field), np.float64)
+    given = batch.column(field).floats
+    return _to_numpy(_physical(batch, field), np.float64) if given is None else given
 
 
 def noise(points: Array) -> Array:
@@ -82,8 +83,11 @@ class Extent(Summary[Range]):
     finite: bool = False
 
     def fill(self, batch: Batch) -> Range:
-        values = _physical(batch, self.field)
-        low, high = values.min(), values.max()
+        values, given = _physical(batch, self.field), batch.column(self.field).floats
+        if given is not None and 0 < values.null_count() < len(values):  # Quicker than a null mask.
+            low, high = np.fmin.reduce(given).item(), np.fmax.reduce(given).item()
+        else:
+            low, high = values.min(), values.max()
         if self.finite and (low == -np.inf or high == np.inf):
             values = values.filter(values.is_finite())
             low, high = values.min(), values.max()

@@ -1,12 +1,13 @@
 """Facts about keys: repeats, orphans and children. Exact; the answers are small."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import polars as pl
 
 from synthcheck.sources.coding import count_codes, encode_together
-from synthcheck.sources.column import Array, Column
+from synthcheck.sources.column import Array, Column, look_up
 from synthcheck.sources.table import Batch, DerivedTable, Key, per_batch
 from synthcheck.summaries.base import Summary
 from synthcheck.summaries.counts import CountingSummary, ValueCounts, coded, count_values
@@ -40,7 +41,15 @@ def _renumber(ids: list[Array]) -> tuple[list[Array], int]:
 @per_batch
 def is_blank(batch: Batch, key: Key) -> Array:
     """Mark the rows in which the whole key is missing."""
-    return np.asarray(np.logical_and.reduce([batch.column(field).is_missing() for field in key]))
+    return reduce(np.logical_and, (batch.column(field).is_missing() for field in key))
+
+
+def _rows_by_id(batch: Batch, key: Key, ids: Array, size: int) -> Array:
+    """Count the rows of each key, and none for the blank one."""
+    counts = count_codes(ids, size)
+    if all(batch.column(field).values.has_nulls() for field in key):
+        counts[ids[is_blank(batch, key)]] = 0
+    return counts
 
 
 def is_repeat(batch: Batch, key: Key) -> Array:
@@ -126,9 +135,8 @@ class Link:
 
     def _matches(self, batch: Batch, counted: int) -> Array:
         ids, size = key_ids(batch, self.parent, self.child)
-        counts = count_codes(ids[counted], size)
-        counts[ids[counted][is_blank(batch, (self.parent, self.child)[counted])]] = 0
-        return counts.take(ids[1 - counted])
+        counts = _rows_by_id(batch, (self.parent, self.child)[counted], ids[counted], size)
+        return look_up(counts, ids[1 - counted])
 
 
 @dataclass(frozen=True)
@@ -193,8 +201,7 @@ class GroupSizes(CountingSummary):
 
     def fill(self, batch: Batch) -> ValueCounts:
         (ids,), size = key_ids(batch, self.key)
-        sizes = count_codes(ids, size)
-        sizes[ids[is_blank(batch, self.key)]] = 0
+        sizes = _rows_by_id(batch, self.key, ids, size)
         return count_values(pl.Series(sizes[sizes > 0]))
 
 

@@ -24,9 +24,10 @@ MOST_POINTS_WITHIN = 1 << 19
 @per_batch
 def ordered(batch: Batch, field: Field) -> Array:
     """Give the values that are present, sorted."""
-    values = numbers(batch, field, own=True)
+    column = batch.column(field)
+    values = numbers(batch, field, own=True) if column.floats is None else column.floats.copy()
     values.sort()
-    return values
+    return values if column.floats is None else values[: len(values) - column.values.null_count()]
 
 
 @dataclass(frozen=True, eq=False)

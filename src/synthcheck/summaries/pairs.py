@@ -19,7 +19,7 @@ Axes = tuple[Axis, Axis]
 """The real and the synthetic side of one column."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Variable:
     """A column on both sides. If it is continuous, it is counted in bins."""
 
