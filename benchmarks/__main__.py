@@ -1,10 +1,12 @@
 """Run the suites, check that the scores agree, and print each table with its worst ratio first."""
 
 import argparse
+import compileall
 import re
 import sys
 import warnings
 
+import synthcheck
 from benchmarks import (
     adherence_cases,
     metric_cases,
@@ -60,6 +62,7 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - {*SUITES, "scale"}:
         parser.error(f"there is no suite {unknown.pop()}")
+    compileall.compile_dir(synthcheck.__path__[0], quiet=1)  # As an installed copy is.
     warnings.simplefilter("ignore")
     wanted, missed = re.compile(arguments.k).search, 0
     for suite in arguments.suites or SUITES:

@@ -11,6 +11,7 @@ from synthcheck.version import __version__
 if TYPE_CHECKING:
     from synthcheck.base import compute_metrics
     from synthcheck.demos import load_demo
+    from synthcheck.engine import limits
     from synthcheck.evaluation import compare, evaluate, infer_metadata
     from synthcheck.results import Check, Comparison, Result, load
 
@@ -23,6 +24,7 @@ __all__ = [
     "compute_metrics",
     "evaluate",
     "infer_metadata",
+    "limits",
     "load",
     "load_demo",
 ]
@@ -30,6 +32,7 @@ __all__ = [
 _HOMES = {
     "base": ("compute_metrics",),
     "demos": ("load_demo",),
+    "engine": ("limits",),
     "evaluation": ("compare", "evaluate", "infer_metadata"),
     "results": ("Check", "Comparison", "Result", "load"),
 }

@@ -91,7 +91,7 @@ class BaseMetric:
 
 def _names(data: Any) -> list[str]:
     """Give the names of the columns that a metric was called on, where they have any."""
-    if isinstance(data, dict | str | os.PathLike):
+    if data is None or isinstance(data, dict | str | os.PathLike):
         return []
     parts = data if isinstance(data, tuple) and all(hasattr(p, "shape") for p in data) else [data]
     fields = (field for part in parts for field in open_columns(part, "the real data"))

@@ -156,14 +156,17 @@ def test_any_dialect(tmp_path_factory, rows, separator, end, quoting):
     assert (names, trimmed(found)) == (NAMES, trimmed(rows))
 
 
-@pytest.mark.parametrize("rows", ["Alice,a@x.org\nBob,b@x.org\n", "Alice,red\nBob,red\n"])
+@pytest.mark.parametrize("rows", ["Alice,a@x.org\nBob,b@x.org\n", "Alice,red,f\nBo,red,f\n"])
 def test_text_without_a_header_shows_no_cell(tmp_path, rows):
     with pytest.raises(InputError, match="looks like data") as caught:
         synthcheck.infer_metadata(written(tmp_path / "t.csv", rows))
     assert "Alice" not in str(caught.value)
 
 
-@pytest.mark.parametrize("text", ["smoker,age\nsmoker,31\nno,40\n", "a,b\nx,y\na,b\nz,w\n"])
+@pytest.mark.parametrize(
+    "text",
+    ["smoker,age\nsmoker,31\nno,40\n", "smoker,sex\nsmoker,m\nno,f\n", "a,b\nx,y\na,b\nz,w\n"],
+)
 def test_a_header_whose_name_recurs(tmp_path, text):
     assert list(read(written(tmp_path / "t.csv", text))[0]) == text.split()[0].split(",")
 

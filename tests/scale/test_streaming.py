@@ -77,6 +77,16 @@ def test_a_file_that_turns_irregular_late_is_still_read(tmp_path):
         assert (result.scores["validity"], result.tables["data"].real_rows) == (1, 120_002)
 
 
+def test_a_url_goes_to_polars_and_errors_omit_its_query(tmp_path):
+    real, synthetic = people(300, 1), people(300, 2, drift=1)
+    synthetic.write_parquet(path := tmp_path / "synthetic.parquet")
+    found = synthcheck.evaluate(real, path.as_uri(), memory="100KB")
+    assert found.scores == pytest.approx(synthcheck.evaluate(real, synthetic).scores)
+    with pytest.raises(InputError, match=r"absent\.parquet") as caught:
+        synthcheck.evaluate(real, (tmp_path / "absent.parquet").as_uri() + "?token=secret")
+    assert "secret" not in str(caught.value)
+
+
 def test_a_lazy_frame_is_not_computed_for_each_pass():
     seen = []
 

@@ -80,7 +80,7 @@ def _causes(invented: list[Any], valid: ValueCounts | None) -> dict[Any, tuple[s
     """Give, for each value that resembles a valid one, the difference and that valid value."""
     if valid is None:
         return {}
-    known = python_values(valid.present().values)
+    known = python_values(valid.present().values.sort())
     folded = [fold(value) for value in known]
     numbers = {number: value for value in known if (number := _as_number(value)) is not None}
     causes = {}

@@ -59,7 +59,7 @@ def _small_count_weights(ratio: float) -> Array:
 
 def _by_count(counts: Array, weight: Array) -> tuple[Array, Array]:
     """Pool the cells that share a count, where there are enough for that to pay."""
-    if len(counts) < 4096:
+    if len(counts) < 256:
         return counts, weight
     cells = np.bincount(np.minimum(counts, LARGEST_EXACT), weight if weight.max() > 1 else None)[
         :LARGEST_EXACT

@@ -4,7 +4,7 @@ import datetime as dt
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,17 +35,17 @@ def fold(value: Any) -> str:
     return "".join(text.casefold().split())
 
 
-def near(value: Any, folded: Sequence[str]) -> list[int]:
+def near(value: Any, folded: Sequence[str]) -> Iterator[int]:
     """Find the folded texts that are an edit or two from a value, the nearest first."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     text = fold(value)
-    hits = process.extract(text, folded, scorer=OSA.distance, score_cutoff=NEAR_EDITS, limit=None)
-    ranked = sorted((edits, other, place) for other, edits, place in hits)
-    return [
-        place for edits, other, place in ranked if not edits or edits < min(len(text), len(other))
-    ]
+    edits = process.cdist([text], folded, scorer=OSA.distance, score_cutoff=NEAR_EDITS)[0]
+    close = np.flatnonzero(edits <= NEAR_EDITS)
+    for place in close[edits[close].argsort(kind="stable")].tolist():
+        if not edits[place] or edits[place] < min(len(text), len(folded[place])):
+            yield place
 
 
 def unjoined(real: Field) -> Field:
@@ -115,7 +115,7 @@ async def _rare_anywhere(texts: set[str], tables: tuple[Table, ...]) -> set[str]
 def _resembles(value: Any, rare: list[str]) -> bool:
     text = fold(value)
     return bool(rare) and (
-        bool(near(value, rare))
+        next(near(value, rare), None) is not None
         or any(len(other) >= SHORTEST_FRAGMENT and other in text for other in rare)
         or (len(text) >= SHORTEST_FRAGMENT and any(text in other for other in rare))
         or (_number(text) is not None and _number(text) in map(_number, rare))

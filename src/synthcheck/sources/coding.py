@@ -87,11 +87,19 @@ def count_codes(codes: Array, levels: int) -> Array:
         pairs = count_codes(codes[:even].view(np.uint16), 256 * levels).reshape(levels, 256)
         last = np.bincount(codes[even:], minlength=levels)
         return np.asarray(pairs.sum(axis=1) + pairs.sum(axis=0)[:levels] + last)
+    if len(codes) > max(BLOCK, 32 * levels) and is_sorted(codes):
+        starts = codes.searchsorted(np.arange(min(levels, int(codes[-1]) + 1), dtype=codes.dtype))
+        return np.pad(np.diff(starts, append=len(codes)), (0, levels - len(starts)))
     step = max(2 * BLOCK, 8 * levels)
     counts = np.bincount(codes[:step], minlength=levels)
     for start in range(step, len(codes), step):
         counts += np.bincount(codes[start : start + step], minlength=levels)
     return counts
+
+
+def is_sorted(values: Array) -> bool:
+    """Tell whether values never fall, as the keys of sequences and of many child tables do not."""
+    return all((part[1:] >= part[:-1]).all() for part in (values[::64], values))
 
 
 def add_up(codes: Array, counts: Array, levels: int) -> Array:

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from synthcheck.sources.coding import is_sorted
 from synthcheck.sources.column import Array, Column
 from synthcheck.sources.containers import from_polars
 from synthcheck.sources.table import Batch, DerivedTable, Field, Key, MemoryTable
@@ -17,7 +18,7 @@ from synthcheck.summaries.order import spaced_values
 def _sequences(batch: Batch, key: Key, field: Field) -> pl.DataFrame:
     (ids,), _ = key_ids(batch, key)
     value = pl.Series(floats(batch, field), nan_to_null=True)
-    keys = pl.Series(ids).set_sorted() if (ids[1:] >= ids[:-1]).all() else pl.Series(ids)
+    keys = pl.Series(ids).set_sorted() if is_sorted(ids) else pl.Series(ids)
     frame, blank = pl.DataFrame({"key": keys, "value": value}), is_blank(batch, key)
     return frame.filter(pl.Series(~blank)) if blank.any() else frame
 
@@ -44,7 +45,7 @@ class Steps(DerivedTable):
     def column(self, batch: Batch, position: int) -> Column:
         frame = _sequences(batch, self.keys[0], self.inputs[0])
         ids, values = frame["key"].to_numpy(), frame["value"].to_numpy()
-        if (ids[1:] < ids[:-1]).any():
+        if not is_sorted(ids):
             order = ids.argsort(kind="stable")
             ids, values = ids[order], values[order]
         with np.errstate(invalid="ignore", divide="ignore"):

@@ -91,7 +91,7 @@ class Extent(Summary[Range]):
         if self.finite and (low == -np.inf or high == np.inf):
             values = values.filter(values.is_finite())
             low, high = values.min(), values.max()
-        return Range() if low is None else Range(low, high)  # type: ignore[arg-type]
+        return Range() if low is None else Range(low, high)
 
     def merge(self, first: Range, second: Range) -> Range:
         return Range(min(first.low, second.low), max(first.high, second.high))

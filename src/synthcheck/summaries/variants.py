@@ -1,7 +1,10 @@
 """The cells that some texts stand for, whatever their letter case, punctuation or type."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -10,13 +13,14 @@ from synthcheck.sources import tagged
 from synthcheck.sources.column import Column
 from synthcheck.sources.dates import DATE_SPELLINGS
 from synthcheck.sources.table import Batch, Field
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import Summary, Work
 from synthcheck.summaries.counts import count_values
 
 IDLE_ENDING = r"([ T]00:00(:00)?)?(\.0*)?\s*$"
 """Midnight, or a fraction of nothing."""
 BETWEEN = "[^0-9A-Za-z]*"
 START = 6
+LONGEST_PATTERN = 20_000
 
 Found = Counter[tuple[str, str]]
 
@@ -28,39 +32,69 @@ class Variants(Summary[Found]):
     field: Field
     texts: tuple[str, ...]
 
-    def fill(self, batch: Batch) -> Found:
-        column, texts = batch.column(self.field), pl.Series(self.texts, dtype=pl.String)
-        if column.kind in ("text", "mixed"):
-            return self._among_texts(column, texts)
-        values, texts = column.values, texts.str.strip_chars().str.strip_chars_end(".")
-        if column.kind == "number":
-            digits = texts.str.replace(IDLE_ENDING, "").str.replace_all("[,_ ]", "")
-            return self._equal(column, values, digits.cast(values.dtype, strict=False))
-        found = Found()
-        if column.kind == "datetime":
-            for moments in (spelling.parse(texts) for spelling in DATE_SPELLINGS):
-                if moments.null_count() < len(moments):
-                    moments = moments.cast(values.dtype, strict=False)
-                    found |= self._equal(column, values, moments)
-                    found |= self._equal(column, values.dt.date(), moments.dt.date())
-        return found
+    @classmethod
+    def divide(cls, requests: Sequence[Self], batch: Batch) -> Iterable[Work]:
+        """Search each column once, for the texts of all requests."""
+        texts = tuple(sorted({text for request in requests for text in request.texts}))
+        wanted = _Wanted(pl.Series(texts, dtype=pl.String))
+        by_field = defaultdict(list)
+        for request in requests:
+            by_field[request.field].append(request)
+
+        def search(field: Field) -> list[tuple[Summary[Any], Any]]:
+            found = wanted.find(batch.column(field)).items()
+            return [
+                (r, Found({pair: rows for pair, rows in found if pair[0] in r.texts}))
+                for r in by_field[field]
+            ]
+
+        return (partial(search, field) for field in by_field)
 
     def merge(self, first: Found, second: Found) -> Found:
         return first + second
 
+
+class _Wanted:
+    """Some texts, and the words, numbers and dates that they may stand for."""
+
+    def __init__(self, texts: pl.Series) -> None:
+        self.texts = texts
+        self.skeletons = _skeletons(texts).to_list()
+        bare = texts.str.strip_chars().str.strip_chars_end(".")
+        self.digits = bare.str.replace(IDLE_ENDING, "").str.replace_all("[,_ ]", "")
+        dated = bare.str.contains(r"\d\D.*\d.*\d|\d{8}").any()
+        readings = (spelling.parse(bare) for spelling in DATE_SPELLINGS if dated)
+        self.moments = [each for each in readings if each.null_count() < len(each)]
+
+    def find(self, column: Column) -> Found:
+        """Count a column's variants of the texts."""
+        if column.kind in ("text", "mixed"):
+            return self._among_texts(column)
+        values, found = column.values, Found()
+        if column.kind == "number":
+            return self._equal(column, values, self.digits.cast(values.dtype, strict=False))
+        for moments in self.moments if column.kind == "datetime" else ():
+            found |= self._equal(column, values, moments.cast(values.dtype, strict=False))
+            found |= self._equal(column, values.dt.date(), moments.dt.date())
+        return found
+
     def _equal(self, column: Column, values: pl.Series, wanted: pl.Series) -> Found:
+        if wanted.null_count() == len(wanted):
+            return Found()
         cells = _counted(column, values, values.is_in(wanted.drop_nulls().implode()))
         pairs = zip(self.texts, tagged.python_values(wanted), strict=True)
         return Found({(text, str(cell)): cells[cell] for text, cell in pairs if cell in cells})
 
-    def _among_texts(self, column: Column, texts: pl.Series) -> Found:
-        values, wanted = column.values, _skeletons(texts).to_list()
+    def _among_texts(self, column: Column) -> Found:
+        values, texts, wanted = column.values, self.texts, self.skeletons
         if column.mixed:
             values = values.str.strip_prefix(tagged.TAGS["number"])
         # Stripping every cell would be slow, and most can be ruled out by how they start.
-        starts = "|".join(BETWEEN.join(w[:START]) for w in wanted if w.isascii() and w.isalnum())
+        starts = "|".join({BETWEEN.join(w[:START]) for w in wanted if w.isascii() and w.isalnum()})
         likely = values.is_in(texts.implode()) | (values.str.len_bytes() > values.str.len_chars())
-        if starts:
+        if len(starts) > LONGEST_PATTERN:
+            likely = values.is_not_null()
+        elif starts:
             likely |= values.str.contains(f"(?i)^{BETWEEN}(?:{starts})")
         likely = likely.fill_null(False)
         if not likely.any():
@@ -68,14 +102,11 @@ class Variants(Summary[Found]):
         likely = likely.scatter(likely.arg_true(), _skeletons(values.filter(likely)).is_in(wanted))
         cells = _counted(column, values, likely)
         forms = _skeletons(pl.Series(list(map(str, cells)), dtype=pl.String))
-        return Found(
-            {
-                (text, str(cell)): rows
-                for (cell, rows), form in zip(cells.items(), forms, strict=True)
-                for text, skeleton in zip(self.texts, wanted, strict=True)
-                if skeleton == form
-            }
-        )
+        having = defaultdict(list)
+        for text, skeleton in zip(texts, wanted, strict=True):
+            having[skeleton].append(text)
+        pairs = zip(cells.items(), forms, strict=True)
+        return Found({(t, str(cell)): rows for (cell, rows), form in pairs for t in having[form]})
 
 
 def _skeletons(texts: pl.Series) -> pl.Series:

@@ -25,6 +25,8 @@ from synthcheck.sources.formats.streams import (
     undecodable,
 )
 
+FIRST_LINES = 2000
+
 
 def scan_delimited(path: Path, options: FileOptions, usual: str = ",") -> Scan:
     """Open a text file, whose separator is `usual` unless its first lines show another."""
@@ -54,13 +56,14 @@ def scan_delimited(path: Path, options: FileOptions, usual: str = ",") -> Scan:
 
 
 def _first_lines(path: Path, encoding: str | None) -> list[str]:
-    """Read about a megabyte, and stop outside a quoted cell."""
+    """Read some thousand lines or a megabyte, and stop outside a quoted cell."""
     lines, size, quotes = [], 0, 0
     with open_text(path, encoding) as text:
         for line in lines_of(text, path):
             lines.append(line)
             size, quotes = size + len(line), quotes + line.count('"')
-            if size > (2 if quotes % 2 else 1) * BLOCK and len(lines) > 4:
+            enough = size > BLOCK or len(lines) >= FIRST_LINES
+            if (size > 2 * BLOCK if quotes % 2 else enough) and len(lines) > 4:
                 break
     return lines
 

@@ -41,8 +41,8 @@ def find_layout(rows: Rows, path: Path) -> Layout:
         raise InputError(f"The first row of {path} looks like data. Add a row of column names.")
     if _is_text_record(names, below):
         raise InputError(
-            f"The first row of {path} looks like data: a cell is an e-mail address or recurs in "
-            "its column. Add a row of column names, or rename that column."
+            f"The first row of {path} looks like data: it has an e-mail address, or words that "
+            "recur in their columns. Add a row of column names, or rename those columns."
         )
     while not names[-1] and not any(_column(below, len(names) - 1)):
         names.pop()  # A separator at the end of each line.
@@ -99,13 +99,15 @@ def _is_data(row: Sequence[str], below: Rows) -> bool:
 
 
 def _is_text_record(row: Sequence[str], below: Rows) -> bool:
-    """Recognise an address or a recurring word, unless a word above figures shows a header."""
+    """Recognise an address or recurring words, unless a word above figures shows a header."""
     words = [cell * (not FIGURE.fullmatch(cell) and cell not in USUAL_MARKERS) for cell in row]
     if any(word and _holds_figures(below, i) for i, word in enumerate(words)):
         return False
     # Files that were joined end to end repeat their whole header.
     others = [line for line in below if len(row) == 1 or list(line) != list(row)]
-    return any(map(_EMAIL.fullmatch, words)) or _recurs(words, others)
+    # One column may be named after a value of its own, such as `smoker`.
+    recurring = sum(bool(word) and word in _column(others, i) for i, word in enumerate(words))
+    return any(map(_EMAIL.fullmatch, words)) or recurring > 1
 
 
 def _is_units(row: Sequence[str], below: Rows) -> bool:
