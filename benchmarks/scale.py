@@ -34,7 +34,7 @@ def write_database(folder, rows, seed):
     write_table(folder / "child", rows, seed, parents=parent.height)
 
 
-def measure(write, rows, areas):
+def measure(write, rows, areas, *options):
     """Give the seconds and the peak resident bytes of one run."""
     with tempfile.TemporaryDirectory() as folder:
         sides = [Path(folder, name) for name in ("real", "synthetic")]
@@ -42,7 +42,11 @@ def measure(write, rows, areas):
             list(pool.map(write, sides, [rows, rows], [1, 2]))
         command = ["-m", "synthcheck", "evaluate", *sides, "--memory", MEMORY, "--only", areas]
         started = time.perf_counter()
-        process = subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            [sys.executable, *command, *options],
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"},
+        )
         _, status, usage = os.wait4(process.pid, 0)
         assert os.waitstatus_to_exitcode(status) in (0, 1)
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
@@ -57,9 +61,12 @@ def main(wanted):
         "100M x 20": (write_table, 10**8, two),
         "10M x 20, all four areas": (write_table, 10**7, four),
         "1M parents, 30M children": (write_database, 3 * 10**7, two),
+        "Spark, local[2], 1M x 20": (write_table, 10**6, two, "--spark", "local[2]"),
+        "Spark, local[2], 5M x 20": (write_table, 5 * 10**6, two, "--spark", "local[2]"),
     }
     print(f"| Rows on each side, --memory {MEMORY} | Time | Peak memory |\n|---|--:|--:|")
     for name, arguments in runs.items():
         if wanted(name):
             seconds, peak = measure(*arguments)
-            print(f"| {name} | {seconds:,.1f} s | {peak / 1e9:.2f} GB |", flush=True)
+            memory = "not measured" if "--spark" in arguments else f"{peak / 1e9:.2f} GB"
+            print(f"| {name} | {seconds:,.1f} s | {memory} |", flush=True)

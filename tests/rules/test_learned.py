@@ -186,7 +186,7 @@ def test_the_result_depends_on_neither_row_order_nor_batches(tmp_path):
 def test_passes_do_not_grow_with_the_columns():
     def passes(copies):
         seen = set()
-        parts = (people(n, 30_000).rename(lambda name, n=n: f"{name} {n}") for n in range(copies))
+        parts = (people(n, 100_000).rename(lambda name, n=n: f"{name} {n}") for n in range(copies))
         real = pl.DataFrame([column for part in parts for column in part])
         result = rules(real, real, progress=lambda number, _: seen.add(number))
         assert len(result.checks) == 6 * copies
