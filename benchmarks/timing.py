@@ -3,15 +3,12 @@
 import gc
 import time
 
-SECONDS_TO_SPEND = 1.0
-MOST_RUNS = 200
-
 
 def best_time(work):
-    """Repeat until a second is spent, and give the best time and the result."""
+    """Give the best time and the result, of three runs or more unless they take over 4 s."""
     times = []
     gc.collect()
-    while not times or (sum(times) < SECONDS_TO_SPEND and len(times) < MOST_RUNS):
+    while sum(times) < (4 if len(times) < 3 else 0.2):
         started = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - started)
