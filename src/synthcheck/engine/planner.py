@@ -31,9 +31,13 @@ class _Planner:
         self.open: set[_Job] = set()
 
     def job(self, need: Any) -> _Job:
-        job = _Job([])
-        if isinstance(need, Request) and (known := self.shared.setdefault(need, job)) is not job:
+        key = (need.function, need.args) if type(need) is Call else need
+        shared = isinstance(need, Request)
+        if shared and (known := self.shared.get(key)):
             return known
+        job = _Job([])
+        if shared:
+            self.shared[key] = job
         if isinstance(need, Summary):
             self.wanted[need] = job
         else:

@@ -5,7 +5,6 @@ metric as far as it can go, and has filled all their requests in one pass. No ev
 """
 
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial, wraps
 from typing import Any, ClassVar, Generic, ParamSpec, Self, TypeVar
@@ -74,12 +73,15 @@ def _fill_one(request: Summary[T], batch: Batch) -> list[tuple[Summary[T], T]]:
     return [(request, request.fill(batch))]
 
 
-@dataclass(frozen=True)
 class Call(Request[T]):
-    """A call of a shared coroutine function."""
+    """A call of a shared coroutine function. Each pair of columns makes several, so it is lean."""
 
-    function: Callable[..., Coroutine[Any, Any, T]]
-    args: tuple[Any, ...]
+    __slots__ = ("args", "function")
+
+    def __init__(
+        self, function: Callable[..., Coroutine[Any, Any, T]], args: tuple[Any, ...]
+    ) -> None:
+        self.function, self.args = function, args
 
 
 def shared(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Awaitable[T]]:

@@ -91,7 +91,7 @@ def cell_tally(real: Crosstab, synthetic: Crosstab) -> Tally:
 def cross(rows: Array, columns: Array, shape: tuple[int, int]) -> Crosstab:
     """Count the pairs of two arrays of groups."""
     cells = combine(rows, columns, *shape)
-    if math.prod(shape) <= max(2 * len(cells), 1024):
+    if math.prod(shape) <= max(2 * len(cells), 8192):
         return Crosstab(shape, None, count_codes(cells, math.prod(shape)))
     cells.sort()
     bounds = run_bounds(cells).nonzero()[0]
