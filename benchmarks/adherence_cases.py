@@ -2,6 +2,7 @@
 
 import tempfile
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +17,13 @@ ROWS = 10_000_000
 
 
 @cache
-def columns(rows, levels=50, invented=False):
+def columns(rows, levels=50, invented=False, stem="value"):
     sides = []
     for seed in (1, 2):
         random = np.random.default_rng(seed)
-        sides.append(category(random, random.random(rows), levels).rename("x"))
+        sides.append(category(random, random.random(rows), levels, stem).rename("x"))
     if invented:
-        sides[1] = sides[1].scatter(range(0, rows, 1000), "invented")
+        sides[1] = sides[1].scatter(range(0, rows, 1000), f"{stem}_1 ")
     return sides
 
 
@@ -58,13 +59,19 @@ def queries(real, synthetic):
         share = pl.col("len").filter("valid").sum() / pl.col("len").sum()
         return counts.select(share).collect(engine="streaming").item()
 
-    return [partial(is_in, "streaming"), partial(is_in, "in-memory"), by_counts]
+    def by_filter():
+        valid = real.select(x.unique()).collect(engine="streaming").to_series()
+        frames = synthetic.filter(~x.is_in(valid.implode())), synthetic
+        invalid, rows = pl.collect_all([f.select(pl.len()) for f in frames], engine="streaming")
+        return 1 - invalid.item() / rows.item()
+
+    return [partial(is_in, "streaming"), partial(is_in, "in-memory"), by_counts, by_filter]
 
 
-def against_queries(levels, invented, parquet):
+def against_queries(levels, invented, stem, parquet):
     import duckdb
 
-    sides = columns(ROWS, levels, invented)
+    sides = columns(ROWS, levels, invented, stem)
     frames = [side.to_frame().lazy() for side in sides]
     by_hand = []
     if parquet:
@@ -97,11 +104,14 @@ def cases():
         case("10M, Arrow-backed strings", lambda c: read(c).astype("string[pyarrow]"), 4),
         case("1,000, pandas objects", read, 1, rows=1000),
     ]
-    for parquet in (False, True):
-        for levels in (50, 5000):
-            for invented in (False, True):
-                label = f"{'Parquet' if parquet else 'Polars'}, {levels:,} values"
-                label += ", one invented" * invented
-                prepare = partial(against_queries, levels, invented, parquet)
-                found.append(Case(f"CategoryAdherence, 10M, {label}", prepare, 0.8))
+    labels = {
+        "50 values": (50, "value"),
+        "5,000 values": (5000, "value"),
+        "50 long values": (50, "a label of several words"),
+    }
+    for container, label, invented in product(("Polars", "Parquet"), labels, (False, True)):
+        name = f"CategoryAdherence, 10M, {container}, {label}" + ", one invented" * invented
+        levels, stem = labels[label]
+        prepare = partial(against_queries, levels, invented, stem, container == "Parquet")
+        found.append(Case(name, prepare, 0.8))
     return found

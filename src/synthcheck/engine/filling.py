@@ -2,45 +2,61 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Executor
 from typing import Any
 
+from synthcheck.engine.crew import Crew, Tick, alone
 from synthcheck.sources.table import Batch
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import Summary, Work
 
 States = dict[Summary[Any], Any]
 
 
-def fill_batch(
+def _fill(
     requests: Iterable[Summary[Any]],
     batch: Batch,
-    states: States,
-    pool: Executor | None = None,
-    tick: Callable[[float], None] | None = None,
+    keep: Callable[[Summary[Any], Any], None],
+    crew: Crew | None,
+    tick: Tick = lambda _: None,
 ) -> None:
-    """Add one batch to the states of some requests."""
     by_class = defaultdict(list)
     for request in requests:
         by_class[type(request)].append(request)
     pieces = [work for kind, alike in by_class.items() for work in kind.divide(alike, batch)]
 
-    def add(work: Callable[[], list[tuple[Summary[Any], Any]]]) -> None:
+    def do(work: Work) -> None:
         for request, state in work():
-            states[request] = request.merge(states[request], state) if request in states else state
+            keep(request, state)
 
-    each = pool.map if pool is not None and len(pieces) > 1 else map
-    for done, _ in enumerate(each(add, pieces), 1):
-        if tick is not None:
-            tick(done / len(pieces))
+    (alone if crew is None else crew.share)(do, pieces, tick)
+
+
+def fill_whole(
+    requests: Iterable[Summary[Any]],
+    batch: Batch,
+    crew: Crew | None = None,
+    tick: Tick = lambda _: None,
+) -> States:
+    """Answer requests from one batch that has all the rows."""
+    answers: States = {}
+
+    def keep(request: Summary[Any], state: Any) -> None:
+        answers[request] = request.conclude(state)
+
+    _fill(requests, batch, keep, crew, tick)
+    return answers
 
 
 def fill_batches(
-    requests: Sequence[Summary[Any]], batches: Iterable[Batch], pool: Executor | None = None
+    requests: Sequence[Summary[Any]], batches: Iterable[Batch], crew: Crew | None = None
 ) -> States:
     """Go through batches until they run out or every summary is final."""
     states: States = {}
+
+    def keep(request: Summary[Any], state: Any) -> None:
+        states[request] = request.merge(states[request], state) if request in states else state
+
     for batch in batches:
-        fill_batch(requests, batch, states, pool)
+        _fill(requests, batch, keep, crew)
         del batch  # So that two are never held at once.
         requests = [request for request in requests if not request.is_final(states[request])]
         if not requests:

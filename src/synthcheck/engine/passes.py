@@ -1,15 +1,13 @@
 """Fills the summaries of one round, touching each table's rows once."""
 
 from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-import polars as pl
-
 from synthcheck.engine.budget import MEMORY, parse_size
-from synthcheck.engine.filling import States, fill_batch, fill_batches
+from synthcheck.engine.crew import Crew
+from synthcheck.engine.filling import States, fill_batches, fill_whole
 from synthcheck.engine.local import Local
 from synthcheck.engine.routes import routes, sources_of
 from synthcheck.sources.lazy import ScanTable, SparkTable
@@ -55,10 +53,8 @@ class Passes:
             self._progress(self._number, done)
 
     @cached_property
-    def _pool(self) -> Executor:
-        pool = ThreadPoolExecutor(pl.thread_pool_size())
-        self._cleanup.callback(pool.shutdown, cancel_futures=True)
-        return pool
+    def _crew(self) -> Crew:
+        return Crew(self._cleanup)
 
     @cached_property
     def _cluster(self) -> "Cluster":
@@ -77,31 +73,33 @@ class Passes:
         Those that need no pass over a stream go first. What their answers lead to can then share
         the pass that the others are waiting for.
         """
-        local, states = self._local, States()
         sources = self._sources = {r: self._sources.get(r) or sources_of(r) for r in requests}
         tables = set().union(*sources.values())
         held = {
             table
             for table in sorted(tables, key=lambda t: t.label)
-            if not self._on_spark(table) and local.holds(table)
+            if not self._on_spark(table) and self._local.holds(table)
         }
         if at_hand := [request for request in requests if sources[request] <= held]:
-            at_hand = [request for request in at_hand if request.turn < Turn.LATE] or at_hand
-            large = any(local.height(table) >= ROWS_WORTH_THREADS for table in held)
+            large = any(self._local.height(table) >= ROWS_WORTH_THREADS for table in held)
             self._number += large and held == tables
-            fill_batch(at_hand, local.whole, states, self._pool if large else None, self._tick)
-        elif typed := [request for request in requests if isinstance(request, Storage)]:
-            fill_batch(typed, local.empty_batch(tables), states)
-        else:
-            self._number += 1
-            turn, remote = min(request.turn for request in requests), []
-            requests = [request for request in requests if request.turn == turn]
-            for route, some in routes(requests):
-                if any(map(self._on_spark, sources[some[0]])):
-                    remote.append((route, some))
-                else:
-                    states |= fill_batches(some, local.batches(route), self._pool)
-            states |= self._cluster.fill(remote) if remote else {}
-            if without_rows := [request for request in requests if request not in states]:
-                fill_batch(without_rows, local.empty_batch(tables), states)
+            at_hand = [request for request in at_hand if request.turn < Turn.LATE] or at_hand
+            return fill_whole(at_hand, self._local.whole, self._crew if large else None, self._tick)
+        if typed := [request for request in requests if isinstance(request, Storage)]:
+            return fill_whole(typed, self._local.empty_batch(tables))
+        turn = min(request.turn for request in requests)
+        return self._stream([request for request in requests if request.turn == turn], tables)
+
+    def _stream(self, requests: list[Summary[Any]], tables: set[Table]) -> States:
+        self._number += 1
+        states, remote = States(), []
+        for route, some in routes(requests):
+            if any(map(self._on_spark, self._sources[some[0]])):
+                remote.append((route, some))
+            else:
+                states |= fill_batches(some, self._local.batches(route), self._crew)
+        states |= self._cluster.fill(remote) if remote else {}
+        states = {request: request.conclude(state) for request, state in states.items()}
+        if without_rows := [request for request in requests if request not in states]:
+            states |= fill_whole(without_rows, self._local.empty_batch(tables))
         return states

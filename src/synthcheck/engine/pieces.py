@@ -9,7 +9,7 @@ import polars as pl
 
 from synthcheck.engine.routes import Side
 from synthcheck.sources.column import Array, Column
-from synthcheck.sources.table import Batch, DerivedTable, MemoryTable, Table
+from synthcheck.sources.table import Batch, DerivedTable, MemoryTable, Search, Table
 
 ROW, MIXED = "row", "mixed"
 SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
@@ -23,13 +23,16 @@ def part_of(
     cells: Callable[[int], pl.Series | Column],
     height: int,
     numbers: Array | range | None,
+    searches: dict[int, Search] | None = None,
 ) -> MemoryTable:
     """Wrap some rows of a table's columns."""
 
     def row_numbers() -> Array | None:
         return np.arange(numbers.start, numbers.stop) if isinstance(numbers, range) else numbers
 
-    return MemoryTable(table.names, cells, height, table.label, table.untyped, row_numbers)
+    return MemoryTable(
+        table.names, cells, height, table.label, table.untyped, row_numbers, searches
+    )
 
 
 def as_frame(batch: Batch, side: Side) -> pl.DataFrame:
@@ -80,11 +83,8 @@ def regroup(
     """
 
     def batch(frames: list[list[pl.DataFrame]]) -> Batch:
-        parts = (
-            _part(s, pl.concat(f or [e], rechunk=True))
-            for s, f, e in zip(sides, frames, empties, strict=True)
-        )
-        return _batch(sides, list(parts))
+        each = zip(sides, frames, empties, strict=True)
+        return Batch({s.table: _part(s, pl.concat(f or [e], rechunk=True)) for s, f, e in each})
 
     for _, bucket in itertools.groupby(pieces, key=lambda piece: piece[0]):
         frames: list[list[pl.DataFrame]] = [[] for _ in sides]
@@ -105,7 +105,3 @@ def _part(side: Side, frame: pl.DataFrame) -> MemoryTable:
     }
     numbers = None if frame[ROW].has_nulls() else frame[ROW].to_numpy()
     return part_of(side.table, columns.__getitem__, frame.height, numbers)
-
-
-def _batch(sides: Sequence[Side], parts: list[MemoryTable]) -> Batch:
-    return Batch({side.table: part for side, part in zip(sides, parts, strict=True)})

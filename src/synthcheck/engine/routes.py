@@ -63,6 +63,7 @@ def sources_of(request: Summary[Any]) -> set[Table]:
     if keys := request.keys:
         return set().union(*(key[0].table.sources() for key in keys))
     first = next(iter(vars(request).values()))
+    first = getattr(first, "field", first)  # An axis or a test, which spares the search.
     return (first if isinstance(first, Field) else next(held_fields(request))).table.sources()
 
 

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from synthcheck.sources.column import Column
 from synthcheck.sources.containers import from_dictionaries
 from synthcheck.sources.formats.dictionaries import Dictionaries
 from synthcheck.sources.lazy import ScanTable, reading_from
-from synthcheck.sources.table import MemoryTable, Table
+from synthcheck.sources.table import MemoryTable, Query, Search, Table
 
 ROWS_WORTH_DICTIONARIES = 100_000
 SAMPLED_ROWS = 1000
@@ -67,15 +67,19 @@ class Streamed:
             start, stop = self._starts[part : part + 2].tolist()
             yield part, max(rows.start - start, 0), min(rows.stop, stop) - max(rows.start, start)
 
+    def _scans(self, positions: Sequence[int], rows: range) -> Iterator[pl.LazyFrame]:
+        cells = [pl.nth(position).cast(self._dtypes[position]) for position in positions]
+        for part, *span in self._slices(rows):
+            whole = len(rows) == self.height  # A slice keeps a filter from reaching the reader.
+            yield (self._parts[part] if whole else self._parts[part].slice(*span)).select(cells)
+
     def read_plain(self, positions: Sequence[int], rows: range) -> dict[int, pl.Series]:
         """Read some rows of some columns with Polars."""
         if not positions:
             return {}
-        cells = [pl.nth(position).cast(self._dtypes[position]) for position in positions]
-        slices = (
-            self._parts[part].slice(*span).select(cells) for part, *span in self._slices(rows)
+        return dict(
+            zip(positions, pl.concat(pl.collect_all(self._scans(positions, rows))), strict=True)
         )
-        return dict(zip(positions, pl.concat(pl.collect_all(slices)), strict=True))
 
     def read_coded(self, position: int, rows: range) -> Column:
         """Read some rows of one of the `coded` columns."""
@@ -94,7 +98,13 @@ class Streamed:
             with reading_from(table.label):
                 return plain[position] if position in plain else self.read_coded(position, rows)
 
-        return part_of(table, cells, len(rows), rows)
+        def search(position: int, query: Query) -> pl.Series:
+            with reading_from(table.label):
+                scan = pl.concat(self._scans([position], rows))
+                return query(scan).collect(engine="streaming").to_series().alias("")
+
+        searches: dict[int, Search] = {p: partial(search, p) for p in positions if p in self.coded}
+        return part_of(table, cells, len(rows), rows, searches)
 
 
 def open_rows(

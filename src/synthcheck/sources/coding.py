@@ -87,14 +87,22 @@ def count_codes(codes: Array, levels: int) -> Array:
         pairs = count_codes(codes[:even].view(np.uint16), 256 * levels).reshape(levels, 256)
         last = np.bincount(codes[even:], minlength=levels)
         return np.asarray(pairs.sum(axis=1) + pairs.sum(axis=0)[:levels] + last)
-    if len(codes) > max(BLOCK, 32 * levels) and is_sorted(codes):
-        starts = codes.searchsorted(np.arange(min(levels, int(codes[-1]) + 1), dtype=codes.dtype))
-        return np.pad(np.diff(starts, append=len(codes)), (0, levels - len(starts)))
+    if len(codes) > BLOCK and np.count_nonzero(codes[1:FEW] != codes[: FEW - 1]) < FEW // 16:
+        # The keys of sequences, and of many child tables, come in runs.
+        bounds = run_bounds(codes).nonzero()[0]
+        return add_up(codes[bounds[:-1]], np.diff(bounds), levels)
     step = max(2 * BLOCK, 8 * levels)
     counts = np.bincount(codes[:step], minlength=levels)
     for start in range(step, len(codes), step):
         counts += np.bincount(codes[start : start + step], minlength=levels)
     return counts
+
+
+def run_bounds(ordered: Array) -> Array:
+    """Mark where each run of equal values starts, and the place past the end."""
+    bounds = np.ones(len(ordered) + 1, bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=bounds[1:-1])
+    return bounds
 
 
 def is_sorted(values: Array) -> bool:

@@ -4,6 +4,7 @@ import datetime as dt
 import math
 import numbers
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -34,12 +35,12 @@ def from_objects(cells: Array) -> Column:
 
 def _convert(cells: Array) -> Column:
     if len(cells) > 64 and any(type(cell) is str for cell in cells[:: len(cells) // 8]):
+        with suppress(TypeError, ValueError, pl.exceptions.ComputeError):  # It has other cells.
+            return Column(pl.Series(cells, dtype=pl.String))
         import pyarrow as pa
 
-        try:
+        with suppress(pa.ArrowException, UnicodeError):  # Slower, but it knows pandas' gaps.
             return Column(pl.Series(pa.array(cells, pa.large_string(), from_pandas=True)))
-        except (pa.ArrowException, UnicodeError):
-            pass  # Not all text.
     items = cells.tolist()
     types = set(map(type, items)) - {type(None)}
     if types == {str} and all(map(str.isascii, filter(None, items))):

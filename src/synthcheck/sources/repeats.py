@@ -18,27 +18,57 @@ SLOT_BITS = 17
 MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
 SAMPLE_STRIDE = 17
 FEWEST_ROWS = 1 << 14
+INLINE = 12
+"""A view holds text of up to so many bytes itself."""
+
+
+def _views(text: pl.Series) -> Iterator[tuple[pl.Series, Array]]:
+    """Give each chunk of a string series, and its cells' views as pairs of words."""
+    text = text.rechunk() if text.n_chunks() * FEWEST_ROWS > len(text) else text
+    for chunk in filter(len, text.get_chunks()):
+        array = chunk.to_arrow(compat_level=pl.CompatLevel.newest())
+        yield chunk, np.frombuffer(array.buffers()[1], np.uint64, 2 * len(array), 16 * array.offset)
 
 
 def text_words(text: pl.Series) -> Iterator[list[Array]]:
     """Give the two words of each cell of a string series, chunk by chunk."""
-    text = text.rechunk() if text.n_chunks() * FEWEST_ROWS > len(text) else text
-    for chunk in filter(len, text.get_chunks()):
-        array = chunk.to_arrow(compat_level=pl.CompatLevel.newest())
-        views = np.frombuffer(array.buffers()[1], np.uint64, 2 * len(array), 16 * array.offset)
+    for chunk, views in _views(text):
         first, second = views[::2], views[1::2]
-        if array.null_count:  # The view of a missing cell is arbitrary. No text is this long.
+        if chunk.has_nulls():  # The view of a missing cell is arbitrary. No text is this long.
             first = first | chunk.is_null().to_numpy() * np.uint64(0xFFFFFFFF)
         yield [first, second]
+
+
+def skipping(text: pl.Series, known: pl.Series) -> pl.Series:
+    """Give the cells, perhaps without some that are missing or among the `known` texts.
+
+    A short text is its own view, and Polars looks up integers in half the time of text.
+    """
+    known = known.drop_nulls()
+    if len(text) < 16 * FEWEST_ROWS or known.is_empty() or known.str.len_bytes().gt(INLINE).any():
+        return text
+    cells = pl.LazyFrame({"text": text, "view": _as_integers(text)})
+    others = cells.filter(~pl.col("view").is_in(_as_integers(known).implode()))
+    return others.select("text").collect(engine="streaming").to_series()
+
+
+def _as_integers(text: pl.Series) -> pl.Series:
+    import pyarrow as pa
+
+    wide = pa.decimal128(38, 0)  # Arrow's only integer of 16 bytes.
+    parts = (pa.Array.from_buffers(wide, len(c), [None, pa.py_buffer(v)]) for c, v in _views(text))
+    return pl.concat([pl.Series(part).to_physical() for part in parts])
 
 
 def code_words(chunks: Iterable[list[Array]], rows: int) -> tuple[Array, Array] | None:
     """Give a row for each code and a code for each row, or None if the words seldom repeat."""
     coder = _BlockCoder(min(rows, BLOCK))
-    codes, examples, size, done = np.empty(rows, np.uint32), [], 0, 0
+    codes, examples, size, done = np.empty(rows, np.uint16), [], 0, 0
     for words in chunks:
         for start in range(0, len(words[0]), BLOCK):
             found, own = coder.code([word[start : start + BLOCK] for word in words])
+            if size + len(found) > 1 << 16:
+                codes = codes.astype(np.uint32, copy=False)
             np.add(own, size, out=codes[done : done + len(own)], casting="unsafe")
             examples.append(done + found)
             size, done = size + len(found), done + len(own)

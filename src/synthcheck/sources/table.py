@@ -7,6 +7,7 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
+import polars as pl
 
 from synthcheck.metadata import Name
 from synthcheck.sources.column import Array, Column, Kind, blank
@@ -20,6 +21,10 @@ P = ParamSpec("P")
 ABSENT = -1
 """The position of a column that a table lacks. Its cells are all missing."""
 AS_STORED = Reading()
+
+Query = Callable[[pl.LazyFrame], pl.LazyFrame]
+Search = Callable[[Query], pl.Series]
+"""Runs a query on a frame of one column, and gives the one column of its result."""
 
 
 class Table:
@@ -102,7 +107,11 @@ class StoredTable(Table):
 
 
 class MemoryTable(StoredTable):
-    """A table held in the user's own containers. A column is converted when first used."""
+    """A table held in the user's own containers. A column is converted when first used.
+
+    `searches` are for columns of text that are still in a file, whose reader can look for values
+    in the file's dictionaries.
+    """
 
     def __init__(
         self,
@@ -112,11 +121,13 @@ class MemoryTable(StoredTable):
         label: str,
         untyped: bool = False,
         numbers: Callable[[], Array | None] | None = None,
+        searches: Mapping[int, Search] | None = None,
     ) -> None:
         super().__init__(names, label, untyped)
         self.height = height
         self._cells = cells
         self._numbers = numbers
+        self.searches = searches or {}
 
     def column(self, batch: "Batch", position: int) -> Column:
         return self.load(position)
@@ -187,6 +198,13 @@ class Batch:
             source = self._parts.get(field.table, field.table)
             return self.memo(field, lambda: source.column(self, field.position))
         return self.memo(field, lambda: field.reading.apply(self.column(field.stored)))
+
+    def search(self, field: Field) -> Search | None:
+        """Give a way to query a column of text in its file, unless it has been read already."""
+        part = self._parts.get(field.table)
+        if part is None or field.reading != AS_STORED or field in self._locks:
+            return None
+        return part.searches.get(field.position)
 
     def knows(self, compute: Callable[..., Any], *args: Hashable) -> bool:
         """Tell whether a `per_batch` function has been called, so that calling it costs nothing."""

@@ -12,7 +12,7 @@ from synthcheck.sources.table import Batch, Field, per_batch
 from synthcheck.summaries.base import both, shared
 from synthcheck.summaries.census import Census
 from synthcheck.summaries.counts import coded
-from synthcheck.summaries.extent import Extent, Range, floats
+from synthcheck.summaries.extent import Extent, Range, by_row
 from synthcheck.summaries.order import order_statistics
 from synthcheck.summaries.tally import listed_tally
 
@@ -23,6 +23,8 @@ class Levels:
 
     field: Field
     values: pl.Series
+    rows: int
+    """The rows of the larger side."""
 
     @cached_property
     def size(self) -> int:
@@ -53,13 +55,13 @@ class Bins:
 
     def assign(self, batch: Batch) -> Array:
         """Give each row's group."""
-        values, column = floats(batch, self.field), batch.column(self.field)
+        values, column = by_row(batch, self.field), batch.column(self.field)
         if len(self.edges) > 32 or len(values) < 4096:
             groups = self.edges.searchsorted(values, "right").astype(code_type(self.size))
         else:
             groups = np.zeros(len(values), np.uint8)
             for start in range(0, len(values), BLOCK):
-                passed = values[start : start + BLOCK] >= self.edges[:, None]
+                passed = np.asarray(values[start : start + BLOCK], float) >= self.edges[:, None]
                 passed.view(np.uint8).sum(axis=0, dtype=np.uint8, out=groups[start : start + BLOCK])
         if column.values.has_nulls():
             stand_in = self.missing_as
@@ -88,8 +90,8 @@ async def level_axes(real: Field, synthetic: Field) -> tuple[Axis, Axis]:
     """Group both sides by value. The columns must have a `listed_tally`."""
     counts = await listed_tally(real, synthetic)
     assert counts is not None
-    values = counts.values
-    return Levels(real, values), Levels(synthetic, values)
+    rows = max(counts.real_rows, counts.synthetic_rows)
+    return Levels(real, counts.values, rows), Levels(synthetic, counts.values, rows)
 
 
 def _equal_parts(extent: Range, bins: int) -> Array:

@@ -63,6 +63,10 @@ class Summary(Request[T]):
         """Tell whether further rows could not change the summary."""
         return False
 
+    def conclude(self, state: T) -> T:
+        """Give the answer once every row is in. It may drop what nobody will need."""
+        return state
+
     @classmethod
     def divide(cls, requests: Sequence[Self], batch: Batch) -> Iterable[Work]:
         """Split the filling of many requests into pieces that threads can share."""

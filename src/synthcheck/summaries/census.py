@@ -21,6 +21,8 @@ class Storage(Summary[Column]):
     field: Field
 
     def fill(self, batch: Batch) -> Column:
+        if batch.search(self.field):
+            return Column(pl.Series(dtype=pl.String))
         column = batch.column(self.field)
         return Column(column.values.clear(), mixed=column.mixed)
 
@@ -70,6 +72,9 @@ class Census(Summary[Cells]):
     field: Field
 
     def fill(self, batch: Batch) -> Cells:
+        if search := batch.search(self.field):
+            gaps = search(lambda cells: cells.filter(pl.first().is_null()).select(pl.len()))
+            return Cells(batch.part(self.field.table).height, gaps.item(), 0)
         column = batch.column(self.field)
         strays = 0 if column.strays is None else int(np.count_nonzero(column.is_stray()))
         nulls = column.values.null_count()

@@ -7,9 +7,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from synthcheck.sources.coding import code_type, count_codes
-from synthcheck.sources.column import BLOCK, Array
+from synthcheck.sources.coding import code_type, count_codes, run_bounds
+from synthcheck.sources.column import Array
 from synthcheck.summaries.tally import Tally
+
+NO_CELLS = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +40,19 @@ class Crosstab:
         counts[self.cells] = self.counts
         return counts
 
+    def emptied(self) -> "Crosstab":
+        """Keep only the association."""
+        table = Crosstab(self.shape, NO_CELLS, NO_CELLS)
+        vars(table)["association"] = self.association
+        return table
+
     @cached_property
     def association(self) -> float:
         """Cramér's V without correction; NaN unless both columns vary."""
         if self.cells is None:
             table = self.counts.reshape(self.shape).astype(float)
             by_row, by_column = table.sum(axis=1), table.sum(axis=0)
-            squares = np.einsum("ij,ij,i->j", table, table, 1 / np.maximum(by_row, 1))
+            squares = (1 / np.maximum(by_row, 1)) @ np.square(table, out=table)
         else:
             rows = self.cells // self.shape[1]
             columns, counts = self.cells - rows * self.shape[1], self.counts.astype(float)
@@ -55,13 +63,6 @@ class Crosstab:
             return math.nan
         mean_square = float((squares / np.maximum(by_column, 1)).sum()) - 1
         return min(1.0, math.sqrt(max(mean_square, 0.0) / freedom))
-
-
-def run_bounds(ordered: Array) -> Array:
-    """Mark where each run of equal values starts, and the place past the end."""
-    bounds = np.ones(len(ordered) + 1, bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=bounds[1:-1])
-    return bounds
 
 
 def lined_up(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array, Array]:
@@ -100,9 +101,5 @@ def cross(rows: Array, columns: Array, shape: tuple[int, int]) -> Crosstab:
 
 def combine(first: Array, second: Array, rows: int, columns: int) -> Array:
     """Number the cells of two arrays of groups, row by row."""
-    cells = np.empty(len(first), code_type(rows * columns + 1))
-    for start in range(0, len(cells), 4 * BLOCK):
-        part = slice(start, start + 4 * BLOCK)
-        np.multiply(first[part], columns, out=cells[part], dtype=cells.dtype, casting="unsafe")
-        np.add(cells[part], second[part], out=cells[part], casting="unsafe")
-    return cells
+    cells = np.multiply(first, columns, dtype=code_type(rows * columns + 1), casting="unsafe")
+    return np.add(cells, second, out=cells, casting="unsafe")

@@ -3,13 +3,12 @@
 import numpy as np
 import polars as pl
 
-from synthcheck.sources.coding import is_sorted
+from synthcheck.sources.coding import is_sorted, run_bounds
 from synthcheck.sources.column import Array, Column
 from synthcheck.sources.containers import from_polars
 from synthcheck.sources.table import Batch, DerivedTable, Field, Key, MemoryTable
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts import Counts, ValueCounts
-from synthcheck.summaries.crosstab import run_bounds
 from synthcheck.summaries.extent import floats, numbers
 from synthcheck.summaries.keys import is_blank, key_ids
 from synthcheck.summaries.order import spaced_values

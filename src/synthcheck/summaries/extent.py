@@ -12,11 +12,14 @@ from synthcheck.summaries.base import Summary
 SIGNIFICANT_DIGITS = 14
 
 
-@per_batch
-def _physical(batch: Batch, field: Field) -> pl.Series:
-    values = batch.column(field).flat()
+def _widened(values: pl.Series) -> pl.Series:
     inexact = values.dtype.is_float() or values.dtype in (pl.UInt64, pl.Int128, pl.Null)
     return values.cast(pl.Float64 if inexact else pl.Int64)
+
+
+@per_batch
+def _physical(batch: Batch, field: Field) -> pl.Series:
+    return _widened(batch.column(field).flat())
 
 
 def _to_numpy(values: pl.Series, dtype: type | None = None, own: bool = False) -> Array:
@@ -36,8 +39,20 @@ def numbers(batch: Batch, field: Field, own: bool = False) -> Array:
 @per_batch
 def floats(batch: Batch, field: Field) -> Array:
     """Give a float for each row, NaN where it has no value."""
-    given = batch.column(field).floats
-    return _to_numpy(_physical(batch, field), np.float64) if given is None else given
+    column = batch.column(field)
+    if column.floats is not None:
+        return column.floats
+    return column.spread(_to_numpy(_widened(column.values), np.float64))
+
+
+def by_row(batch: Batch, field: Field) -> Array:
+    """Give the same, but leave whole numbers without gaps as they are, which spares a copy."""
+    column = batch.column(field)
+    if column.floats is None and column.codes is None and column.values.n_chunks() == 1:
+        values = _physical(batch, field)
+        if not values.has_nulls():
+            return values.to_numpy()
+    return floats(batch, field)
 
 
 def noise(points: Array) -> Array:

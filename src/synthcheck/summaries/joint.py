@@ -14,7 +14,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from synthcheck.sources.coding import count_codes
 from synthcheck.sources.column import Array
 from synthcheck.sources.table import Batch, per_batch
 from synthcheck.summaries.axes import Axis, Bins, groups
@@ -31,10 +30,15 @@ Filled = list[tuple[Summary[Any], Any]]
 
 @dataclass(frozen=True)
 class Joint(Summary[Crosstab]):
-    """The contingency table of two columns of a table."""
+    """The contingency table of two columns of a table.
+
+    With a `threshold`, a table whose association is no higher keeps only that number. Most pairs
+    of a wide table are so weak, and their cells would outgrow the data.
+    """
 
     first: Axis
     second: Axis
+    threshold: float = 0
     turn = Turn.LATE
 
     def fill(self, batch: Batch) -> Crosstab:
@@ -48,6 +52,11 @@ class Joint(Summary[Crosstab]):
         counts = first.dense()
         counts[slice(None) if second.cells is None else second.cells] += second.counts
         return Crosstab(first.shape, None, counts)
+
+    def conclude(self, state: Crosstab) -> Crosstab:
+        return (
+            state.emptied() if self.threshold and not state.association > self.threshold else state
+        )
 
     @classmethod
     def divide(cls, requests: Sequence[Self], batch: Batch) -> Iterable[Work]:
@@ -70,7 +79,7 @@ def _share_counting(requests: Sequence[Joint], batch: Batch, most_cells: int) ->
     for request in requests:
         axes = finest[request.first], finest[request.second]
         bundles = dict.fromkeys(bundle_of[axis] for axis in axes)
-        if _size(axis for bundle in bundles for axis in bundle) > most_cells:
+        if len(bundles) == 1 or _size(axis for each in bundles for axis in each) > most_cells:
             bundles = dict.fromkeys((axis,) for axis in axes)
         if _size(axes) > most_cells or axes[0] is axes[1]:
             yield partial(_fill_alone, request, batch)
@@ -113,10 +122,24 @@ def _bundle(axes: Iterable[Axis]) -> dict[Axis, Bundle]:
 
 @per_batch
 def _bundle_groups(batch: Batch, bundle: Bundle) -> Array:
-    if len(bundle) == 1:
-        return groups(batch, bundle[0])
-    rest, last = bundle[:-1], bundle[-1]
-    return combine(_bundle_groups(batch, rest), groups(batch, last), _size(rest), last.size)
+    cells = groups(batch, bundle[0])
+    for place, axis in enumerate(bundle[1:], 1):
+        cells = combine(cells, groups(batch, axis), _size(bundle[:place]), axis.size)
+    return cells
+
+
+@per_batch
+def _ones(batch: Batch, rows: int) -> Array:
+    return np.ones(rows, np.int32)
+
+
+def _count(batch: Batch, first: Bundle, second: Bundle) -> Array:
+    """SciPy counts in one step that frees the interpreter, so threads gain more than in NumPy."""
+    from scipy.sparse import coo_array
+
+    rows, columns = (_bundle_groups(batch, bundle).astype(np.int32) for bundle in (first, second))
+    shape = _size(first), _size(second)
+    return coo_array((_ones(batch, len(rows)), (rows, columns)), shape).toarray()
 
 
 def _prepare(batch: Batch, bundle: Bundle) -> Filled:
@@ -132,16 +155,13 @@ def _fill_bundled(
     requests: list[Joint], bundles: list[Bundle], finest: dict[Axis, Axis], batch: Batch
 ) -> Filled:
     axes = [axis for bundle in bundles for axis in bundle]
-    cells = _bundle_groups(batch, bundles[0])
-    if len(bundles) > 1:
-        cells = combine(cells, _bundle_groups(batch, bundles[1]), *map(_size, bundles))
-    counts = count_codes(cells, _size(axes)).reshape([axis.size for axis in axes])
+    counts = _count(batch, *bundles).reshape([axis.size for axis in axes])
     margins: dict[tuple[int, int], Array] = {}
 
     def table_of(request: Joint) -> Crosstab:
         kept = axes.index(finest[request.first]), axes.index(finest[request.second])
         if kept not in margins:
-            margins[kept] = np.einsum(counts, list(range(len(axes))), kept)
+            margins[kept] = np.einsum(counts, list(range(len(axes))), kept).astype(np.int64)
         table = _coarsened(margins[kept], finest[request.first], request.first)
         table = _coarsened(table.T, finest[request.second], request.second).T
         return Crosstab(table.shape, None, table.flatten())

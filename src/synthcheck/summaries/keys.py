@@ -1,6 +1,6 @@
 """Facts about keys: repeats, orphans and children. Exact; the answers are small."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -224,6 +224,8 @@ class Joined(DerivedTable):
         column = batch.column(self.inputs[position])
         if column.kind == "text":  # Codes are cheaper to repeat than text.
             column = Column(*coded(batch, self.inputs[position]))
+        if column.codes is None:  # The rows serve as codes, so nothing is copied.
+            return replace(column, codes=rows, floats=None)
         return column.take(rows)
 
 

@@ -3,18 +3,21 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
+from synthcheck.sources.column import Array
 from synthcheck.sources.table import Batch, Field
 from synthcheck.summaries.base import Summary, Turn, Work
-from synthcheck.summaries.extent import floats, numbers
+from synthcheck.summaries.blas import ONE_BLAS_THREAD
+from synthcheck.summaries.extent import by_row, numbers
 
 BLOCK_CELLS = 1 << 17
-SINGLE_THREAD_WORK = 50_000
+CELLS_THAT_WAKE_BLAS = 10_000
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,7 @@ class CoMoments(Summary[JointSpread]):
 def _fill_table(requests: Sequence[CoMoments], batch: Batch) -> list[tuple[Summary[Any], Any]]:
     fields = dict.fromkeys(field for r in requests for field in (r.first, r.second))
     index = {field: position for position, field in enumerate(fields)}
-    columns = [floats(batch, field) for field in fields]
+    columns = [by_row(batch, field) for field in fields]
     origins = np.array([_typical(column) for column in columns])
     counts, sums, squares, products = _products(columns, origins).tolist()
 
@@ -118,7 +121,7 @@ def _fill_table(requests: Sequence[CoMoments], batch: Batch) -> list[tuple[Summa
     return [(r, joint(index[r.first], index[r.second])) for r in requests]
 
 
-def _typical(column: np.ndarray[Any, Any]) -> float:
+def _typical(column: Array) -> float:
     """Pick a central value. Sums are taken around it, so that they do not cancel."""
     for cells in (column[:: len(column) // 64 + 1], column):
         finite = np.sort(cells[np.isfinite(cells)])
@@ -127,43 +130,33 @@ def _typical(column: np.ndarray[Any, Any]) -> float:
     return 0.0
 
 
-def _products(columns: list[Any], origins: Any) -> Any:
+def _products(columns: list[Array], origins: Array) -> Array:
     """Give, for columns a and b over the rows with both: the count, sum a, sum a*a and sum a*b."""
     width, rows = len(columns), len(columns[0])
     totals = np.zeros((4, width, width))
     step = max(BLOCK_CELLS // width, 2048)
-    for start in range(0, rows, step):
-        block = np.empty((width, min(step, rows - start)))
-        for row, column, origin in zip(block, columns, origins, strict=True):
-            np.subtract(column[start : start + step], origin, out=row)
-        with np.errstate(invalid="ignore", over="ignore"):
-            sums = block.sum(axis=1)
-            gappy = np.flatnonzero(~np.isfinite(sums))
-            present = np.isfinite(block[gappy])
-            if len(gappy):
-                block[gappy] = np.where(present, block[gappy], 0.0)
-                sums = block.sum(axis=1)
-            products = _inner(block, block)
-            part = np.empty_like(totals)
-            part[0], part[1], part[3] = block.shape[1], sums[:, None], products
-            part[2] = products.diagonal()[:, None]
-            if len(gappy):
-                mask = present.astype(float)
-                part[0][:, gappy] = mask.sum(axis=1)
-                part[0][gappy, :] = mask.sum(axis=1)[:, None]
-                part[0][np.ix_(gappy, gappy)] = _inner(mask, mask)
-                part[1][:, gappy] = _inner(block, mask)
-                part[2][:, gappy] = _inner(np.square(block), mask)
-            totals += part
+    room = np.empty((2 * width + 1, min(step, rows)))
+    room[width] = 1
+    threads = ONE_BLAS_THREAD if rows * width > CELLS_THAT_WAKE_BLAS else nullcontext()
+    with threads, np.errstate(invalid="ignore", over="ignore"):
+        for start in range(0, rows, step):
+            block = room[:, : rows - start]
+            for line, column, origin in zip(block, columns, origins, strict=False):
+                np.subtract(column[start : start + step], origin, out=line)
+            totals += _block_products(block, width)
     return totals
 
 
-def _inner(first: Any, second: Any) -> Any:
-    """Give `first @ second.T`. In strips, since BLAS's threads would only fight with ours."""
-    strip = SINGLE_THREAD_WORK // (len(first) * len(second))
-    if strip < 16:
-        return first @ second.T
-    whole = first.shape[1] // strip * strip
-    a, b = (side[:, :whole].reshape(len(side), -1, strip) for side in (first, second))
-    strips = a.transpose(1, 0, 2) @ b.transpose(1, 2, 0)
-    return strips.sum(axis=0) + first[:, whole:] @ second[:, whole:].T
+def _block_products(block: Array, width: int) -> list[Array]:
+    """Below the values, the block has a line of ones, and room for a mask of each column's gaps."""
+    values, mask_of = block[:width], np.full(width, width)
+    gappy = np.flatnonzero(~np.isfinite(values @ block[width]))
+    mask_of[gappy] += 1 + np.arange(len(gappy))
+    for place in gappy.tolist():
+        block[mask_of[place]] = present = np.isfinite(values[place])
+        values[place, np.flatnonzero(~present)] = 0
+    used = block[: width + 1 + len(gappy)]
+    inner = used @ used.T
+    squares = np.square(values) @ used[width:].T if len(gappy) else inner.diagonal()[:width, None]
+    counts = inner[np.ix_(mask_of, mask_of)]
+    return [counts, inner[:width, mask_of], squares[:, mask_of - width], inner[:width, :width]]

@@ -74,7 +74,12 @@ class Points(Summary[tuple[Array, int]]):
 
 
 def _ranks(values: Array, lows: Array, highs: Array) -> Array:
-    return np.array([values.searchsorted(lows), values.searchsorted(highs, "right")])
+    ranks = np.tile(values.searchsorted(lows), (2, 1))
+    if len(values):  # Most points are one value or none, which spares the second search.
+        ranks[1] += (values.take(ranks[0], mode="clip") <= highs) & (ranks[0] < len(values))
+        tied = np.flatnonzero(values.take(ranks[1], mode="clip") <= highs)
+        ranks[1, tied] = values.searchsorted(highs[tied], "right")
+    return ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,14 +131,15 @@ async def _refine(fields: Sequence[Field], is_open: Callable[[Grid], Array], blu
             lows, highs = points - slack, points + slack
         complete = all(stride == 1 for _, stride in found)
         if complete:  # Every value of the open cells is at hand, which spares a pass.
-            ranks = np.array([_ranks(np.sort(values), lows, highs) for values, _ in found])
-            ranks += 0 if grid is None else _rows_skipped(grid, points, found)[:, None]
+            inside = [np.sort(values) for values, _ in found]
+            ranks = np.array([_ranks(values, lows, highs) for values in inside])
+            ranks += 0 if grid is None else _rows_skipped(grid, points, inside)[:, None]
         else:
             ranks = np.array(await gather(Ranks(field, lows, highs) for field in fields))
         if grid is not None:
             points, order = np.unique(np.concatenate([grid.points, points]), return_index=True)
             earlier = np.stack([grid.below, grid.through], axis=1)
-            ranks = np.concatenate([earlier, ranks], axis=2)[:, :, order]
+            ranks = np.concatenate([earlier, ranks], axis=2).take(order, axis=2)
         grid = Grid(points, ranks[:, 0], ranks[:, 1])
         if complete:
             return grid
@@ -152,11 +158,12 @@ def _distinct(values: Array) -> Array:
     return values[np.append(True, values[1:] != values[:-1])]
 
 
-def _rows_skipped(grid: Grid, points: Array, found: list[tuple[Array, int]]) -> Array:
+def _rows_skipped(grid: Grid, points: Array, inside: list[Array]) -> Array:
     """Count, for each column, the values below each point that are not in the open cells."""
-    cells = grid.points.searchsorted(points) - 1
-    earlier = [np.sort(values).searchsorted(grid.points[cells]) for values, _ in found]
-    return grid.through[:, cells] - np.array(earlier)
+    sizes = np.diff(points.searchsorted(grid.points, "right"))
+    cells = np.flatnonzero(sizes)
+    earlier = [values.searchsorted(grid.points[cells]) for values in inside]
+    return (grid.through[:, cells] - np.array(earlier)).repeat(sizes[cells], axis=1)
 
 
 async def order_statistics(field: Field, ranks: Sequence[int]) -> list[float]:

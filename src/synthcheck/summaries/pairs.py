@@ -1,18 +1,20 @@
 """Two columns of a table, counted together on both sides."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from synthcheck.sources.table import Field
-from synthcheck.summaries.axes import Axis, equal_width_axes, level_axes, quantile_axes
+from synthcheck.summaries.axes import Axis, Levels, equal_width_axes, level_axes, quantile_axes
 from synthcheck.summaries.base import gather, shared
-from synthcheck.summaries.crosstab import Crosstab, cell_tally
+from synthcheck.summaries.crosstab import cell_tally
 from synthcheck.summaries.joint import Joint
 from synthcheck.summaries.tally import Tally, listed_tally
 from synthcheck.summaries.vast import Other, VastPairTally, vast_association
 
 MOST_CELLS = 1 << 23
-"""A table with more cells is never held in one place."""
+"""A table with more cells is not held in one place, unless few rows are there to fill them."""
+FEW_ROWS = 100_000
 QUANTILE_BINS = 6
 
 Axes = tuple[Axis, Axis]
@@ -40,36 +42,45 @@ async def axes_of(variable: Variable, bins: int | None) -> Axes | None:
 
 
 @shared
-async def _listed_tally(rows: Axes, columns: Axes) -> Tally:
-    return cell_tally(*await gather(map(Joint, rows, columns)))
+async def _listed_tally(real: Joint, synthetic: Joint) -> Tally:
+    return cell_tally(*await gather([real, synthetic]))
 
 
-@dataclass(frozen=True)
+def _fits(rows: Axis, columns: Axis) -> bool:
+    return rows.size * columns.size <= MOST_CELLS or (
+        isinstance(rows, Levels) and rows.rows <= FEW_ROWS
+    )
+
+
 class Pair:
-    """Two variables and their axes."""
+    """Two variables and their axes. `listed` has the axes if their table is small enough to hold.
 
-    variables: tuple[Variable, Variable]
-    axes: list[Axes | None]
+    With a `threshold`, only a pair whose association is above it has a tally.
+    """
 
-    @property
-    def listed(self) -> tuple[Axes, Axes] | None:
-        """The axes, if their table is small enough to hold."""
-        rows, columns = self.axes
-        fits = rows and columns and rows[0].size * columns[0].size <= MOST_CELLS
-        return (rows, columns) if rows and columns and fits else None
+    __slots__ = ("axes", "listed", "threshold", "variables")
 
-    async def tables(self) -> list[Crosstab] | None:
-        """Give the real and the synthetic table, if they are small enough to hold."""
-        return None if self.listed is None else await gather(map(Joint, *self.listed))
+    def __init__(
+        self, variables: Sequence[Variable], axes: Sequence[Axes | None], threshold: float = 0
+    ) -> None:
+        self.variables, self.axes, self.threshold = variables, axes, threshold
+        rows, columns = axes
+        self.listed = (rows, columns) if rows and columns and _fits(rows[0], columns[0]) else None
+
+    def tables(self) -> list[Joint]:
+        """Ask for the real and the synthetic table, if they are listed."""
+        return list(map(Joint, *self.listed, (self.threshold, 0))) if self.listed else []
 
     async def tally(self) -> Tally:
         """Count each combination on both sides."""
-        return await (_listed_tally(*self.listed) if self.listed else VastPairTally(*self._vast()))
+        return await (
+            _listed_tally(*self.tables()) if self.listed else VastPairTally(*self._vast())
+        )
 
     async def association(self) -> float:
         """Give Cramér's V of the real table."""
         if listed := self.listed:
-            return (await Joint(listed[0][0], listed[1][0])).association
+            return (await Joint(listed[0][0], listed[1][0], self.threshold)).association
         vast, others = self._vast()
         return await vast_association(vast[0], others[0])
 
@@ -83,6 +94,9 @@ class Pair:
         return (vast.real, vast.synthetic), self.axes[1 - place] or (other.real, other.synthetic)
 
 
-async def pair_of(first: Variable, second: Variable, bins: int | None = 10) -> Pair:
+async def pair_of(
+    first: Variable, second: Variable, bins: int | None = 10, threshold: float = 0
+) -> Pair:
     """Prepare to count two variables together."""
-    return Pair((first, second), await gather([axes_of(first, bins), axes_of(second, bins)]))
+    axes = await gather([axes_of(first, bins), axes_of(second, bins)])
+    return Pair((first, second), axes, threshold)

@@ -8,7 +8,7 @@ import polars as pl
 from synthcheck.sources.column import Array
 from synthcheck.sources.table import Batch, Field, Key, per_batch
 from synthcheck.summaries.base import Summary
-from synthcheck.summaries.extent import floats
+from synthcheck.summaries.extent import by_row, floats
 from synthcheck.summaries.rows import RowTest, Tested, failing
 
 
@@ -42,9 +42,11 @@ class IsUnordered(RowTest):
 
     def fails(self, batch: Batch) -> Array:
         low, high = flat(batch, self.low), flat(batch, self.high)
-        if low.dtype != high.dtype:
-            dtype = _shared_dtype(low.dtype, high.dtype)
-            low, high = low.cast(dtype), high.cast(dtype)
+        dtype = low.dtype if low.dtype == high.dtype else _shared_dtype(low.dtype, high.dtype)
+        if dtype == pl.Float64:
+            compare = np.greater_equal if self.strict else np.greater
+            return compare(by_row(batch, self.low), by_row(batch, self.high))
+        low, high = low.cast(dtype), high.cast(dtype)
         if self.precision is not None:
             low, high = low.dt.truncate(self.precision), high.dt.truncate(self.precision)
         return _marks(low >= high if self.strict else low > high)

@@ -172,9 +172,13 @@ SEPARATOR = "\ufdd1"
 
 
 @per_batch
+def _failing_bits(batch: Batch, test: RowTest) -> Array:
+    return np.packbits(test.fails(batch))
+
+
 def failing(batch: Batch, test: RowTest) -> Array:
     """Give the positions within a batch of the rows that fail a test."""
-    return np.flatnonzero(test.fails(batch))
+    return np.flatnonzero(np.unpackbits(_failing_bits(batch, test)).view(bool))
 
 
 @dataclass(frozen=True)
@@ -227,7 +231,7 @@ class Failures(Tested[int]):
     """How many rows fail a test."""
 
     def fill(self, batch: Batch) -> int:
-        return len(failing(batch, self.test))
+        return int(np.bitwise_count(_failing_bits(batch, self.test)).sum())
 
     def merge(self, first: int, second: int) -> int:
         return first + second

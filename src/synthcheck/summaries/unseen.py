@@ -5,12 +5,14 @@ those, and the remaining rows are searched only for what is left over, if anythi
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from synthcheck.sources.coding import FEW, positions
-from synthcheck.sources.table import Batch, Field
+from synthcheck.sources.coding import FEW, pick, positions
+from synthcheck.sources.repeats import skipping
+from synthcheck.sources.table import Batch, Field, Search
 from synthcheck.summaries.base import Summary, Turn, both, gather, shared
 from synthcheck.summaries.census import Census, height
 from synthcheck.summaries.counts import (
@@ -26,6 +28,26 @@ from synthcheck.summaries.keys import Link
 from synthcheck.summaries.rows import Failures, IsAmong, IsOrphan, RowTest
 
 HEAD_ROWS = 1 << 16
+MOST_COMPARED = 4
+"""Comparing each cell with so few texts is cheaper than hashing it."""
+
+
+def _text_search(batch: Batch, field: Field, known: pl.Series | None = None) -> Search | None:
+    """Give a way to query a column of text, unless it has codes, which are cheaper to count.
+
+    The query may be spared cells that hold a `known` value.
+    """
+    if search := batch.search(field):
+        return search
+    column = batch.column(field)
+    if column.codes is not None or column.kind != "text" or batch.knows(coded, field):
+        return None
+    cells = (column.values if known is None else skipping(column.values, known)).to_frame().lazy()
+    return lambda query: query(cells).collect(engine="streaming").to_series()
+
+
+def _without(values: pl.Series, others: pl.Series) -> pl.Series:
+    return pick(values, positions(values, others) < 0)
 
 
 @dataclass(frozen=True)
@@ -36,6 +58,8 @@ class Head(Summary[pl.Series]):
     turn = Turn.EARLY
 
     def fill(self, batch: Batch) -> pl.Series:
+        if search := batch.search(self.field):
+            return search(lambda cells: cells.head(HEAD_ROWS).unique())
         column = batch.column(self.field)
         if column.codes is None:
             return column.values.head(HEAD_ROWS).unique()
@@ -49,27 +73,50 @@ class Head(Summary[pl.Series]):
 
 
 @dataclass(frozen=True, eq=False)
-class CountsWhere(BoundedCounts):
-    """The counts of a column's values that are, or are not, among some. Missing is left out."""
+class CountsBesides(BoundedCounts):
+    """The counts of a column's values that are not among some. Missing is left out."""
 
     field: Field
     values: pl.Series
-    among: bool
     most: int = MOST_VALUES
 
     def count(self, batch: Batch) -> ValueCounts:
-        column = batch.column(self.field)
-        if column.codes is not None or column.kind != "text" or batch.knows(coded, self.field):
-            counts = value_counts(batch, self.field).present()
-            return counts.where((positions(counts.values, self.values) >= 0) == self.among)
-        matches = pl.first().is_in(self.values.implode())
-        if self.among and len(self.values) <= 4:  # Comparing is cheaper than hashing.
-            matches = pl.any_horizontal(pl.first() == value for value in self.values)
-        query = column.values.to_frame().lazy().filter(matches if self.among else ~matches)
-        return count_values(query.collect(engine="streaming").to_series())
+        if search := _text_search(batch, self.field, self.values):
+            known = pl.first().is_in(self.values.implode())
+            return count_values(search(lambda cells: cells.filter(~known)))
+        counts = value_counts(batch, self.field).present()
+        return counts.where(positions(counts.values, self.values) < 0)
 
-    def is_final(self, state: ValueCounts | None) -> bool:
-        return state is None or (self.among and len(state.counts) == len(self.values))
+
+@dataclass(frozen=True, eq=False)
+class Lacking(Summary[pl.Series]):
+    """Those of some values that a column does not hold."""
+
+    field: Field
+    values: pl.Series
+
+    def fill(self, batch: Batch) -> pl.Series:
+        search = _text_search(batch, self.field)
+        if search is None:
+            return _without(self.values, value_counts(batch, self.field).values)
+        left = self.values
+        for rows in (slice(8 * HEAD_ROWS), slice(None)):  # A value just missed is soon found.
+            if len(left):
+                left = _without(left, search(partial(_found_in, rows, left)))
+        return left
+
+    def merge(self, first: pl.Series, second: pl.Series) -> pl.Series:
+        return pick(first, positions(first, second) >= 0)
+
+    def is_final(self, state: pl.Series) -> bool:
+        return not len(state)
+
+
+def _found_in(rows: slice, values: pl.Series, cells: pl.LazyFrame) -> pl.LazyFrame:
+    matches = pl.first().is_in(values.implode())
+    if len(values) <= MOST_COMPARED:
+        matches = pl.any_horizontal(pl.first() == value for value in values)
+    return cells[rows].filter(matches).unique()
 
 
 @dataclass(frozen=True)
@@ -86,20 +133,18 @@ async def unseen(field: Field, among: Field, nullable: bool | None) -> Unseen:
     """Match a column against another. `nullable` says outright whether missing is allowed."""
     left: ValueCounts | None
     if max(await gather(height(each.table) for each in (field, among))) <= FEW:
-        everything, found = await both(Counts(field), Counts(among))
+        everything, known = await both(Counts(field), Counts(among))
         left, cells = everything.present(), await Census(field)
+        left = left.where(positions(left.values, known.values) < 0)
     else:
-        left, cells = await both(CountsWhere(field, await Head(among), among=False), Census(field))
-        found = ValueCounts(pl.Series(), np.zeros(0))
+        left, cells = await both(CountsBesides(field, await Head(among)), Census(field))
         if left is not None and len(left.counts):
-            found = await CountsWhere(among, left.values, among=True) or found
+            left = left.where(positions(left.values, await Lacking(among, left.values)) >= 0)
     if nullable is None:
         nullable = bool(cells.missing and (await Census(among)).missing)
     if left is None:  # Too many values are left to list, so rows are matched as keys are.
         test = IsOrphan(Link((among,), (field,)), nullable)
         return Unseen(cells.rows, await Failures(test), test)
-    if len(left.counts):
-        left = left.where(positions(left.values, found.values) < 0)
     if cells.missing and not nullable:
         left = ValueCounts(left.values.extend_constant(None, 1), np.r_[left.counts, cells.missing])
     return Unseen(cells.rows, left.rows, IsAmong(field, left.values))

@@ -7,7 +7,7 @@ from synthcheck.column_pairs.base import ColumnPairsMetric, check_count, check_t
 from synthcheck.findings.chance import expected_overlap
 from synthcheck.findings.dependence import explain_dependence
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, Undefined, require_values
-from synthcheck.summaries.pairs import Variable, pair_of
+from synthcheck.summaries.pairs import Pair, Variable, pair_of
 
 
 class ContingencySimilarity(ColumnPairsMetric):
@@ -49,7 +49,7 @@ class ContingencySimilarity(ColumnPairsMetric):
         check_count(num_discrete_bins, "num_discrete_bins")
         check_count(1 if num_rows_subsample is None else num_rows_subsample, "num_rows_subsample")
         check_threshold(real_association_threshold, "real_association_threshold")
-        pair = await pair_of(first, second, num_discrete_bins)
+        pair = await pair_of(first, second, num_discrete_bins, real_association_threshold)
         breakdown = {"real_association": math.nan}
         if real_association_threshold:
             breakdown["real_association"] = await pair.association()
@@ -57,10 +57,16 @@ class ContingencySimilarity(ColumnPairsMetric):
                 raise Undefined(
                     "neither", "The real association is below the threshold.", None, breakdown
                 )
-        counts = await pair.tally()
-        require_values(counts.real_rows, counts.synthetic_rows)
+        return await compare_pair(pair, breakdown)
 
-        async def explain(context: Context) -> Diagnosis:
-            return await explain_dependence(first, second, expected_overlap(counts), context)
 
-        return Score(counts.overlap(), breakdown, explain)
+async def compare_pair(pair: Pair, breakdown: dict[str, Any]) -> Score:
+    """Score the overlap of a pair's two tables."""
+    counts = await pair.tally()
+    require_values(counts.real_rows, counts.synthetic_rows, breakdown=breakdown)
+
+    async def explain(context: Context) -> Diagnosis:
+        first, second = pair.variables
+        return await explain_dependence(first, second, expected_overlap(counts), context)
+
+    return Score(counts.overlap(), breakdown, explain)
