@@ -25,6 +25,8 @@ class BaseMetric:
     min_value: ClassVar[float] = 0.0
     max_value: ClassVar[float] = 1.0
     area: ClassVar[str] = "quality"
+    by_parts: ClassVar[bool] = False
+    """Whether the breakdown lists columns, tables or the like, without the overall score."""
 
     def __init_subclass__(cls) -> None:
         if "name" not in vars(cls):
@@ -44,7 +46,7 @@ class BaseMetric:
     def compute_breakdown(cls, *args: Any, **options: Any) -> dict[Any, Any]:
         """Give the score and its parts. It takes the arguments of `compute`."""
         score = cls._direct(*args, **options)
-        return {"score": score.value} | score.breakdown
+        return score.breakdown if cls.by_parts else {"score": score.value} | score.breakdown
 
     @classmethod
     def explain(cls, *args: Any, reveal: bool = False, **options: Any) -> Check:

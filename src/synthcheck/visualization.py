@@ -25,7 +25,7 @@ from synthcheck.sources.table import Field, Table
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.census import Census, kind_of
 from synthcheck.summaries.extent import Extent
-from synthcheck.summaries.keys import Children
+from synthcheck.summaries.links import Children
 from synthcheck.summaries.pairs import Variable, pair_of
 from synthcheck.wording import listed, percent, quote, suggestion
 

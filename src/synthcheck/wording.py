@@ -1,6 +1,5 @@
 """Small pieces of sentences: counts, shares, lists and quoted text."""
 
-import math
 from collections.abc import Iterable
 
 LONGEST_QUOTE = 60
@@ -42,11 +41,6 @@ def percent(share: float, decimals: int = 1) -> str:
         if 0 < round(share * 100, places) < 100:
             return f"{share:.{places}%}"
     return ">99.9999%" if share > 0.5 else "<0.0001%"
-
-
-def significant(number: float, digits: int) -> float:
-    """Round to so many significant digits."""
-    return float(f"{number:.{digits}g}") if math.isfinite(number) else number
 
 
 def suggestion(word: object, choices: Iterable[object]) -> str:

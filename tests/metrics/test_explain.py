@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from tables import DATABASE, database
 
+from synthcheck import multi_table, single_table
 from synthcheck.column_pairs import CardinalityBoundaryAdherence, ReferentialIntegrity
 from synthcheck.single_column import BoundaryAdherence, CategoryAdherence, KeyUniqueness
 
@@ -87,3 +89,30 @@ def test_parents_with_too_many_children():
     parents = list(range(50))
     check = CardinalityBoundaryAdherence.explain((parents, parents), (parents, parents + [7] * 30))
     assert (check.status, check.rows, check.values) == ("fail", [7], {7: 1})
+
+
+def test_a_mean_is_explained_by_its_worst_parts():
+    real = pd.DataFrame({f"c{n}": np.arange(100.0) for n in range(8)})
+    synthetic = real.copy()
+    for n in range(1, 8):
+        synthetic.iloc[:n, n] = 1e6
+    check = single_table.BoundaryAdherence.explain(real, synthetic)
+    assert (check.status, check.failed_rows) == ("fail", 28)
+    assert check.message.startswith("In 'c7': 7 of 100 values are invalid")
+    assert check.message.endswith("Not listed: 2 smaller findings.")
+    assert "'c2'" not in check.message
+    assert single_table.BoundaryAdherence.explain(real, real).status == "pass"
+
+
+def test_a_mean_over_a_database_names_the_table():
+    real, fresh = database(2000, 1), database(2000, 2)
+    assert multi_table.KSComplement.explain(real, fresh, DATABASE).status == "pass"
+    orders = fresh["orders"]
+    shifted = fresh | {"orders": orders.with_columns(amount=orders["amount"] + 9)}
+    check = multi_table.KSComplement.explain(real, shifted, DATABASE)
+    assert check.status == "warn"
+    assert check.message.startswith("In 'orders.amount': The values are shifted higher")
+    thinned = fresh | {"orders": orders[::3]}
+    check = multi_table.CardinalityShapeSimilarity.explain(real, thinned, DATABASE)
+    assert check.status == "warn"
+    assert check.message.startswith("In 'orders.person_id': The numbers of children are shifted")

@@ -10,7 +10,7 @@ from tables import DATABASE, ONE_TABLE, database, in_pandas, people
 
 import synthcheck
 from synthcheck.errors import InputError, MetadataError
-from synthcheck.multi_table import CardinalityShapeSimilarity
+from synthcheck.multi_table import CardinalityShapeSimilarity, CardinalityStatisticSimilarity
 from synthcheck.reports import DiagnosticReport, QualityReport, SingleTableQualityReport
 
 NAN = math.nan
@@ -165,6 +165,15 @@ def test_two_relationships_between_two_tables_both_count():
     assert CardinalityShapeSimilarity.compute(real, synthetic, linked("a", "b")) == 0.75
 
 
+@pytest.mark.filterwarnings("ignore:The real values are all equal")
+def test_one_relationship_without_a_score_leaves_no_mean():
+    parent = pd.DataFrame({"id": [1, 2], "k": [1, 2]})
+    tables = {"p": parent, "c": pd.DataFrame({"a": [1, 2], "b": [1, 1]})}
+    arguments = tables, tables, linked("a", "b")
+    assert math.isnan(CardinalityStatisticSimilarity.compute(*arguments))
+    assert CardinalityStatisticSimilarity.compute_breakdown(*arguments)["p", "c", "b"]["score"] == 1
+
+
 def test_composite_foreign_keys():
     parent = pd.DataFrame({"id": [1, 1, 2], "k": ["x", "y", "x"]})
     real = {"p": parent, "c": pd.DataFrame({"a": [1, 1, 2], "b": ["x", "y", "x"]})}
@@ -230,6 +239,20 @@ def test_a_saved_report_is_json_without_cells_and_loads_whole(kind, tmp_path):
     assert loaded.num_rows_subsample == 7
     for name in report.get_properties().Property:
         pd.testing.assert_frame_equal(loaded.get_details(name), report.get_details(name))
+
+
+def test_a_report_is_not_saved_over_its_input(tmp_path):
+    people(50, 1).write_csv(path := tmp_path / "real.csv")
+    before, report = path.read_bytes(), generate(DiagnosticReport, path, REAL, None)
+    with pytest.raises(InputError, match="one of the inputs"):
+        report.save(path)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("modality", ["single_table", "multi_table", "timeseries"])
+def test_each_demo_has_a_shortcut(modality):
+    metadata = getattr(synthcheck.demos, f"load_{modality}_demo")()[2]
+    assert metadata == synthcheck.load_demo(modality)[2]
 
 
 def test_a_report_keeps_its_shape_when_another_class_of_its_kind_loads_it(tmp_path):

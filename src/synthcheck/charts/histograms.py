@@ -136,9 +136,7 @@ def sizes_chart(
     rows = real.rows, synthetic.rows
     if not (ranks := _mark_ranks(real.rows, reveal)):
         return Histogram(), []
-    order = real.values.arg_sort().to_numpy()
-    marks = real.values.to_numpy()[order][real.counts[order].cumsum().searchsorted(ranks, "right")]
-    binning = _binning(marks.tolist(), real.rows, pl.Int64(), reveal)
+    binning = _binning(real.at_ranks(ranks), real.rows, pl.Int64(), reveal)
     counts = [
         np.bincount(
             binning.edges.searchsorted(side.values.to_numpy(), "right"),

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from synthcheck.findings.disclosure import round_step
-from synthcheck.sources.column import Array
+from synthcheck.sources.column import Array, per_second
 
 DAY = 86_400
 UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "D": DAY, "M": 30.44 * DAY, "Y": 365.25 * DAY}
@@ -27,11 +27,6 @@ class Scale:
     edges: Array
     names: list[str]
     unit: bool = False
-
-
-def per_second(dtype: pl.Datetime) -> float:
-    """Give the number of a date's units in a second."""
-    return 1e9 if dtype.time_unit == "ns" else 1e6
 
 
 def round_scale(low: float, high: float, bins: int, dtype: pl.DataType) -> Scale:

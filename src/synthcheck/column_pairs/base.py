@@ -1,7 +1,6 @@
 """The kinds of metric that compare two columns, and how their arguments are opened."""
 
 from collections.abc import Awaitable, Callable, Collection
-from numbers import Integral, Real
 from typing import Any, ClassVar
 
 from synthcheck.base import BaseMetric
@@ -93,15 +92,3 @@ class SequenceMetric(ColumnPairsMetric):
         keys: list[Key] = await gather(as_key(side[:1]) for side in (real, synthetic))
         values = (await as_continuous((real[1], synthetic[1]))).fields
         return await cls.measure(*zip(keys, values, strict=True), *args, **options)
-
-
-def check_count(value: Any, name: str) -> None:
-    """Refuse an option that is not a whole number above 0."""
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < 1:
-        raise InputError(f"{name} must be a whole number above 0.")
-
-
-def check_threshold(value: Any, name: str) -> None:
-    """Refuse an option that is not a number from 0 to 1."""
-    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise InputError(f"{name} must be a number from 0 to 1.")

@@ -6,7 +6,7 @@ from synthcheck.dataset.settle import Markers, Settled, as_link, settle
 from synthcheck.metadata import ColumnSpec, Metadata, Name, Relationship, TableSpec
 from synthcheck.sources.table import ABSENT, Field, Key, Table
 from synthcheck.summaries.base import gather, shared
-from synthcheck.summaries.keys import Link
+from synthcheck.summaries.links import Link
 from synthcheck.summaries.pairs import Variable
 from synthcheck.wording import counted, listed, quote
 
@@ -84,7 +84,7 @@ class TablePair:
 
     def modelled(self) -> list[ColumnPair]:
         """Give those of them that are neither a key nor marked for PII."""
-        keys = {key[0] for key in self.spec.keys if len(key) == 1}
+        keys = self.spec.unique_columns
         return [c for c in self.statistical() if c.name not in keys and c.spec.pii is None]
 
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from synthcheck.dataset.common import Markers, for_parsing
 from synthcheck.dataset.discrete import MOST_CATEGORIES, as_key, as_text
+from synthcheck.dataset.hints import CODE_WORDS, PERSONAL_WORDS, is_key_name, may_be_key_name, words
 from synthcheck.dataset.names import comparable_fields
 from synthcheck.dataset.spelling import (
     STRAY_SHARE,
@@ -19,28 +20,16 @@ from synthcheck.sources.dates import DATE_SPELLINGS, Dates
 from synthcheck.sources.numbers import EXACT_SPELLINGS, Boolean, Whole
 from synthcheck.sources.table import Field, Table
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import Cells, Census, Sample, Storage, kind_of, rough_kind_of
+from synthcheck.summaries.census import Cells, Census, Storage, kind_of, rough_kind_of
 from synthcheck.summaries.counts import FewCounts, ValueCounts, known_counts
 from synthcheck.summaries.digits import CodeLike
 from synthcheck.summaries.extent import Extent
 from synthcheck.summaries.keys import Uniqueness
-from synthcheck.summaries.rows import Differs, Failures, IsStray, Offenders
+from synthcheck.summaries.offences import Failures, Offenders
+from synthcheck.summaries.rows import Differs, IsStray
+from synthcheck.summaries.sample import Sample
 from synthcheck.summaries.text import Containing
 
-KEY_WORDS = frozenset({"id", "key", "uuid", "guid", "pk"})
-LABEL_ENDING = re.compile(r"(id|key|no|nr|nbr|num|number)$")
-ORDINARY_WORD = re.compile(
-    r"^(aid|bid|kid|mid)$|(paid|valid|acid|fluid|liquid|lipid|solid|humid|grid|hybrid|covid|void"
-    r"|medicaid|(max|min|high|low)bid|turkey|hockey|casino|annum|platinum|aluminum)$"
-)
-SAVED_INDEX = re.compile(r"|index|Unnamed: \d+")
-CODE_WORDS = frozenset(
-    {"code", "zip", "zipcode", "postcode", "type", "category", "class", "status"}
-)
-PERSONAL_WORDS = {
-    **dict.fromkeys(("phone", "telephone", "mobile", "tel"), "phone_number"),
-    **{word: word for word in ("ssn", "iban")},
-}
 MOST_CODES = 12
 MOST_PLACEHOLDERS = 3
 FEWEST_ROWS_TO_JUDGE = 10
@@ -57,24 +46,6 @@ class Guess:
     unique: bool = False
 
 
-def words(name: Name) -> list[str]:
-    """Split a name at its underscores, spaces and capitals."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower())
-
-
-def is_key_name(name: Name) -> bool:
-    """Recognise `id`, `user_id`, `orderKey` and `id_client`."""
-    parts = words(name)
-    return bool(parts) and (parts[-1] in KEY_WORDS or parts[0] == "id")
-
-
-def _may_be_key_name(name: Name) -> bool:
-    """Recognise `customerid`, `order_no` and a saved index, which are keys only if unique."""
-    last = "".join(words(name)[-1:])
-    labels = LABEL_ENDING.search(last) and not ORDINARY_WORD.search(last)
-    return bool(labels or SAVED_INDEX.fullmatch(str(name)))
-
-
 async def infer_table(fields: dict[Name, Field], markers: Markers) -> TableSpec:
     """Describe a real table."""
     guesses = dict(
@@ -82,7 +53,7 @@ async def infer_table(fields: dict[Name, Field], markers: Markers) -> TableSpec:
     )
     first = next(iter(fields), None)
     keys = [n for n, g in guesses.items() if g.unique and (is_key_name(n) or n == first)]
-    keys.sort(key=lambda n: (words(n) != ["id"], _may_be_key_name(n) and not is_key_name(n)))
+    keys.sort(key=lambda n: (words(n) != ["id"], may_be_key_name(n) and not is_key_name(n)))
     return TableSpec({name: guess.spec for name, guess in guesses.items()}, tuple(keys[:1]))
 
 
@@ -168,7 +139,7 @@ async def _guess_number(field: Field) -> Guess:
         return Guess(CATEGORICAL)
     if keyed and await _is_whole(field):
         return Guess(ID, (await Uniqueness((field,))).distinct == cells.rows)
-    labels = _may_be_key_name(field.name) and cells.rows >= FEWEST_ROWS_TO_JUDGE
+    labels = may_be_key_name(field.name) and cells.rows >= FEWEST_ROWS_TO_JUDGE
     leads = field.position == 0 and cells.rows >= 2 * FEWEST_ROWS_TO_JUDGE
     if (labels or leads) and cells.values == cells.rows:
         extent = await Extent(field)
@@ -189,7 +160,7 @@ def _are_codes(few: ValueCounts, cells: Cells, named: bool) -> bool:
     if named or len(few.counts) < 3 or cells.strays >= FEWEST_ROWS_TO_JUDGE:
         return True
     # Counts thin out toward an end, where a fresh sample would find a further value.
-    ends = few.counts[few.values.arg_sort().to_numpy()[[0, -1]]]
+    ends = few.in_order().counts[[0, -1]]
     even = ends.min() >= min(0.25 * few.counts.mean(), 0.05 * cells.values)
     return bool(even) and len(few.counts) <= MOST_CODES
 

@@ -9,7 +9,8 @@ from synthcheck.sources.table import Key
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.census import kind_of
 from synthcheck.summaries.counts import known_counts
-from synthcheck.summaries.rows import IsAmong, Offenders
+from synthcheck.summaries.offences import Offenders
+from synthcheck.summaries.rows import IsAmong
 from synthcheck.wording import counted
 
 

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from synthcheck.dataset.infer import ID, KEY_WORDS, is_key_name, words
+from synthcheck.dataset.hints import KEY_WORDS, is_key_name, words
+from synthcheck.dataset.infer import ID
 from synthcheck.dataset.settle import Markers, as_key, as_link
 from synthcheck.metadata import Metadata, Name, Relationship, TableSpec
 from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.census import kind_of
-from synthcheck.summaries.keys import Link, Referencing, Uniqueness
+from synthcheck.summaries.keys import Uniqueness
+from synthcheck.summaries.links import Link, Referencing
 from synthcheck.wording import percent
 
 CONTAINED_IF_NAMED = 0.5

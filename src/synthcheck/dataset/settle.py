@@ -12,7 +12,8 @@ from synthcheck.metadata import ColumnSpec
 from synthcheck.sources.column import Kind
 from synthcheck.sources.table import Key
 from synthcheck.summaries.census import Census
-from synthcheck.summaries.rows import IsStray, Offenders
+from synthcheck.summaries.offences import Offenders
+from synthcheck.summaries.rows import IsStray
 
 __all__ = [
     "KEY",

@@ -9,8 +9,10 @@ from synthcheck.sources.numbers import DECIMAL_COMMA, DECIMAL_POINT, Fractional,
 from synthcheck.sources.reading import Spelling
 from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import Cells, Census, Sample
-from synthcheck.summaries.rows import Differs, Failures
+from synthcheck.summaries.census import Cells, Census
+from synthcheck.summaries.offences import Failures
+from synthcheck.summaries.rows import Differs
+from synthcheck.summaries.sample import Sample
 from synthcheck.summaries.text import Containing
 
 STRAY_SHARE = 0.05

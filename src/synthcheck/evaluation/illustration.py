@@ -17,7 +17,7 @@ from synthcheck.reports.properties.quality import joined_variables
 from synthcheck.results import Check
 from synthcheck.results.charts import Charts, Distribution, Grid, Histogram
 from synthcheck.summaries.base import both, gather, shared
-from synthcheck.summaries.keys import Children
+from synthcheck.summaries.links import Children
 from synthcheck.summaries.pairs import pair_of
 
 MOST_GRIDS = 12

@@ -12,11 +12,11 @@ from synthcheck.evaluation.notes import reading_notes
 from synthcheck.evaluation.options import SCORED_AREAS
 from synthcheck.evaluation.waivers import parse_waiver
 from synthcheck.findings.diagnosis import Context
+from synthcheck.findings.parts import mean
 from synthcheck.reports.properties.base import (
     Performed,
     Property,
     Settings,
-    mean,
     perform,
     property_score,
 )

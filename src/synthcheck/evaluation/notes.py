@@ -8,7 +8,8 @@ from synthcheck.sources.table import Field
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.census import Census
 from synthcheck.summaries.extent import Extent
-from synthcheck.summaries.rows import IsStray, Offenders
+from synthcheck.summaries.offences import Offenders
+from synthcheck.summaries.rows import IsStray
 from synthcheck.wording import counted, listed
 
 ROWS_NAMED = 3

@@ -1,25 +1,12 @@
 """Making sure, before the work starts, that outputs can be written and harm no input."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from synthcheck.errors import InputError
 from synthcheck.output import PathLike
 from synthcheck.results.storage import refuse_input
-from synthcheck.sources.opening import files_of
-
-
-def input_files(arguments: Iterable[Any]) -> tuple[str, ...]:
-    """List the files behind the arguments that are paths, or dicts of paths."""
-    given = (
-        each
-        for argument in arguments
-        for each in (argument.values() if isinstance(argument, Mapping) else [argument])
-    )
-    paths = (each for each in given if isinstance(each, str | os.PathLike))
-    return tuple(os.path.abspath(file) for path in paths for file in files_of(path))
 
 
 def check_outputs(outputs: Iterable[PathLike | None], inputs: tuple[str, ...]) -> None:

@@ -18,12 +18,12 @@ from synthcheck.evaluation.options import (
     listed_constraints,
     thresholds,
 )
-from synthcheck.evaluation.outputs import check_outputs, input_files
+from synthcheck.evaluation.outputs import check_outputs
 from synthcheck.metadata import parse_metadata
 from synthcheck.output import PathLike
 from synthcheck.results import Comparison, Result
 from synthcheck.sources.files import FileOptions
-from synthcheck.sources.opening import is_database, open_database
+from synthcheck.sources.opening import input_files, is_database, open_database
 from synthcheck.summaries.base import gather
 
 

@@ -15,8 +15,9 @@ from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.census import Census, Storage
 from synthcheck.summaries.counts import ValueCounts
 from synthcheck.summaries.extent import Extent, Outside, Range
+from synthcheck.summaries.offences import Failures, Offenders
 from synthcheck.summaries.order import order_statistics
-from synthcheck.summaries.rows import Failures, HasChildrenOutside, IsOutside, IsStray, Offenders
+from synthcheck.summaries.rows import HasChildrenOutside, IsOutside, IsStray
 from synthcheck.wording import counted, listed, quote
 
 FEWEST_ROWS = 8
@@ -99,9 +100,7 @@ async def explain_children(
         )
         if count
     )
-    order = real.values.arg_sort().to_numpy()
-    places = real.counts[order].cumsum().searchsorted(_tail_ranks(real.rows), "right")
-    marks = real.values.to_numpy()[order][places].tolist()
+    marks = real.at_ranks(_tail_ranks(real.rows))
     # Counts move in whole steps, so one child beyond an end is as near as a count can be.
     extent = Range(sizes.min() + 1, sizes.max() - 1)
     natural = _like_fresh_data(marks, extent, sides, real.rows, synthetic.rows)

@@ -7,7 +7,8 @@ import polars as pl
 from synthcheck.findings.chance import about_as_common
 from synthcheck.findings.diagnosis import Context, Diagnosis, Explainer, blaming, out_of, passing
 from synthcheck.summaries.counts import ValueCounts
-from synthcheck.summaries.rows import Offenders, RowTest
+from synthcheck.summaries.offences import Offenders
+from synthcheck.summaries.rows import RowTest
 from synthcheck.wording import percent
 
 COMMONEST = 1000

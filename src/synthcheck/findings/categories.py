@@ -11,7 +11,7 @@ from synthcheck.sources.table import Field
 from synthcheck.sources.tagged import python_values
 from synthcheck.summaries.base import both
 from synthcheck.summaries.counts import ValueCounts, known_counts
-from synthcheck.summaries.rows import Offenders
+from synthcheck.summaries.offences import Offenders
 from synthcheck.summaries.unseen import Unseen, unseen
 from synthcheck.wording import counted, listed, quote
 

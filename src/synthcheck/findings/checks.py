@@ -31,20 +31,21 @@ class Outcome:
         **more: Any,
     ) -> Check:
         """Explain the score."""
+        diagnosis = await self.diagnose(context, area)
+        score = None if math.isnan(self.score.value) else self.score.value
+        return Check(area, metric, table, columns, score=score, **vars(diagnosis), **more)
+
+    async def diagnose(self, context: Context, area: str) -> Diagnosis:
+        """Say whether the score is a finding, and why."""
         value = self.score.value
         if self.undefined is not None and math.isnan(value):
-            diagnosis = Diagnosis("not_applicable", self.undefined.reason)
-        elif self.undefined is not None:
+            return Diagnosis("not_applicable", self.undefined.reason)
+        if self.undefined is not None:
             fails = self.fatal or area != "quality"
-            diagnosis = Diagnosis("fail" if fails else "warn", self.undefined.reason, 1.0)
-        elif self.score.explain is not None:
-            diagnosis = await self.score.explain(context)
-        else:
-            diagnosis = Diagnosis(
-                "pass", f"The score is {percent(value)}. It is not tested against chance."
-            )
-        score = None if math.isnan(value) else value
-        return Check(area, metric, table, columns, score=score, **vars(diagnosis), **more)
+            return Diagnosis("fail" if fails else "warn", self.undefined.reason, 1.0)
+        if self.score.explain is not None:
+            return await self.score.explain(context)
+        return Diagnosis("pass", f"The score is {percent(value)}. It is not tested against chance.")
 
 
 async def attempt(measurement: Awaitable[Score]) -> Outcome:

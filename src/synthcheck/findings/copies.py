@@ -8,7 +8,7 @@ import numpy as np
 from synthcheck.findings.chance import surprise
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, blaming, out_of, require_values
 from synthcheck.summaries.matches import IsCopy, Matches, Rate, SameRow
-from synthcheck.summaries.rows import Offenders
+from synthcheck.summaries.offences import Offenders
 from synthcheck.wording import counted, percent, printable
 
 CLEAR_RATIO = 0.25

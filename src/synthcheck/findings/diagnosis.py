@@ -8,7 +8,8 @@ from synthcheck.errors import SynthcheckError
 from synthcheck.results import Status
 from synthcheck.sources import tagged
 from synthcheck.sources.table import Table
-from synthcheck.summaries.rows import SEPARATOR, Offences, RowTest
+from synthcheck.summaries.offences import SEPARATOR, Offences
+from synthcheck.summaries.rows import RowTest
 from synthcheck.wording import counted, listed
 
 Side = Literal["real", "synthetic", "neither"]

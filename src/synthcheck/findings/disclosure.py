@@ -11,13 +11,13 @@ import numpy as np
 import polars as pl
 
 from synthcheck.sources import tagged
-from synthcheck.sources.column import Array
+from synthcheck.sources.column import Array, per_second
 from synthcheck.sources.table import Field, Table
 from synthcheck.summaries.axes import Levels
 from synthcheck.summaries.base import gather, shared
 from synthcheck.summaries.counts import ValueCounts, known_counts
 from synthcheck.summaries.extent import Range
-from synthcheck.summaries.keys import Joined
+from synthcheck.summaries.links import Joined
 from synthcheck.summaries.variants import Variants
 
 COMMON_FROM = 5
@@ -138,12 +138,11 @@ def round_step(width: float) -> float:
 def position(at: float, dtype: pl.DataType, extent: Range | None = None) -> str:
     """Write a place on a column's axis: rounded to suit the real extent, or exactly without one."""
     if isinstance(dtype, pl.Datetime):
-        per_second = 1e9 if dtype.time_unit == "ns" else 1e6
         try:
-            moment = tagged.EPOCH + dt.timedelta(seconds=at / per_second)
+            moment = tagged.EPOCH + dt.timedelta(seconds=at / per_second(dtype))
         except OverflowError:
             return "a date out of range"
-        days = 0 if extent is None else extent.width / per_second / 86400
+        days = 0 if extent is None else extent.width / per_second(dtype) / 86400
         kept = 19 if extent is None else 7 if days > 120 else 10 if days > 4 else 13
         return moment.isoformat(" ")[:kept].removesuffix(" 00:00:00") + (
             ":00" if kept == 13 else ""

@@ -4,7 +4,8 @@ from synthcheck.findings.chance import about_as_common
 from synthcheck.findings.diagnosis import Context, Diagnosis, Explainer, blaming, out_of, passing
 from synthcheck.summaries.base import both
 from synthcheck.summaries.census import Census
-from synthcheck.summaries.rows import Failures, Offenders, RowTest
+from synthcheck.summaries.offences import Failures, Offenders
+from synthcheck.summaries.rows import RowTest
 from synthcheck.wording import percent
 
 

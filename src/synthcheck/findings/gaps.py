@@ -1,24 +1,16 @@
 """Missing cells in ids, text and PII, whose values no other check looks at."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from synthcheck.dataset.database import ColumnPair
 from synthcheck.findings.chance import about_as_common
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, blaming, out_of, require_values
 from synthcheck.findings.shapes import explain_missing
-from synthcheck.sources.column import Array
-from synthcheck.sources.table import Batch, Field
+from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.census import Census
-from synthcheck.summaries.rows import CellTest, Offenders
-
-
-@dataclass(frozen=True)
-class IsMissing(CellTest):
-    """The cell has no value."""
-
-    def fails(self, batch: Batch) -> Array:
-        return batch.column(self.field).is_missing()
+from synthcheck.summaries.offences import Offenders
+from synthcheck.summaries.rows import IsMissing
 
 
 async def measure_gaps(column: ColumnPair) -> Score:

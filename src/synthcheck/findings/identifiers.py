@@ -1,7 +1,7 @@
 """Which columns hold personal identifiers, and whether real ones reappear."""
 
 from synthcheck.dataset.database import ColumnPair
-from synthcheck.dataset.infer import words
+from synthcheck.dataset.hints import words
 from synthcheck.findings.copies import Evidence, diagnose
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, Undefined, out_of, require_rows
 from synthcheck.findings.sides import read_sides

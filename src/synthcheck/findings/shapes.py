@@ -158,9 +158,8 @@ def compare_sizes(real: ValueCounts, synthetic: ValueCounts, noun: str) -> Score
     """Give the KSComplement of two counted sets of group sizes."""
     require_values(real.rows, synthetic.rows)
     counts = side_by_side(real, synthetic)
-    order = counts.values.arg_sort().to_numpy()
-    sizes = counts.values.to_numpy()[order]
-    through = np.array([counts.real[order], counts.synthetic[order]]).cumsum(axis=1)
+    sizes = counts.values.to_numpy()
+    through = np.array([counts.real, counts.synthetic]).cumsum(axis=1)
     gap, rows = widest_gap(sizes, through), (real.rows, synthetic.rows)
 
     async def explain(context: Context) -> Diagnosis:

@@ -55,6 +55,11 @@ class TableSpec(msgspec.Struct, frozen=True):
         """Every set of columns that must be unique."""
         return tuple(dict.fromkeys(filter(None, (self.primary_key, *self.alternate_keys))))
 
+    @property
+    def unique_columns(self) -> set[Name]:
+        """The columns that are a key by themselves."""
+        return {key[0] for key in self.keys if len(key) == 1}
+
     def to_dict(self) -> dict[str, Any]:
         """Give the table in SDV's format."""
         optional = {
@@ -91,6 +96,12 @@ class Metadata(msgspec.Struct, frozen=True):
     tables: dict[str, TableSpec]
     relationships: tuple[Relationship, ...] = ()
     named: bool = True
+
+    def references(self, table: str) -> set[Name]:
+        """Give the columns of a table that are part of a foreign key."""
+        return {
+            name for link in self.relationships if link.child == table for name in link.child_key
+        }
 
     def to_dict(self) -> dict[str, Any]:
         """Give the metadata in SDV's format."""

@@ -3,16 +3,18 @@
 import math
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from statistics import fmean
 from typing import Any, ClassVar
 
 from synthcheck.base import BaseMetric
 from synthcheck.errors import InputError
 from synthcheck.findings.checks import attempt
-from synthcheck.findings.diagnosis import Score
+from synthcheck.findings.diagnosis import Score, Undefined
+from synthcheck.findings.parts import Part, breakdown_of, mean_of
+from synthcheck.metadata import Relationship
 from synthcheck.single_table.averages import Average
 from synthcheck.single_table.base import open_tables
 from synthcheck.summaries.base import gather
+from synthcheck.wording import listed, quote
 
 
 class MultiTableMetric(BaseMetric):
@@ -26,11 +28,11 @@ class DatabaseAverage(Average, MultiTableMetric):
     async def score(
         cls, real_data: Any, synthetic_data: Any, metadata: Any = None, **options: Any
     ) -> Score:
-        tables = (await open_tables(real_data, synthetic_data, metadata)).tables
-        parts = await gather(cls.parts(table, options) for table in tables.values())
-        pooled = [part for table in parts for part in table.values()]
-        breakdowns = map(cls.breakdown, tables.values(), parts)
-        return Score(cls.mean(pooled), dict(zip(tables, breakdowns, strict=True)))
+        database = await open_tables(real_data, synthetic_data, metadata)
+        tables = database.tables
+        parts = await gather(cls.parts(table, options, f"{n}.") for n, table in tables.items())
+        breakdown = dict(zip(tables, map(cls.breakdown, tables.values(), parts), strict=True))
+        return cls.mean([part for some in parts for part in some], breakdown, database.private)
 
 
 class RelationshipAverage(MultiTableMetric):
@@ -41,6 +43,7 @@ class RelationshipAverage(MultiTableMetric):
     """
 
     measure: ClassVar[Callable[..., Awaitable[Score]]]
+    by_parts = True
 
     @classmethod
     async def score(
@@ -52,21 +55,24 @@ class RelationshipAverage(MultiTableMetric):
         links = database.metadata.relationships
         if database.extra or any(table.absent for table in database.tables.values()):
             raise InputError("The real and the synthetic data must have the same tables.")
-        outcomes = await gather(
-            attempt(cls.measure(*database.links(link), *args, **options)) for link in links
-        )
+        if not links:
+            raise Undefined(
+                "real", "The metadata lists no relationships.", None, {"score": math.nan}
+            )
         ends = Counter((link.parent, link.child) for link in links)
-        parts: dict[Any, Any] = {}
-        for link, outcome in zip(links, outcomes, strict=True):
-            label: tuple[Any, ...] = (link.parent, link.child)
-            if ends[link.parent, link.child] > 1:
-                label += (link.child_key if link.child_key[1:] else link.child_key[0],)
-            parts[label] = {"score": outcome.score.value} | outcome.score.breakdown
-        if not parts:
-            return Score(math.nan, {"score": math.nan})
-        return Score(fmean(part["score"] for part in parts.values()), parts)
 
-    @classmethod
-    def compute_breakdown(cls, *args: Any, **options: Any) -> dict[Any, Any]:
-        """Give the breakdown of each relationship."""
-        return cls._direct(*args, **options).breakdown
+        async def part(link: Relationship) -> Part:
+            key: tuple[Any, ...] = (link.parent, link.child)
+            if ends[link.parent, link.child] > 1:
+                key += (link.child_key if link.child_key[1:] else link.child_key[0],)
+            name = listed(quote(f"{link.child}.{column}") for column in link.child_key)
+            measured = cls.measure(*database.links(link), *args, **options)
+            return Part(key, name, await attempt(measured))
+
+        parts = await gather(map(part, links))
+        score = mean_of(parts, breakdown_of(parts), cls.area, database.private)
+        for each in parts:  # As in SDMetrics, one relationship without a score leaves no mean.
+            if each.outcome.undefined is not None and math.isnan(each.outcome.score.value):
+                reason = f"In {each.name}: {each.outcome.undefined.reason}"
+                raise Undefined("real", reason, None, score.breakdown)
+        return score

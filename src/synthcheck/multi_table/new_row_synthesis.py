@@ -1,12 +1,12 @@
 """NewRowSynthesis, over a database."""
 
-from dataclasses import replace
-from statistics import fmean
 from typing import Any
 
 from synthcheck import single_table
 from synthcheck.errors import InputError
-from synthcheck.findings.diagnosis import Context, Diagnosis, Score
+from synthcheck.findings.checks import Outcome
+from synthcheck.findings.diagnosis import Score
+from synthcheck.findings.parts import Part, breakdown_of, mean_of
 from synthcheck.multi_table.base import MultiTableMetric
 from synthcheck.single_table.base import open_tables
 from synthcheck.summaries.base import gather
@@ -25,6 +25,7 @@ class NewRowSynthesis(MultiTableMetric):
     """
 
     area = "privacy"
+    by_parts = True
 
     @classmethod
     async def score(
@@ -38,25 +39,5 @@ class NewRowSynthesis(MultiTableMetric):
             raise InputError("No table has numbers, dates or categories besides its keys and PII.")
         measure = single_table.NewRowSynthesis.measure
         scores = await gather(measure(table, **options) for table in tables.values())
-
-        async def explain(context: Context) -> Diagnosis:
-            each = replace(context, checks=context.checks * len(scores))
-            parts = await gather(score.explain(each) for score in scores if score.explain)
-            worst = max(parts, key=lambda part: (part.status != "pass", part.severity))
-            return Diagnosis(
-                worst.status,
-                " ".join(f"In {quote(n)}: {p.message}" for n, p in zip(tables, parts, strict=True)),
-                worst.severity,
-                fmean(part.expected or 0.0 for part in parts),
-                sum(part.failed_rows or 0 for part in parts),
-            )
-
-        breakdown = {
-            n: {"score": s.value} | s.breakdown for n, s in zip(tables, scores, strict=True)
-        }
-        return Score(fmean(score.value for score in scores), breakdown, explain)
-
-    @classmethod
-    def compute_breakdown(cls, *args: Any, **options: Any) -> dict[Any, Any]:
-        """Give the breakdown of each table."""
-        return cls._direct(*args, **options).breakdown
+        parts = [Part(n, quote(n), Outcome(s)) for n, s in zip(tables, scores, strict=True)]
+        return mean_of(parts, breakdown_of(parts), cls.area, database.private)

@@ -11,6 +11,7 @@ from synthcheck.dataset.binding import bind
 from synthcheck.dataset.database import Database
 from synthcheck.engine import run
 from synthcheck.errors import InputError, VisualizationUnavailableError
+from synthcheck.findings.parts import mean
 from synthcheck.metadata import parse_metadata
 from synthcheck.output import PathLike, write_text
 from synthcheck.reports.details import Row, details_frame, details_row
@@ -18,12 +19,11 @@ from synthcheck.reports.properties.base import (
     Performed,
     Property,
     Settings,
-    mean,
     perform,
     property_score,
 )
-from synthcheck.results.storage import FORMAT_VERSION, dumps, read_saved, restore
-from synthcheck.sources.opening import is_database, open_database
+from synthcheck.results.storage import FORMAT_VERSION, dumps, read_saved, refuse_input, restore
+from synthcheck.sources.opening import input_files, is_database, open_database
 from synthcheck.summaries.base import gather
 from synthcheck.version import __version__
 from synthcheck.wording import listed, percent, printable, quote
@@ -60,6 +60,7 @@ class BaseReport:
     def __init__(self) -> None:
         self.num_rows_subsample: int | None = 50_000
         self.is_generated = False
+        self._inputs: tuple[str, ...] = ()
         info = {"report_type": type(self).__name__, "generated_date": None}
         self._content = _Content(self._kind(), info | {"sdmetrics_version": __version__})
 
@@ -118,7 +119,7 @@ class BaseReport:
                 rows if database.metadata.named else sum(rows.values())
             )
         content.info["generation_time"] = time.perf_counter() - started
-        self.is_generated = True
+        self.is_generated, self._inputs = True, input_files([real_data, synthetic_data, metadata])
         for mismatch in database.mismatches():
             warnings.warn(mismatch, stacklevel=2)
         if verbose:
@@ -200,7 +201,8 @@ class BaseReport:
         return dict(self._content.info)
 
     def save(self, filepath: PathLike) -> None:
-        """Write the report as versioned JSON."""
+        """Write the report as versioned JSON. It does not replace a file that it was made from."""
+        refuse_input(filepath, self._inputs)
         self._content.settings = {
             name: getattr(self, name) for name in SETTINGS if hasattr(self, name)
         }

@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from synthcheck.charts.figures import COLOURS, Figure, as_text
+from synthcheck.findings.parts import mean
 from synthcheck.reports.details import Row
-from synthcheck.reports.properties.base import mean
 from synthcheck.wording import percent
 
 BAR_STYLES = [

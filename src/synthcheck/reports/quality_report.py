@@ -1,6 +1,6 @@
 """The Quality Report."""
 
-from synthcheck.column_pairs.base import check_threshold
+from synthcheck.arguments import check_threshold
 from synthcheck.reports.base_report import BaseReport
 from synthcheck.reports.properties.base import Settings
 from synthcheck.reports.properties.quality import QUALITY

@@ -43,8 +43,7 @@ async def value_facet(column: ColumnPair) -> Facet | None:
     counts, cells = await both(FewCounts(real, MOST_VALUES), Census(real))
     if counts is None or len((counts := counts.present()).counts) < 2:
         return None
-    order = counts.values.arg_sort().to_numpy()
-    counts = ValueCounts(counts.values.gather(order), counts.counts[order])
+    counts = counts.in_order()
     leads = column.spec.discrete or _fills_its_scale(counts)
     sides = ByValue(real, counts.values), ByValue(synthetic, counts.values)
     return Facet(column, *sides, counts.counts, cells.values == cells.rows, leads)

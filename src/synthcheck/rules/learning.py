@@ -21,15 +21,9 @@ async def learn(database: Database, table: TablePair) -> list[Rule]:
     """Give the rules that the real rows never break and no others imply, the surest first."""
     standard = standard_of(database)
     described = [column for column in table.columns.values() if column.spec.sdtype != "unknown"]
-    unique = {name for key in table.spec.keys if len(key) == 1 for name in key}
-    nullable = [column for column in described if column.name not in unique]
+    nullable = [column for column in described if column.name not in table.spec.unique_columns]
     # A generator numbers its rows anew, so the value of a key means nothing on the other side.
-    foreign = {
-        name
-        for link in database.metadata.relationships
-        if link.child == table.name
-        for name in link.child_key
-    } | {table.spec.sequence_key}
+    foreign = database.metadata.references(table.name) | {table.spec.sequence_key}
     valued = [
         c for c in nullable if c.spec.statistical and not c.spec.pii and c.name not in foreign
     ]

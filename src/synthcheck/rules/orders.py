@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-import polars as pl
 
 from synthcheck.dataset.database import TablePair
 from synthcheck.rules.implication import essential
 from synthcheck.rules.quantities import Quantity
 from synthcheck.rules.rule import ORDER, Rule, Standard, as_constraint
-from synthcheck.sources.column import Array
+from synthcheck.sources.column import Array, per_second
 from synthcheck.sources.table import Field
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.census import Census, Storage
@@ -47,7 +46,7 @@ async def learn_orders(
 
 
 async def _per_microsecond(field: Field) -> int:
-    return 1000 if (await Storage(field)).values.dtype == pl.Datetime("ns") else 1
+    return per_second((await Storage(field)).values.dtype) // 10**6
 
 
 async def _plausible(fields: list[Field]) -> list[tuple[int, int]]:

@@ -20,7 +20,8 @@ from synthcheck.findings.diagnosis import (
 )
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.census import Census
-from synthcheck.summaries.rows import Failures, RowTest
+from synthcheck.summaries.offences import Failures
+from synthcheck.summaries.rows import RowTest
 from synthcheck.wording import percent
 
 ORDER, DEPENDENCY, MISSING, WHOLE = "OrderRule", "DependencyRule", "MissingRule", "WholeNumberRule"

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Iterator
-from statistics import fmean
 from typing import Any, ClassVar, TypeVar
 
 from synthcheck.base import BaseMetric
@@ -12,12 +11,15 @@ from synthcheck.dataset.database import ColumnPair, TablePair
 from synthcheck.errors import IncomputableMetricError
 from synthcheck.findings.checks import attempt
 from synthcheck.findings.diagnosis import Score
+from synthcheck.findings.parts import Part, breakdown_of, mean_of
 from synthcheck.metadata.model import CONTINUOUS, DISCRETE
 from synthcheck.single_column.base import SingleColumnMetric
 from synthcheck.single_table.base import SingleTableMetric, open_one_table
+from synthcheck.sources.table import Table
 from synthcheck.summaries.base import gather
+from synthcheck.wording import listed, quote
 
-Part = type[SingleColumnMetric] | type[ColumnPairsMetric]
+Metric = type[SingleColumnMetric] | type[ColumnPairsMetric]
 A = TypeVar("A", bound="Average")
 
 
@@ -28,11 +30,12 @@ class Average(BaseMetric):
     the real data makes undefined is left out.
     """
 
-    part: ClassVar[Part]
+    part: ClassVar[Metric]
     sdtypes: ClassVar[frozenset[str]]
+    by_parts = True
 
     @classmethod
-    def over(cls: type[A], part: Part, sdtypes: frozenset[str] | None = None) -> type[A]:
+    def over(cls: type[A], part: Metric, sdtypes: frozenset[str] | None = None) -> type[A]:
         """Make the average of a metric."""
         sdtypes = sdtypes or (CONTINUOUS if part.continuous else DISCRETE)
         module = cls.__module__.rpartition(".")[0]
@@ -41,38 +44,33 @@ class Average(BaseMetric):
         return type(part.__name__, (cls,), attributes | {"__module__": module, "__doc__": doc})
 
     @classmethod
-    def compute_breakdown(cls, *args: Any, **options: Any) -> dict[Any, Any]:
-        """Give the breakdown of each column or pair."""
-        return cls._direct(*args, **options).breakdown
+    async def parts(cls, table: TablePair, options: dict[str, Any], prefix: str = "") -> list[Part]:
+        """Measure each column or pair of a table. Its name in a sentence starts with `prefix`."""
+
+        async def part(group: tuple[ColumnPair, ...]) -> Part:
+            names = [column.name for column in group]
+            key = tuple(sorted(names, key=str)) if names[1:] else names[0]
+            name = listed(quote(f"{prefix}{name}") for name in names)
+            return Part(key, name, await attempt(cls._measure(group, options)))
+
+        return await gather(map(part, cls._groups(table)))
 
     @classmethod
-    async def parts(cls, table: TablePair, options: dict[str, Any]) -> dict[Any, dict[str, Any]]:
-        """Measure each column or pair of a table."""
-        groups = list(cls._groups(table))
-        outcomes = await gather(attempt(cls._measure(group, options)) for group in groups)
-        labels = (
-            g[0].name if len(g) == 1 else tuple(sorted((c.name for c in g), key=str))
-            for g in groups
-        )
-        scores = (outcome.score for outcome in outcomes)
-        pairs = zip(labels, scores, strict=True)
-        return {label: {"score": score.value} | score.breakdown for label, score in pairs}
-
-    @classmethod
-    def breakdown(cls, table: TablePair, parts: dict[Any, Any]) -> dict[Any, Any]:
+    def breakdown(cls, table: TablePair, parts: list[Part]) -> dict[Any, Any]:
         """List the parts. For a column metric, the columns that do not suit it have NaN."""
         names = () if issubclass(cls.part, ColumnPairsMetric) else table.columns
-        return {name: {"score": math.nan} for name in names} | parts
+        return {name: {"score": math.nan} for name in names} | breakdown_of(parts)
 
     @classmethod
-    def mean(cls, parts: list[dict[str, Any]]) -> float:
+    def mean(
+        cls, parts: list[Part], breakdown: dict[Any, Any], private: tuple[Table, ...]
+    ) -> Score:
         """Average the parts that have a score."""
         if not parts:
             raise IncomputableMetricError(
                 f"No {' or '.join(sorted(cls.sdtypes))} columns suit {cls.__name__}."
             )
-        scores = [part["score"] for part in parts if not math.isnan(part["score"])]
-        return fmean(scores) if scores else math.nan
+        return mean_of(parts, breakdown, cls.area, private)
 
     @classmethod
     def _groups(cls, table: TablePair) -> Iterator[tuple[ColumnPair, ...]]:
@@ -100,4 +98,4 @@ class TableAverage(Average, SingleTableMetric):
     ) -> Score:
         table = await open_one_table(real_data, synthetic_data, metadata, table_name)
         parts = await cls.parts(table, options)
-        return Score(cls.mean(list(parts.values())), cls.breakdown(table, parts))
+        return cls.mean(parts, cls.breakdown(table, parts), (table.real,))

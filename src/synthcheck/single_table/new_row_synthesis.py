@@ -4,13 +4,14 @@ import math
 from numbers import Real
 from typing import Any
 
+from synthcheck.arguments import check_count
 from synthcheck.dataset.database import TablePair
 from synthcheck.errors import InputError
 from synthcheck.findings.copies import measure_copies
 from synthcheck.findings.diagnosis import Score
 from synthcheck.findings.sides import read_sides
 from synthcheck.single_table.base import SingleTableMetric, open_one_table
-from synthcheck.single_table.privacy.arguments import require_count, require_same_columns
+from synthcheck.single_table.privacy.arguments import require_same_columns
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.census import kind_of
 from synthcheck.summaries.distinct import require_room
@@ -57,7 +58,7 @@ class NewRowSynthesis(SingleTableMetric):
         ):
             raise InputError("numerical_match_tolerance must be a number, such as 0.01.")
         if synthetic_sample_size is not None:
-            require_count("synthetic_sample_size", synthetic_sample_size)
+            check_count(synthetic_sample_size, "synthetic_sample_size")
         require_same_columns(table)
         columns = table.modelled()
         if not columns:

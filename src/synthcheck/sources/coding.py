@@ -105,6 +105,13 @@ def run_bounds(ordered: Array) -> Array:
     return bounds
 
 
+def stretches(starts: Array, lengths: Array) -> Array:
+    """Give the numbers of several ranges, one range after another."""
+    numbers = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    numbers += np.arange(len(numbers))
+    return numbers
+
+
 def is_sorted(values: Array) -> bool:
     """Tell whether values never fall, as the keys of sequences and of many child tables do not."""
     return all((part[1:] >= part[:-1]).all() for part in (values[::64], values))

@@ -88,6 +88,11 @@ class Column:
         return replace(self, values=self.values[rows], strays=strays, floats=None)
 
 
+def per_second(dtype: pl.DataType) -> int:
+    """Give the units in a second of a column of dates, which holds micro- or nanoseconds."""
+    return 10**9 if dtype == pl.Datetime("ns") else 10**6
+
+
 def blank(rows: int) -> Column:
     """Make a column in which every cell is missing."""
     return Column(pl.Series([None]), np.zeros(rows, np.uint8))

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -116,6 +116,17 @@ def files_of(given: str | os.PathLike[str]) -> list[Path]:
         return [path]
     matches = sorted(glob.glob(os.fspath(given), recursive=True))
     return list(dict.fromkeys(file for match in matches for file in _data_files(Path(match))))
+
+
+def input_files(arguments: Iterable[Any]) -> tuple[str, ...]:
+    """List the files behind the arguments that are paths, or dicts of paths."""
+    given = (
+        each
+        for argument in arguments
+        for each in (argument.values() if isinstance(argument, Mapping) else [argument])
+    )
+    paths = (each for each in given if isinstance(each, str | os.PathLike))
+    return tuple(os.path.abspath(file) for path in paths for file in files_of(path))
 
 
 def _data_files(path: Path) -> list[Path]:

@@ -1,17 +1,14 @@
 """What a column holds: its type, and how many of its cells are missing or stray."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from synthcheck.sources.coding import count_codes
 from synthcheck.sources.column import Array, Column, Kind
-from synthcheck.sources.reading import USUAL_MARKERS
 from synthcheck.sources.table import ABSENT, Batch, Field, MemoryTable, Table, per_batch
 from synthcheck.summaries.base import Summary, Turn
-
-SAMPLE_SIZE = 48
 
 
 @dataclass(frozen=True)
@@ -88,35 +85,6 @@ class Census(Summary[Cells]):
         return Cells(
             first.rows + second.rows, first.missing + second.missing, first.strays + second.strays
         )
-
-
-@dataclass(frozen=True)
-class Sample(Summary[list[str]]):
-    """A few texts from all over a column. They say what to try on all rows, and decide nothing."""
-
-    field: Field
-    turn = Turn.EARLY
-
-    def fill(self, batch: Batch) -> list[str]:
-        column = batch.column(self.field)
-        sample = _spaced(column)
-        if len(sample) < SAMPLE_SIZE // 4 < len(column):
-            text = column.flat().cast(pl.String).str.strip_chars()
-            sample = _spaced(Column(text.filter(~text.is_in([*USUAL_MARKERS, ""]))))
-        return sample
-
-    def merge(self, first: list[str], second: list[str]) -> list[str]:
-        return first + second
-
-    def is_final(self, state: list[str]) -> bool:
-        return len(state) >= 4 * SAMPLE_SIZE
-
-
-def _spaced(column: Column) -> list[str]:
-    rows = np.linspace(0, len(column) - 1, min(SAMPLE_SIZE, len(column))).astype(np.int64)
-    cells = replace(column, strays=None).take(rows).flat().to_list()
-    texts = (str(cell).strip() for cell in cells if cell is not None)
-    return [text for text in texts if text and text not in USUAL_MARKERS]
 
 
 @dataclass(frozen=True)

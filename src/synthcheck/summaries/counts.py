@@ -1,5 +1,6 @@
 """How often each value occurs. Exact; it grows with the number of distinct values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +36,16 @@ class ValueCounts:
     def present(self) -> "ValueCounts":
         """Leave out the missing value."""
         return self.where(self.values.is_not_null().to_numpy()) if self.values.has_nulls() else self
+
+    def in_order(self) -> "ValueCounts":
+        """Sort by value."""
+        order = self.values.arg_sort().to_numpy()
+        return ValueCounts(self.values.gather(order), self.counts[order])
+
+    def at_ranks(self, ranks: Sequence[int]) -> list[Any]:
+        """Give the values that would stand at these positions if the rows were sorted."""
+        ordered = self.in_order()
+        return ordered.values.gather(ordered.counts.cumsum().searchsorted(ranks, "right")).to_list()
 
     def to_dict(self) -> dict[Any, int]:
         """Give the counts by Python value, the most frequent first, and then by value."""

@@ -58,11 +58,14 @@ class Crosstab:
             columns, counts = self.cells - rows * self.shape[1], self.counts.astype(float)
             by_row, by_column = np.bincount(rows, counts), np.bincount(columns, counts)
             squares = np.bincount(columns, counts * counts / by_row[rows])
-        freedom = min(np.count_nonzero(by_row), np.count_nonzero(by_column)) - 1
-        if freedom < 1:
-            return math.nan
-        mean_square = float((squares / np.maximum(by_column, 1)).sum()) - 1
-        return min(1.0, math.sqrt(max(mean_square, 0.0) / freedom))
+        total = float((squares / np.maximum(by_column, 1)).sum())
+        return cramers_v(total, int(np.count_nonzero(by_row)), int(np.count_nonzero(by_column)))
+
+
+def cramers_v(total: float, rows: float, columns: float) -> float:
+    """Finish Cramér's V, given the sum of each cell's square over the product of its margins."""
+    freedom = round(min(rows, columns)) - 1
+    return min(1.0, math.sqrt(max(total - 1, 0.0) / freedom)) if freedom > 0 else math.nan
 
 
 def lined_up(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array, Array]:

@@ -11,7 +11,8 @@ from synthcheck.sources import tagged
 from synthcheck.sources.column import Array, Column
 from synthcheck.sources.table import Batch, Key, Table
 from synthcheck.summaries.base import Summary
-from synthcheck.summaries.rows import RowTest, failing
+from synthcheck.summaries.offences import failing
+from synthcheck.summaries.rows import RowTest
 
 
 def _positions(batch: Batch, table: Table) -> Array:

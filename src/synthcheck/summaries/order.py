@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from synthcheck.sources.coding import stretches
 from synthcheck.sources.column import Array
 from synthcheck.sources.table import Batch, Field, per_batch
 from synthcheck.summaries.base import Summary, gather, shared
@@ -47,9 +48,7 @@ class Points(Summary[tuple[Array, int]]):
         if self.lows is not None and self.highs is not None:
             starts = values.searchsorted(self.lows, "right")
             sizes = np.maximum(values.searchsorted(self.highs, "left") - starts, 0)
-            values = values[
-                np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
-            ]
+            values = values[stretches(starts, sizes)]
             most *= 8
         stride = 1 << (len(values) // most).bit_length()
         if stride == 1:

@@ -9,7 +9,7 @@ from synthcheck.sources.column import Array
 from synthcheck.sources.table import Batch, Field, Key, per_batch
 from synthcheck.summaries.base import Summary
 from synthcheck.summaries.extent import by_row, floats
-from synthcheck.summaries.rows import RowTest, Tested, failing
+from synthcheck.summaries.rows import RowTest
 
 
 @per_batch
@@ -140,14 +140,3 @@ class Unbroken(Summary[int | None]):
 
     def is_final(self, state: int | None) -> bool:
         return state is None
-
-
-class FailingRows(Tested[Array | None]):
-    """The position of every row that fails a test, or None where rows have no order."""
-
-    def fill(self, batch: Batch) -> Array | None:
-        numbers = batch.part(self.test.shown[0].table).row_numbers()
-        return None if numbers is None else numbers[failing(batch, self.test)]
-
-    def merge(self, first: Array | None, second: Array | None) -> Array | None:
-        return None if first is None or second is None else np.concatenate([first, second])

@@ -1,24 +1,18 @@
-"""Which rows fail a test, and what they hold."""
+"""The ways in which a cell, a key or a reference can be wrong."""
 
 from dataclasses import dataclass
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
 
-from synthcheck.sources import tagged
 from synthcheck.sources.coding import positions
 from synthcheck.sources.column import Array
-from synthcheck.sources.table import Batch, Field, Key, per_batch
-from synthcheck.summaries.base import Summary
-from synthcheck.summaries.counts import ValueCounts, coded, count_values
+from synthcheck.sources.table import Batch, Field, Key
+from synthcheck.summaries.counts import coded
 from synthcheck.summaries.extent import Range, beyond
-from synthcheck.summaries.keys import Link, is_blank, is_repeat
-
-T = TypeVar("T")
-
-MOST_KEPT = 100_000
-"""Of a table that comes in several batches, so many offending rows and values are kept."""
+from synthcheck.summaries.keys import is_blank, is_repeat
+from synthcheck.summaries.links import Link
 
 
 class RowTest:
@@ -61,6 +55,14 @@ class IsAmong(CellTest):
     def fails(self, batch: Batch) -> Array:
         dictionary, codes = coded(batch, self.field)
         return np.asarray((positions(dictionary, self.values) >= 0).take(codes))
+
+
+@dataclass(frozen=True, eq=False)
+class IsMissing(CellTest):
+    """The cell has no value."""
+
+    def fails(self, batch: Batch) -> Array:
+        return batch.column(self.field).is_missing()
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,83 +157,3 @@ class HasChildrenOutside(LinkTest):
     def fails(self, batch: Batch) -> Array:
         children = self.link.children_of_parents(batch)
         return np.asarray((children < self.bounds.low) | (children > self.bounds.high))
-
-
-@dataclass(frozen=True, eq=False)
-class Offences:
-    """How many rows fail a test, their positions in order, and their values as tagged text."""
-
-    test: RowTest
-    count: int
-    rows: Array
-    values: ValueCounts
-
-
-SEPARATOR = "\ufdd1"
-"""Stands before each part of a composite value. The tag mark alone is a missing part."""
-
-
-@per_batch
-def _failing_bits(batch: Batch, test: RowTest) -> Array:
-    return np.packbits(test.fails(batch))
-
-
-def failing(batch: Batch, test: RowTest) -> Array:
-    """Give the positions within a batch of the rows that fail a test."""
-    return np.flatnonzero(np.unpackbits(_failing_bits(batch, test)).view(bool))
-
-
-@dataclass(frozen=True)
-class Tested(Summary[T]):
-    """A summary of the rows that fail a test."""
-
-    test: RowTest
-
-    @property
-    def keys(self) -> tuple[Key, ...]:
-        return self.test.keys
-
-    @property
-    def splits(self) -> bool:
-        return self.test.splits
-
-
-class Offenders(Tested[Offences]):
-    """The rows that fail a test."""
-
-    def fill(self, batch: Batch) -> Offences:
-        rows = failing(batch, self.test)
-        cells = [_cells(batch, field, rows) for field in self.test.shown]
-        if len(cells) > 1:
-            parts = [tagged.tag(part).fill_null(tagged.MARK) for part in cells]
-            cells = [pl.select(pl.concat_str(pl.lit(""), *parts, separator=SEPARATOR)).to_series()]
-        numbers = batch.part(self.test.shown[0].table).row_numbers()
-        places = rows[:0] if numbers is None else numbers[rows]
-        return Offences(self.test, len(rows), places, count_values(cells[0]))
-
-    def merge(self, first: Offences, second: Offences) -> Offences:
-        rows = np.sort(np.r_[first.rows, second.rows])[:MOST_KEPT]
-        ours, theirs = first.values, second.values
-        if ours.values.dtype != theirs.values.dtype:
-            ours, theirs = (ValueCounts(tagged.tag(v.values), v.counts) for v in (ours, theirs))
-        if len(ours.counts) >= MOST_KEPT:
-            theirs = theirs.where(positions(theirs.values, ours.values) >= 0)
-        return Offences(self.test, first.count + second.count, rows, ours + theirs)
-
-
-def _cells(batch: Batch, field: Field, rows: Array) -> pl.Series:
-    column = batch.column(field).take(rows)
-    if column.strays is None:
-        return column.flat()
-    strays = column.strays if column.codes is None else column.strays.gather(column.codes)
-    return tagged.tag(column.flat()).fill_null(strays)
-
-
-class Failures(Tested[int]):
-    """How many rows fail a test."""
-
-    def fill(self, batch: Batch) -> int:
-        return int(np.bitwise_count(_failing_bits(batch, self.test)).sum())
-
-    def merge(self, first: int, second: int) -> int:
-        return first + second

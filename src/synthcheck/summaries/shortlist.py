@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from synthcheck.sources.coding import code_type
+from synthcheck.sources.coding import code_type, stretches
 from synthcheck.sources.column import Array
 
 Sides = tuple[Array, Array]
@@ -98,10 +98,3 @@ class Shortlist:
                 total += np.minimum(gaps, cap, out=gaps).view(np.uint16)
             kept = np.flatnonzero(total <= total.min(axis=1, keepdims=True) + self._slack)
             yield part[kept // self._rows], kept % self._rows
-
-
-def stretches(starts: Array, lengths: Array) -> Array:
-    """Give the numbers of several ranges, one range after another."""
-    numbers = (starts - lengths.cumsum() + lengths).repeat(lengths)
-    numbers += np.arange(len(numbers))
-    return numbers

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from synthcheck.sources.coding import stretches
 from synthcheck.sources.column import Array
 from synthcheck.sources.table import ABSENT, Batch, Key, per_batch
 from synthcheck.summaries.equality import first_equal
 from synthcheck.summaries.extent import floats
 from synthcheck.summaries.matches import REAL, SameRow
-from synthcheck.summaries.shortlist import stretches
 
 PAIRS_AT_ONCE = 200_000
 

@@ -24,8 +24,9 @@ from synthcheck.summaries.counts import (
     count_values,
     value_counts,
 )
-from synthcheck.summaries.keys import Link
-from synthcheck.summaries.rows import Failures, IsAmong, IsOrphan, RowTest
+from synthcheck.summaries.links import Link
+from synthcheck.summaries.offences import Failures
+from synthcheck.summaries.rows import IsAmong, IsOrphan, RowTest
 
 HEAD_ROWS = 1 << 16
 MOST_COMPARED = 4

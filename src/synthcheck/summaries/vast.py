@@ -1,6 +1,5 @@
 """Pairs whose table has too many cells to list. Rows are grouped by the column with more values."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ from synthcheck.sources.column import Array, Column
 from synthcheck.sources.table import Batch, DerivedTable, Field, Key, per_batch
 from synthcheck.summaries.axes import Axis, groups
 from synthcheck.summaries.base import Summary
-from synthcheck.summaries.crosstab import Crosstab, cross, lined_up
+from synthcheck.summaries.crosstab import Crosstab, cramers_v, cross, lined_up
 from synthcheck.summaries.keys import key_ids
 from synthcheck.summaries.tally import PoolingSummary, Tally, pooled
 
@@ -99,6 +98,4 @@ class _Totals(Summary[Array]):
 
 async def vast_association(vast: Field, other: Other) -> float:
     """Give Cramér's V of a pair of one table."""
-    total, rows, columns = await _Totals(_ColumnSums(vast, other).fields())
-    freedom = min(round(rows), round(columns)) - 1
-    return min(1.0, math.sqrt(max(total - 1, 0.0) / freedom)) if freedom > 0 else math.nan
+    return cramers_v(*(await _Totals(_ColumnSums(vast, other).fields())).tolist())

@@ -8,7 +8,7 @@ from synthcheck.findings.bounds import explain_children
 from synthcheck.findings.diagnosis import Score, require_values
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.extent import Range
-from synthcheck.summaries.keys import Children
+from synthcheck.summaries.links import Children
 from synthcheck.summaries.rows import HasChildrenOutside
 
 

@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from synthcheck.column_pairs.base import ColumnPairsMetric, check_count, check_threshold, open_pair
+from synthcheck.arguments import check_count, check_threshold
+from synthcheck.column_pairs.base import ColumnPairsMetric, open_pair
 from synthcheck.findings.chance import expected_overlap
 from synthcheck.findings.dependence import explain_dependence
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, Undefined, require_values

@@ -3,7 +3,8 @@
 import math
 from functools import partial
 
-from synthcheck.column_pairs.base import ColumnPairsMetric, check_threshold
+from synthcheck.arguments import check_threshold
+from synthcheck.column_pairs.base import ColumnPairsMetric
 from synthcheck.errors import ConstantInputError, InputError, SynthcheckError
 from synthcheck.findings.dependence import explain_dependence
 from synthcheck.findings.diagnosis import Score, Undefined

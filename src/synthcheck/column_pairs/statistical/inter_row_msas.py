@@ -2,7 +2,8 @@
 
 import warnings
 
-from synthcheck.column_pairs.base import SequenceMetric, check_count
+from synthcheck.arguments import check_count
+from synthcheck.column_pairs.base import SequenceMetric
 from synthcheck.errors import InputError
 from synthcheck.findings.diagnosis import Score
 from synthcheck.single_column import KSComplement

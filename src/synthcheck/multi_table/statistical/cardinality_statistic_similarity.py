@@ -14,7 +14,7 @@ from synthcheck.single_column.statistical.statistic_similarity import (
 )
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts import ValueCounts
-from synthcheck.summaries.keys import Children
+from synthcheck.summaries.links import Children
 
 
 class CardinalityStatisticSimilarity(RelationshipAverage):
@@ -40,11 +40,10 @@ class CardinalityStatisticSimilarity(RelationshipAverage):
 
 
 def _statistic(parents: ValueCounts, statistic: str) -> float:
-    order = parents.values.arg_sort().to_numpy()
-    sizes, counts, n = parents.values.to_numpy()[order], parents.counts[order], parents.rows
-    mean = float(sizes @ counts) / n
+    sizes, counts, n = parents.values.to_numpy(), parents.counts, parents.rows
     if statistic == "median":
-        return float(sizes[counts.cumsum().searchsorted([(n - 1) // 2, n // 2], "right")].mean())
+        return sum(parents.at_ranks([(n - 1) // 2, n // 2])) / 2
+    mean = float(sizes @ counts) / n
     if statistic == "mean":
         return mean
     return math.sqrt((sizes - mean) ** 2 @ counts / (n - 1)) if n > 1 else math.nan

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
 from typing import Any
 
 from synthcheck.dataset.database import ColumnPair, Database
 from synthcheck.findings.checks import Outcome, attempt
 from synthcheck.findings.diagnosis import Score, Undefined
+from synthcheck.findings.parts import mean
 from synthcheck.summaries.base import gather
 from synthcheck.wording import quote
 
@@ -97,12 +97,6 @@ def _lacking(task: Task, database: Database) -> str | None:
             return f"The synthetic table {quote(name)} has no rows."
     absent = next((column for column in columns if column.absent), None)
     return f"The synthetic table lacks the column {quote(absent.name)}." if absent else None
-
-
-def mean(scores: Iterable[float]) -> float:
-    """Average the scores that are not NaN; NaN if there are none."""
-    present = [score for score in scores if not math.isnan(score)]
-    return fmean(present) if present else math.nan
 
 
 def property_score(performed: Iterable[Performed]) -> float:

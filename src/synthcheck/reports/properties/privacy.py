@@ -21,17 +21,12 @@ EXACT_COPIES, NEAR_COPIES, IDENTIFIERS = "ExactCopies", "NearCopies", "Identifie
 
 def _own_keys(table: TablePair) -> set[Name]:
     """Give the columns that label rows. The parts of a composite key, such as a date, are data."""
-    return {key[0] for key in table.spec.keys if len(key) == 1} | {table.spec.sequence_key}
-
-
-def _references(table: TablePair, database: Database) -> set[Name]:
-    links = database.metadata.relationships
-    return {name for link in links if link.child == table.name for name in link.child_key}
+    return table.spec.unique_columns | {table.spec.sequence_key}
 
 
 def _content(table: TablePair, database: Database) -> list[ColumnPair]:
     """Give the columns that make a record. A copy with a new key and a fake name is still one."""
-    keys = _own_keys(table) | _references(table, database)
+    keys = _own_keys(table) | database.metadata.references(table.name)
     columns = [c for c in table.statistical() if c.name not in keys and not c.spec.pii]
     if not columns:
         raise Undefined(
@@ -74,7 +69,9 @@ async def _plan_copies(database: Database, settings: Settings) -> list[Task]:
 async def _plan_identifiers(database: Database, settings: Settings) -> list[Task]:
     places = [(t, column) for t in database.tables.values() for column in t.columns.values()]
     chosen = await gather(
-        may_identify(column, column.name in _own_keys(t), column.name in _references(t, database))
+        may_identify(
+            column, column.name in _own_keys(t), column.name in database.metadata.references(t.name)
+        )
         for t, column in places
     )
     return [

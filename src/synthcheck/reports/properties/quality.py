@@ -13,7 +13,7 @@ from synthcheck.reports.properties.validity import column_task
 from synthcheck.single_column import KSComplement, MissingValueSimilarity, TVComplement
 from synthcheck.summaries.base import gather, shared
 from synthcheck.summaries.census import Census
-from synthcheck.summaries.keys import Joined
+from synthcheck.summaries.links import Joined
 from synthcheck.summaries.pairs import Variable
 
 TREND_HEADINGS = (

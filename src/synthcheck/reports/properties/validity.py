@@ -73,10 +73,7 @@ def _column_tasks(table: TablePair, column: ColumnPair) -> Iterator[Task]:
 
 def _gap_tasks(table: TablePair, database: Database) -> Iterator[Task]:
     """Plan a look at the missing cells of the columns that are neither keys nor distributions."""
-    references = [
-        link.child_key for link in database.metadata.relationships if link.child == table.name
-    ]
-    keys = {name for key in (*table.spec.keys, *references) for name in key}
+    keys = database.metadata.references(table.name).union(*table.spec.keys)
     for name, column in table.columns.items():
         if name in table.spec.columns and not (
             name in keys or column.spec.statistical or column.absent

@@ -10,7 +10,7 @@ from synthcheck.sources.patterns import Pattern
 from synthcheck.sources.table import Field
 from synthcheck.summaries.base import both
 from synthcheck.summaries.census import Census
-from synthcheck.summaries.rows import Failures
+from synthcheck.summaries.offences import Failures
 from synthcheck.summaries.text import Captures, Mismatches
 from synthcheck.wording import counted, quote
 

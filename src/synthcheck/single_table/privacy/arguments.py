@@ -1,25 +1,19 @@
 """What the privacy metrics ask of their arguments."""
 
 import warnings
-from numbers import Integral
 from typing import Any
 
+from synthcheck.arguments import check_count
 from synthcheck.dataset.database import ColumnPair, Database, TablePair
 from synthcheck.errors import InputError
 from synthcheck.metadata import Metadata
 
 
-def require_count(name: str, value: Any) -> None:
-    """Refuse anything but a whole number from 1."""
-    if not isinstance(value, Integral) or value < 1:
-        raise InputError(f"{name} must be a whole number of at least 1.")
-
-
 def check_subsampling(num_rows_subsample: Any, num_iterations: Any) -> None:
     """Refuse senseless options. The others change nothing, as all rows are used."""
-    require_count("num_iterations", num_iterations)
+    check_count(num_iterations, "num_iterations")
     if num_rows_subsample is not None:
-        require_count("num_rows_subsample", num_rows_subsample)
+        check_count(num_rows_subsample, "num_rows_subsample")
 
 
 def _mismatches(table: TablePair) -> str:

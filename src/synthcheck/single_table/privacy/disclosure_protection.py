@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from synthcheck.arguments import check_count
 from synthcheck.dataset.database import ColumnPair, TablePair
 from synthcheck.dataset.settle import as_continuous, as_discrete
 from synthcheck.errors import InputError
@@ -13,7 +14,6 @@ from synthcheck.findings.diagnosis import Context, Diagnosis, Score, Undefined, 
 from synthcheck.single_table.base import SingleTableMetric, open_one_table
 from synthcheck.single_table.privacy.arguments import (
     check_subsampling,
-    require_count,
     require_same_columns,
 )
 from synthcheck.single_table.privacy.attribution import METHODS, hit_rate
@@ -58,7 +58,7 @@ class DisclosureProtection(SingleTableMetric):
         method = str(computation_method).lower()
         if method not in METHODS:
             raise InputError(f"computation_method must be one of {listed(map(quote, METHODS))}.")
-        require_count("num_discrete_bins", num_discrete_bins)
+        check_count(num_discrete_bins, "num_discrete_bins")
         table = await open_one_table(real_data, synthetic_data)
         require_same_columns(table)
         known = _named(table, "known_column_names", known_column_names)

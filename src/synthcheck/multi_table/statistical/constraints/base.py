@@ -20,8 +20,9 @@ from synthcheck.rules.rule import Rule
 from synthcheck.single_table.base import open_tables
 from synthcheck.sources.opening import is_database
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.row_rules import AnyOf, FailingRows
-from synthcheck.summaries.rows import Failures, IsStray, RowTest
+from synthcheck.summaries.offences import FailingRows, Failures
+from synthcheck.summaries.row_rules import AnyOf
+from synthcheck.summaries.rows import IsStray, RowTest
 from synthcheck.wording import listed, quote
 
 T = TypeVar("T")
