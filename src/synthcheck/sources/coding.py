@@ -1,6 +1,7 @@
 """Dictionary coding: values become small integers, which NumPy counts and combines quickly."""
 
-from itertools import repeat
+import sys
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,12 @@ from synthcheck.sources import repeats
 from synthcheck.sources.column import BLOCK, Array, look_up
 
 FEW = 4096
-"""Up to this many values, a Python dict beats the fixed cost of a query."""
+"""Up to this many values, the fixed cost of a query matters."""
+
+
+def _suits_a_dict(size: int) -> bool:
+    """Arrow codes all but the fewest values faster, but not by enough to be worth importing it."""
+    return size <= (FEW // 8 if "pyarrow.compute" in sys.modules else FEW)
 
 
 def code_type(levels: int) -> np.dtype[Any]:
@@ -31,9 +37,9 @@ def encode(values: pl.Series) -> tuple[pl.Series, Array]:
         return levels.cast(dtype), codes
     if dtype.is_integer() and dtype != pl.Int128 and (narrow := _offsets([values])):
         return narrow[0], narrow[1][0]
-    if len(values) <= FEW or dtype == pl.Int128:
+    if _suits_a_dict(len(values)) or dtype == pl.Int128:
         cells = values.to_list()
-        index = {value: code for code, value in enumerate(dict.fromkeys(cells))}
+        index = dict(zip(dict.fromkeys(cells), count()))
         codes = np.fromiter(map(index.__getitem__, cells), code_type(len(index)), len(cells))
         return pl.Series(list(index), dtype=dtype), codes
     if dtype.is_float():
@@ -139,8 +145,8 @@ def encode_together(parts: list[pl.Series]) -> tuple[pl.Series, list[Array]]:
 
 def positions(values: pl.Series, among: pl.Series) -> Array:
     """Find each value in a series of distinct ones; -1 where it is absent. Null equals null."""
-    if max(len(values), len(among)) <= FEW and values.dtype == among.dtype == pl.String:
-        places = {value: place for place, value in enumerate(among.to_list())}
+    if _suits_a_dict(max(len(values), len(among))) and values.dtype == among.dtype == pl.String:
+        places = dict(zip(among.to_list(), count()))
         return np.fromiter(map(places.get, values.to_list(), repeat(-1)), np.int64, len(values))
     levels, (known, asked) = encode_together([among, values])
     lookup = np.full(len(levels), -1, np.int64)

@@ -17,6 +17,7 @@ BLOCK = 1 << 17
 SLOT_BITS = 17
 MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
 SAMPLE_STRIDE = 17
+PROBED_ROWS = 4096
 FEWEST_ROWS = 1 << 14
 INLINE = 12
 """A view holds text of up to so many bytes itself."""
@@ -65,6 +66,8 @@ def code_words(chunks: Iterable[list[Array]], rows: int) -> tuple[Array, Array] 
     coder = _BlockCoder(min(rows, BLOCK))
     codes, examples, size, done = np.empty(rows, np.uint16), [], 0, 0
     for words in chunks:
+        if not done and _never_repeat(words):
+            return None
         for start in range(0, len(words[0]), BLOCK):
             found, own = coder.code([word[start : start + BLOCK] for word in words])
             if size + len(found) > 1 << 16:
@@ -75,6 +78,12 @@ def code_words(chunks: Iterable[list[Array]], rows: int) -> tuple[Array, Array] 
             if done >= FEWEST_ROWS and size > done // 2:
                 return None
     return np.concatenate(examples), codes
+
+
+def _never_repeat(words: list[Array]) -> bool:
+    """Tell from the first rows, at little cost, that every cell has a word of its own."""
+    first = np.sort(sum(word[:PROBED_ROWS] * MULTIPLIERS[n] for n, word in enumerate(words)))
+    return bool(np.count_nonzero(first[1:] == first[:-1]) < len(first) // 256)
 
 
 class _BlockCoder:

@@ -12,9 +12,12 @@ from synthcheck.summaries.base import Summary
 SIGNIFICANT_DIGITS = 14
 
 
+def _is_inexact(values: pl.Series) -> bool:
+    return values.dtype.is_float() or values.dtype in (pl.UInt64, pl.Int128, pl.Null)
+
+
 def _widened(values: pl.Series) -> pl.Series:
-    inexact = values.dtype.is_float() or values.dtype in (pl.UInt64, pl.Int128, pl.Null)
-    return values.cast(pl.Float64 if inexact else pl.Int64)
+    return values.cast(pl.Float64 if _is_inexact(values) else pl.Int64)
 
 
 @per_batch
@@ -98,11 +101,15 @@ class Extent(Summary[Range]):
     finite: bool = False
 
     def fill(self, batch: Batch) -> Range:
-        values, given = _physical(batch, self.field), batch.column(self.field).floats
-        if given is not None and 0 < values.null_count() < len(values):  # Quicker than a null mask.
-            low, high = np.fmin.reduce(given).item(), np.fmax.reduce(given).item()
-        else:
-            low, high = values.min(), values.max()
+        column = batch.column(self.field)
+        gappy = column.floats is not None and column.values.has_nulls()
+        if gappy or column.codes is not None:  # Quicker than a null mask, or than expanding codes.
+            cells = floats(batch, self.field)
+            ends = np.fmin.reduce(cells, initial=np.inf), np.fmax.reduce(cells, initial=-np.inf)
+            if max(map(abs, ends)) < 2**53:
+                return Range(*map(float if _is_inexact(column.values) else int, ends))
+        values = _physical(batch, self.field)
+        low, high = values.min(), values.max()
         if self.finite and (low == -np.inf or high == np.inf):
             values = values.filter(values.is_finite())
             low, high = values.min(), values.max()

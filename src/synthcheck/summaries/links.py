@@ -98,8 +98,11 @@ class Joined(DerivedTable):
         return (self.inputs[position],)
 
     def column(self, batch: Batch, position: int) -> Column:
-        rows = _joined_rows(batch, self._link)[position >= self._from_parent]
+        of_child = position >= self._from_parent
+        rows = _joined_rows(batch, self._link)[of_child]
         column = batch.column(self.inputs[position])
+        if of_child and len(rows) == len(column):
+            return column
         if column.kind == "text":  # Codes are cheaper to repeat than text.
             column = Column(*coded(batch, self.inputs[position]))
         if column.codes is None:  # The rows serve as codes, so nothing is copied.

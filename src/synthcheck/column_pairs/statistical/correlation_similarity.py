@@ -46,21 +46,22 @@ class CorrelationSimilarity(ColumnPairsMetric):
             await gather(ranked(*side) for side in sides) if coefficient == "Spearman" else sides
         )
         real, synthetic = await gather(CoMoments(*side) for side in columns)
-        breakdown = {"real": real.correlation, "synthetic": math.nan}
-        if math.isnan(real.correlation):
+        before, after = real.correlation, synthetic.correlation
+        breakdown = {"real": before, "synthetic": math.nan}
+        if math.isnan(before):
             raise Undefined("real", *await _why_not(sides[0], real, "real"), breakdown)
-        if math.isnan(synthetic.correlation):
+        if math.isnan(after):
             raise Undefined(
                 "synthetic", *await _why_not(sides[1], synthetic, "synthetic"), breakdown
             )
-        if 0 < real_correlation_threshold >= abs(real.correlation):
+        if 0 < real_correlation_threshold >= abs(before):
             raise Undefined(
                 "neither", "The real correlation is below the threshold.", None, breakdown
             )
-        breakdown["synthetic"] = synthetic.correlation
+        breakdown["synthetic"] = after
         noise = math.sqrt(2 / math.pi * (1 / real.first.count + 1 / synthetic.first.count))
-        expected = 1 - (1 - real.correlation**2) * noise / 2
-        value = 1 - abs(real.correlation - synthetic.correlation) / 2
+        expected = 1 - (1 - before**2) * noise / 2
+        value = 1 - abs(before - after) / 2
         return Score(value, breakdown, partial(explain_dependence, first, second, expected))
 
 

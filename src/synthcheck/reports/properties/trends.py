@@ -12,7 +12,7 @@ from synthcheck.column_pairs.statistical.contingency_similarity import compare_p
 from synthcheck.dataset.database import ColumnPair
 from synthcheck.findings.diagnosis import Score, Undefined
 from synthcheck.reports.properties.base import MEETS, Settings, Task
-from synthcheck.summaries.base import gather
+from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.joint import Joint
 from synthcheck.summaries.pairs import Axes, Pair, Variable, axes_of
 
@@ -57,10 +57,9 @@ async def trend_tasks(
 async def _correlation_trend(
     first: Variable, second: Variable, settings: Settings, tables: Sequence[Joint]
 ) -> Score:
-    if tables:
-        await gather(tables)
+    measuring = CorrelationSimilarity.measure(first, second)
     try:
-        score = await CorrelationSimilarity.measure(first, second)
+        score = (await both(measuring, gather(tables)))[0] if tables else await measuring
     except Undefined as undefined:
         undefined.breakdown = _correlations(undefined.breakdown, settings)
         raise
