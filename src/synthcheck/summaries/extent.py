@@ -1,6 +1,7 @@
 """The range of a column of numbers or dates. Dates are whole numbers of their unit."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -108,7 +109,7 @@ class Extent(Summary[Range]):
             ends = np.fmin.reduce(cells, initial=np.inf), np.fmax.reduce(cells, initial=-np.inf)
             if max(map(abs, ends)) < 2**53:
                 return Range(*map(float if _is_inexact(column.values) else int, ends))
-        values = _physical(batch, self.field)
+        values: Any = _physical(batch, self.field)
         low, high = values.min(), values.max()
         if self.finite and (low == -np.inf or high == np.inf):
             values = values.filter(values.is_finite())
