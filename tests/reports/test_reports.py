@@ -213,6 +213,12 @@ def test_wrong_metadata_is_explained(metadata, message):
         DiagnosticReport().generate(REAL, REAL, metadata)
 
 
+def test_text_in_the_metadata_is_not_taken_for_a_path():
+    metadata = ONE_TABLE | {"description": "Some words. " * 30}
+    assert generate(QualityReport, REAL, REAL, metadata).get_score() == 1
+    assert synthcheck.evaluate(REAL, REAL, metadata, only="validity").inputs == ()
+
+
 def test_pii_sdtypes_are_accepted():
     metadata = {"columns": ONE_TABLE["columns"] | {"city": {"sdtype": "email"}}}
     assert generate(DiagnosticReport, REAL, REAL, metadata).get_score() == 1

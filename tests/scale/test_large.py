@@ -1,5 +1,6 @@
 """The shortcuts that only large data takes give what plain counting does."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -7,10 +8,10 @@ import pandas as pd
 import polars as pl
 import pytest
 from tables import ONE_TABLE, in_pandas, people
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 import synthcheck
-from synthcheck.column_pairs import ContingencySimilarity, CorrelationSimilarity
+from synthcheck.column_pairs import ContingencySimilarity
 from synthcheck.errors import InputError
 from synthcheck.reports import QualityReport
 from synthcheck.single_column import CategoryAdherence, SequenceLengthSimilarity
@@ -92,8 +93,9 @@ def test_weak_pairs_keep_their_association_and_strong_ones_their_score(memory):
     assert details.Score["plan", "active"] == pytest.approx(np.minimum(*shares).sum())
 
 
-@pytest.mark.parametrize("rows", [30_000, 130_000])
-def test_a_pair_with_millions_of_cells(rows):
+def test_a_pair_with_millions_of_cells():
+    rows = 30_000
+
     def side(seed):
         first = np.random.default_rng(seed).integers(0, 4000, rows)
         return pl.DataFrame({"a": first, "b": (first + np.arange(rows) % 40) % 4000})
@@ -117,9 +119,24 @@ def test_of_several_errors_the_first_is_raised_every_time(tmp_path):
             synthcheck.single_column.TVComplement.compute(*sorted(tmp_path.iterdir()))
 
 
-def test_runs_on_several_threads_leave_blas_as_it_was():
-    pair = people(150_000, 1).select("age", "income")
-    with threadpool_limits(2, "blas"), ThreadPoolExecutor(4) as pool:
+def test_overlapping_runs_leave_blas_as_it_was():
+    table = people(120_000, 1).select("age", "income")
+    started, joined, left = threading.Event(), threading.Event(), threading.Event()
+
+    def run(sign, awaited):
+        def progress(number, done):
+            if number:
+                sign.set()
+                assert awaited.wait(60)
+
+        return synthcheck.evaluate(table, table, only="quality", progress=progress).scores
+
+    with ThreadPoolExecutor(2) as pool:
         before = threadpool_info()
-        assert set(pool.map(CorrelationSimilarity.compute, [pair] * 12, [pair] * 12)) == {1}
-        assert threadpool_info() == before
+        first = pool.submit(run, started, joined)
+        assert started.wait(60)
+        second = pool.submit(run, joined, left)
+        assert first.result() == {"quality": 1}
+        left.set()
+        assert second.result() == {"quality": 1}
+        assert threadpool_info()[: len(before)] == before

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from synthcheck.summaries.blas import ONE_BLAS_THREAD
+from synthcheck.summaries.blas import one_blas_thread
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ class Crew:
     """
 
     def __init__(self, cleanup: ExitStack) -> None:
-        cleanup.enter_context(ONE_BLAS_THREAD)
+        cleanup.enter_context(one_blas_thread())
         self._helpers = pl.thread_pool_size() - 1
         self._pool = cleanup.enter_context(ThreadPoolExecutor(max(self._helpers, 1)))
 

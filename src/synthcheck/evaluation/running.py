@@ -61,7 +61,7 @@ class Run:
             listed_constraints(self.constraints),
         )
         inputs = input_files(
-            [self.real, *candidates.values(), self.holdout, self.metadata, self.constraints]
+            [self.real, *candidates.values(), self.holdout], [self.metadata, self.constraints]
         )
         check_outputs([self.json, self.html, self.junit, self.invalid_rows], inputs)
         if self.spark is not None and self.invalid_rows is not None:

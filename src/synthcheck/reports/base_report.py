@@ -119,7 +119,7 @@ class BaseReport:
                 rows if database.metadata.named else sum(rows.values())
             )
         content.info["generation_time"] = time.perf_counter() - started
-        self.is_generated, self._inputs = True, input_files([real_data, synthetic_data, metadata])
+        self.is_generated, self._inputs = True, input_files([real_data, synthetic_data], [metadata])
         for mismatch in database.mismatches():
             warnings.warn(mismatch, stacklevel=2)
         if verbose:

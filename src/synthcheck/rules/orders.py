@@ -45,8 +45,8 @@ async def learn_orders(
     ]
 
 
-async def _per_microsecond(field: Field) -> int:
-    return per_second((await Storage(field)).values.dtype) // 10**6
+async def _per_microsecond(field: Field) -> float:
+    return per_second((await Storage(field)).values.dtype) / 1e6
 
 
 async def _plausible(fields: list[Field]) -> list[tuple[int, int]]:

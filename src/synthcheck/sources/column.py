@@ -88,9 +88,9 @@ class Column:
         return replace(self, values=self.values[rows], strays=strays, floats=None)
 
 
-def per_second(dtype: pl.DataType) -> int:
+def per_second(dtype: pl.DataType) -> float:
     """Give the units in a second of a column of dates, which holds micro- or nanoseconds."""
-    return 10**9 if dtype == pl.Datetime("ns") else 10**6
+    return 1e9 if dtype == pl.Datetime("ns") else 1e6
 
 
 def blank(rows: int) -> Column:

@@ -118,14 +118,10 @@ def files_of(given: str | os.PathLike[str]) -> list[Path]:
     return list(dict.fromkeys(file for match in matches for file in _data_files(Path(match))))
 
 
-def input_files(arguments: Iterable[Any]) -> tuple[str, ...]:
-    """List the files behind the arguments that are paths, or dicts of paths."""
-    given = (
-        each
-        for argument in arguments
-        for each in (argument.values() if isinstance(argument, Mapping) else [argument])
-    )
-    paths = (each for each in given if isinstance(each, str | os.PathLike))
+def input_files(data: Iterable[Any], settings: Iterable[Any]) -> tuple[str, ...]:
+    """List the files behind the arguments that are paths. Only data may be a dict of paths."""
+    tables = (t for each in data for t in (each.values() if isinstance(each, Mapping) else [each]))
+    paths = (each for each in (*tables, *settings) if isinstance(each, str | os.PathLike))
     return tuple(os.path.abspath(file) for path in paths for file in files_of(path))
 
 

@@ -23,8 +23,6 @@ class Levels:
 
     field: Field
     values: pl.Series
-    rows: int
-    """The rows of the larger side."""
 
     @cached_property
     def size(self) -> int:
@@ -90,8 +88,7 @@ async def level_axes(real: Field, synthetic: Field) -> tuple[Axis, Axis]:
     """Group both sides by value. The columns must have a `listed_tally`."""
     counts = await listed_tally(real, synthetic)
     assert counts is not None
-    rows = max(counts.real_rows, counts.synthetic_rows)
-    return Levels(real, counts.values, rows), Levels(synthetic, counts.values, rows)
+    return Levels(real, counts.values), Levels(synthetic, counts.values)
 
 
 def _equal_parts(extent: Range, bins: int) -> Array:

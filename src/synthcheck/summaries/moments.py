@@ -13,7 +13,7 @@ import numpy as np
 from synthcheck.sources.column import Array
 from synthcheck.sources.table import Batch, Field
 from synthcheck.summaries.base import Summary, Turn, Work
-from synthcheck.summaries.blas import ONE_BLAS_THREAD
+from synthcheck.summaries.blas import one_blas_thread
 from synthcheck.summaries.extent import by_row, numbers
 
 BLOCK_CELLS = 1 << 17
@@ -137,7 +137,7 @@ def _products(columns: list[Array], origins: Array) -> Array:
     step = max(BLOCK_CELLS // width, 2048)
     room = np.empty((2 * width + 1, min(step, rows)))
     room[width] = 1
-    threads = ONE_BLAS_THREAD if rows * width > CELLS_THAT_WAKE_BLAS else nullcontext()
+    threads = one_blas_thread() if rows * width > CELLS_THAT_WAKE_BLAS else nullcontext()
     with threads, np.errstate(invalid="ignore", over="ignore"):
         for start in range(0, rows, step):
             block = room[:, : rows - start]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from synthcheck.sources.table import Field
-from synthcheck.summaries.axes import Axis, Levels, equal_width_axes, level_axes, quantile_axes
+from synthcheck.summaries.axes import Axis, equal_width_axes, level_axes, quantile_axes
 from synthcheck.summaries.base import gather, shared
 from synthcheck.summaries.crosstab import cell_tally
 from synthcheck.summaries.joint import Joint
@@ -13,8 +13,7 @@ from synthcheck.summaries.tally import Tally, listed_tally
 from synthcheck.summaries.vast import Other, VastPairTally, vast_association
 
 MOST_CELLS = 1 << 23
-"""A table with more cells is not held in one place, unless few rows are there to fill them."""
-FEW_ROWS = 100_000
+"""A table with more cells is never held in one place."""
 QUANTILE_BINS = 6
 
 Axes = tuple[Axis, Axis]
@@ -46,12 +45,6 @@ async def _listed_tally(real: Joint, synthetic: Joint) -> Tally:
     return cell_tally(*await gather([real, synthetic]))
 
 
-def _fits(rows: Axis, columns: Axis) -> bool:
-    return rows.size * columns.size <= MOST_CELLS or (
-        isinstance(rows, Levels) and rows.rows <= FEW_ROWS
-    )
-
-
 class Pair:
     """Two variables and their axes. `listed` has the axes if their table is small enough to hold.
 
@@ -65,7 +58,8 @@ class Pair:
     ) -> None:
         self.variables, self.axes, self.threshold = variables, axes, threshold
         rows, columns = axes
-        self.listed = (rows, columns) if rows and columns and _fits(rows[0], columns[0]) else None
+        fits = rows and columns and rows[0].size * columns[0].size <= MOST_CELLS
+        self.listed = (rows, columns) if rows and columns and fits else None
 
     def tables(self) -> list[Joint]:
         """Ask for the real and the synthetic table, if they are listed."""
