@@ -49,7 +49,7 @@ class Points(Summary[tuple[Array, int]]):
             starts = values.searchsorted(self.lows, "right")
             sizes = np.maximum(values.searchsorted(self.highs, "left") - starts, 0)
             values = values[stretches(starts, sizes)]
-            most *= 8
+            most *= 2
         stride = 1 << (len(values) // most).bit_length()
         if stride == 1:
             return values.copy(), stride
