@@ -6,6 +6,7 @@ binnings of one column are counted as one with all their edges, and told apart a
 """
 
 import math
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -129,17 +130,19 @@ def _bundle_groups(batch: Batch, bundle: Bundle) -> Array:
 
 
 @per_batch
-def _ones(batch: Batch, rows: int) -> Array:
-    return np.ones(rows, np.int32)
+def _room(batch: Batch, rows: int, thread: int) -> list[Array]:
+    """Give a thread arrays to reuse, since fresh memory would cost as much as the counting."""
+    return list(np.ones((3, rows), np.int32))
 
 
 def _count(batch: Batch, first: Bundle, second: Bundle) -> Array:
     """SciPy counts in one step that frees the interpreter, so threads gain more than in NumPy."""
     from scipy.sparse import coo_array
 
-    rows, columns = (_bundle_groups(batch, bundle).astype(np.int32) for bundle in (first, second))
-    shape = _size(first), _size(second)
-    return coo_array((_ones(batch, len(rows)), (rows, columns)), shape).toarray()
+    codes = _bundle_groups(batch, first), _bundle_groups(batch, second)
+    ones, rows, columns = _room(batch, len(codes[0]), threading.get_ident())
+    rows[:], columns[:] = codes
+    return coo_array((ones, (rows, columns)), (_size(first), _size(second))).toarray()
 
 
 def _prepare(batch: Batch, bundle: Bundle) -> Filled:

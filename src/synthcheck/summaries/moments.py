@@ -150,13 +150,13 @@ def _products(columns: list[Array], origins: Array) -> Array:
 def _block_products(block: Array, width: int) -> list[Array]:
     """Below the values, the block has a line of ones, and room for a mask of each column's gaps."""
     values, mask_of = block[:width], np.full(width, width)
-    gappy = np.flatnonzero(~np.isfinite(values @ block[width]))
+    gappy = np.flatnonzero(~np.isfinite(values.dot(block[width])))
     mask_of[gappy] += 1 + np.arange(len(gappy))
     for place in gappy.tolist():
         block[mask_of[place]] = present = np.isfinite(values[place])
         values[place, np.flatnonzero(~present)] = 0
     used = block[: width + 1 + len(gappy)]
-    inner = used @ used.T
-    squares = np.square(values) @ used[width:].T if len(gappy) else inner.diagonal()[:width, None]
+    inner = used.dot(used.T)  # With so small a result, `@` would block the other threads.
+    squares = np.square(values).dot(used[width:].T) if len(gappy) else inner.diagonal()[:width, None]
     counts = inner[np.ix_(mask_of, mask_of)]
     return [counts, inner[:width, mask_of], squares[:, mask_of - width], inner[:width, :width]]
