@@ -115,6 +115,6 @@ def as_pandas(table):
     frame = table.drop(text).to_pandas()
     if text:
         csv = io.BytesIO(table.select(text).write_csv().encode())
-        frame[text] = pd.read_csv(csv, dtype=str, skip_blank_lines=False)
+        frame = pd.concat([frame, pd.read_csv(csv, dtype=str, skip_blank_lines=False)], axis=1)
     dates = dict.fromkeys(frame.select_dtypes("datetime"), "datetime64[ns]")
     return frame[table.columns].astype(dates)

@@ -5,10 +5,10 @@ import time
 
 
 def best_time(work):
-    """Give the best time and the result: of 3 runs within 4 s, 10 within 1.5 s or all in 0.2 s."""
+    """Give the best time and the result: of 3 runs within 20 s, 10 within 1.5 s or all in 0.2 s."""
     times = []
     gc.collect()
-    while sum(times) < (4 if len(times) < 3 else 1.5 if len(times) < 10 else 0.2):
+    while sum(times) < (20 if len(times) < 3 else 1.5 if len(times) < 10 else 0.2):
         started = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - started)

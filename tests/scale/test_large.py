@@ -1,6 +1,8 @@
 """The shortcuts that only large data takes give what plain counting does."""
 
+import math
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -105,6 +107,23 @@ def test_a_pair_with_millions_of_cells():
     wanted = both.select(pl.min_horizontal("len", "len_right").sum()).item() / rows
     found = ContingencySimilarity.compute(real, synthetic, real_association_threshold=0.01)
     assert found == pytest.approx(wanted)
+
+
+def test_a_report_keeps_little_for_each_pair_of_sparse_columns():
+    rows, columns = 20_000, 16
+    random = np.random.default_rng(0)
+    sides = [pl.DataFrame(random.integers(0, 1500, (rows, columns))) for _ in range(2)]
+    metadata = {"columns": {name: {"sdtype": "categorical"} for name in sides[0].columns}}
+    report = QualityReport()
+    report.real_association_threshold = 0
+    report.generate(sides[0][:9], sides[1][:9], metadata, verbose=False)  # Imports are not counted.
+    tracemalloc.start()
+    try:
+        report.generate(*sides, metadata, verbose=False)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 16 * rows * math.comb(columns, 2)
 
 
 def test_of_several_errors_the_first_is_raised_every_time(tmp_path):

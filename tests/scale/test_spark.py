@@ -6,6 +6,8 @@ import shutil
 import sys
 import threading
 import time
+from contextlib import suppress
+from subprocess import PIPE
 
 import numpy as np
 import polars as pl
@@ -175,6 +177,29 @@ def test_losing_an_executor_changes_nothing(spark, on_spark):
     found = synthcheck.evaluate(*frames, only="validity")
     assert killed == [2]
     assert_same_result(found, synthcheck.evaluate(*sides, only="validity"), rows=False)
+
+
+def test_a_spark_that_dies_is_explained(tmp_path):
+    pytest.importorskip("pyspark", reason="PySpark is not installed")
+    if not shutil.which("java"):
+        pytest.skip("Java is not installed")
+    people(1000, 1).write_parquet(data := tmp_path / "data.parquet")
+    arguments = ["-m", "synthcheck", "evaluate", data, data, "--spark", "local", "--memory", "2GiB"]
+    environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "127.0.0.1"}
+    with psutil.Popen([sys.executable, *arguments], env=environment, stderr=PIPE, text=True) as run:
+        while not (busy := [c for c in run.children() if has_python_worker(c)]):
+            assert run.poll() is None
+            time.sleep(0.05)
+        assert "-Xmx2048m" in busy[0].cmdline()
+        busy[0].kill()
+        errors = run.communicate(timeout=60)[1]
+    assert run.returncode == 2
+    assert "Spark stopped, most likely for lack of memory" in errors
+
+
+def has_python_worker(java):
+    with suppress(psutil.Error):
+        return any("pyspark.daemon" in child.cmdline() for child in java.children())
 
 
 @pytest.mark.parametrize(("lacking", "advice"), [("pyspark", ".[spark]"), ("java", "Java 17")])

@@ -21,7 +21,9 @@ def _fill(
     by_class = defaultdict(list)
     for request in requests:
         by_class[type(request)].append(request)
-    pieces = [work for kind, alike in by_class.items() for work in kind.divide(alike, batch)]
+    # A kind with few pieces may have long ones, which should not be left to the end.
+    divided = (list(kind.divide(alike, batch)) for kind, alike in by_class.items())
+    pieces = [work for some in sorted(divided, key=len) for work in some]
 
     def do(work: Work) -> None:
         for request, state in work():

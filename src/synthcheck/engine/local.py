@@ -55,7 +55,8 @@ class Local:
         self._spills: dict[Any, tuple[IO[bytes], dict[int, list[tuple[int, int]]]]] = {}
 
     @cached_property
-    def _budget(self) -> int:
+    def budget(self) -> int:
+        """The bytes that the run may use."""
         return self._given_budget or default_budget()
 
     def forget(self) -> None:
@@ -84,7 +85,7 @@ class Local:
 
     def _open(self, table: ScanTable) -> None:
         # Loaded tables share 60% of the budget, and none takes more than half of that.
-        allowed = min(0.6 * self._budget - self._used, 0.3 * self._budget)
+        allowed = min(0.6 * self.budget - self._used, 0.3 * self.budget)
         row_bytes = WORKING_BYTES * max(len(table.names), 1)
         rows = open_rows(table, allowed, row_bytes, self._cleanup)
         if isinstance(rows, Streamed):
@@ -98,7 +99,7 @@ class Local:
         row_bytes = sum(
             WORKING_BYTES + (3 * streamed.widths[p] if streamed else 0) for p in positions
         )
-        rows = (self._budget - self._used) / (row_bytes + 4 * WORKING_BYTES)
+        rows = (self.budget - self._used) / (row_bytes + 4 * WORKING_BYTES)
         return int(min(max(rows, FEWEST_ROWS), MOST_ROWS))
 
     def batches(self, route: Route) -> Iterator[Batch]:

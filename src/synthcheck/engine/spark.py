@@ -46,7 +46,9 @@ class Cluster:
 
     def __init__(self, master: str | None, local: Local, cleanup: ExitStack) -> None:
         self._local, self._cleanup = local, cleanup
-        self._session = None if master is None else cleanup.enter_context(start_session(master))
+        self._session = (
+            None if master is None else cleanup.enter_context(start_session(master, local.budget))
+        )
         self._read: dict[Table, SparkTable] = {}
         self._heights: dict[Table, int] = {}
 

@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +25,11 @@ SETTINGS = {
 
 
 @contextmanager
-def start_session(master: str) -> Iterator[Any]:
-    """Give a session with our settings. A Spark that was running before is left running."""
+def start_session(master: str, budget: int) -> Iterator[Any]:
+    """Give a session with our settings. A Spark that was running before is left running.
+
+    A local one gets the `budget` as its heap, since all its tasks share the default gigabyte.
+    """
     try:
         from pyspark import SparkContext
         from pyspark.sql import SparkSession
@@ -52,6 +55,7 @@ def start_session(master: str) -> Iterator[Any]:
         )
         if master.startswith("local"):  # Its workers need the Python that has synthcheck.
             os.environ["PYSPARK_PYTHON"] = chosen or sys.executable
+            builder = builder.config("spark.driver.memory", f"{max(budget >> 20, 1024)}m")
     try:
         base = builder.getOrCreate()
     except Exception as error:  # Py4J and PySpark share no root class.
@@ -69,7 +73,8 @@ def start_session(master: str) -> Iterator[Any]:
         yield session
     finally:
         if not was_running:
-            base.stop()
+            with suppress(ConnectionError):  # It has died, and the run has said so.
+                base.stop()
 
 
 @contextmanager
@@ -129,13 +134,25 @@ def _base(table: ScanTable) -> str:
 @contextmanager
 def failures_explained() -> Iterator[None]:
     """Replace Spark's error, which may quote rows, by ours."""
-    from py4j.protocol import Py4JError
+    from py4j.protocol import Py4JError, Py4JNetworkError
     from pyspark.errors import PySparkException
 
     try:
         yield
-    except (Py4JError, PySparkException) as error:
-        text = str(error)
+    except (Py4JError, PySparkException, ConnectionError) as error:
+        try:
+            text = str(error)  # It asks Spark, which may be gone.
+        except (Py4JError, ConnectionError):
+            text = ""
+        if (
+            not text
+            or isinstance(error, Py4JNetworkError | ConnectionError)
+            or "OutOfMemory" in text
+        ):
+            raise InputError(
+                "Spark stopped, most likely for lack of memory. Give a local one a larger "
+                "--memory, and a cluster a larger spark.executor.memory."
+            ) from None
         if ours := re.search(r"synthcheck\.errors\.\w+: (.*)", text):
             raise InputError(ours[1]) from None
         if "No module named" in text:

@@ -3,13 +3,14 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from synthcheck.sources.coding import code_type, count_codes, run_bounds
+from synthcheck.sources.coding import FEW, code_type, count_codes, run_bounds
 from synthcheck.sources.column import Array
-from synthcheck.summaries.tally import Tally
+from synthcheck.summaries.tally import Tally, shared_share
 
 NO_CELLS = np.zeros(0, np.int64)
 
@@ -18,7 +19,8 @@ NO_CELLS = np.zeros(0, np.int64)
 class Crosstab:
     """Counts for the cells of a table, which are numbered row by row.
 
-    `cells` lists the cells that occur, in order. Where it is None, `counts` has every cell.
+    `cells` lists the cells that occur, in order. Where it is None, `counts` has every cell. Both
+    may be of a narrow type, which the methods widen.
     """
 
     shape: tuple[int, int]
@@ -28,23 +30,39 @@ class Crosstab:
     def occupied(self) -> tuple[Array, Array]:
         """Give the cells that occur, and their counts."""
         if self.cells is not None:
-            return self.cells, self.counts
-        cells = self.counts.nonzero()[0]
-        return cells, self.counts[cells]
+            return np.asarray(self.cells, np.int64), np.asarray(self.counts, np.int64)
+        cells = (self.counts > 0).nonzero()[0]
+        return cells, np.asarray(self.counts[cells], np.int64)
 
     def dense(self) -> Array:
         """Give a count for every cell."""
         if self.cells is None:
-            return self.counts
+            return np.asarray(self.counts, np.int64)
         counts = np.zeros(math.prod(self.shape), np.int64)
         counts[self.cells] = self.counts
         return counts
 
-    def emptied(self) -> "Crosstab":
-        """Keep only the association."""
-        table = Crosstab(self.shape, NO_CELLS, NO_CELLS)
-        vars(table)["association"] = self.association
+    def compact(self) -> "Crosstab":
+        """Give a large table in the narrowest types, since a run keeps one for each pair."""
+        if len(self.counts) < FEW:
+            return self
+        cells = None if self.cells is None else self.cells.astype(code_type(math.prod(self.shape)))
+        counts = self.counts.astype(code_type(int(self.counts.max()) + 1))
+        return self._with(cells, counts)
+
+    def _with(self, cells: Array | None, counts: Array) -> "Crosstab":
+        table = Crosstab(self.shape, cells, counts)
+        if "association" in vars(self):
+            vars(table)["association"] = self.association
         return table
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        small = self.compact()
+        return Crosstab, (self.shape, small.cells, small.counts)
+
+    def emptied(self) -> "Crosstab":
+        """Keep only the association, which must be known."""
+        return self._with(NO_CELLS, NO_CELLS)
 
     @cached_property
     def association(self) -> float:
@@ -54,8 +72,9 @@ class Crosstab:
             by_row, by_column = table.sum(axis=1), table.sum(axis=0)
             squares = (1 / np.maximum(by_row, 1)) @ np.square(table, out=table)
         else:
-            rows = self.cells // self.shape[1]
-            columns, counts = self.cells - rows * self.shape[1], self.counts.astype(float)
+            cells, counts = np.asarray(self.cells, np.int64), self.counts.astype(float)
+            rows = cells // self.shape[1]
+            columns = cells - rows * self.shape[1]
             by_row, by_column = np.bincount(rows, counts), np.bincount(columns, counts)
             squares = np.bincount(columns, counts * counts / by_row[rows])
         total = float((squares / np.maximum(by_column, 1)).sum())
@@ -72,9 +91,9 @@ def lined_up(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array, Array]:
     """Give the cells that occur on either side, and each side's counts in them."""
     if real.cells is None or synthetic.cells is None:
         first, second = real.dense(), synthetic.dense()
-        cells = (first + second).nonzero()[0]
+        cells = np.logical_or(first, second).nonzero()[0]
         return cells, first[cells], second[cells]
-    joined = np.concatenate([real.cells, synthetic.cells])
+    joined = np.concatenate([real.cells, synthetic.cells], dtype=np.int64)
     order = joined.argsort(kind="stable")  # Two sorted runs, so this is one merge.
     joined = joined[order]
     is_new = run_bounds(joined)[:-1]
@@ -84,6 +103,33 @@ def lined_up(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array, Array]:
     counts[0, place[: len(real.cells)]] = real.counts
     counts[1, place[len(real.cells) :]] = synthetic.counts
     return joined[is_new], counts[0], counts[1]
+
+
+class Crosstabs:
+    """A real and a synthetic table. It answers as their tally would, without making one."""
+
+    def __init__(self, real: Crosstab, synthetic: Crosstab) -> None:
+        self._tables = real, synthetic
+        self.real_rows, self.synthetic_rows = int(real.counts.sum()), int(synthetic.counts.sum())
+
+    def real_counts(self) -> tuple[Array, Array]:
+        """Give the real cells' counts, and for how many cells each stands."""
+        counts = self._tables[0].occupied()[1]
+        return counts, np.ones(len(counts), np.int64)
+
+    def overlap(self) -> float:
+        """Give one minus the total variation distance. Both sides must have a row."""
+        real, synthetic = self._tables
+        ours, theirs = real.counts, synthetic.counts
+        if real.cells is not None and synthetic.cells is not None:
+            places = synthetic.cells.searchsorted(real.cells)
+            met = synthetic.cells.take(places, mode="clip") == real.cells
+            theirs = theirs.take(places, mode="clip") * met
+        elif real.cells is not None:
+            theirs = theirs[real.cells]
+        elif synthetic.cells is not None:
+            ours = ours[synthetic.cells]
+        return shared_share(ours, theirs, self.real_rows, self.synthetic_rows)
 
 
 def cell_tally(real: Crosstab, synthetic: Crosstab) -> Tally:

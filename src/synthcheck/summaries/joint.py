@@ -55,9 +55,8 @@ class Joint(Summary[Crosstab]):
         return Crosstab(first.shape, None, counts)
 
     def conclude(self, state: Crosstab) -> Crosstab:
-        return (
-            state.emptied() if self.threshold and not state.association > self.threshold else state
-        )
+        weak = self.threshold and not state.association > self.threshold
+        return state.emptied() if weak else state.compact()
 
     @classmethod
     def divide(cls, requests: Sequence[Self], batch: Batch) -> Iterable[Work]:

@@ -157,6 +157,8 @@ def _block_products(block: Array, width: int) -> list[Array]:
         values[place, np.flatnonzero(~present)] = 0
     used = block[: width + 1 + len(gappy)]
     inner = used.dot(used.T)  # With so small a result, `@` would block the other threads.
-    squares = np.square(values).dot(used[width:].T) if len(gappy) else inner.diagonal()[:width, None]
+    squares = (
+        np.square(values).dot(used[width:].T) if len(gappy) else inner.diagonal()[:width, None]
+    )
     counts = inner[np.ix_(mask_of, mask_of)]
     return [counts, inner[:width, mask_of], squares[:, mask_of - width], inner[:width, :width]]

@@ -14,6 +14,7 @@ from synthcheck.findings.diagnosis import Score, Undefined
 from synthcheck.reports.properties.base import MEETS, Settings, Task
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.joint import Joint
+from synthcheck.summaries.moments import CoMoments
 from synthcheck.summaries.pairs import Axes, Pair, Variable, axes_of
 
 BINS = 10
@@ -57,6 +58,10 @@ async def trend_tasks(
 async def _correlation_trend(
     first: Variable, second: Variable, settings: Settings, tables: Sequence[Joint]
 ) -> Score:
+    if not settings.thorough:  # A pair that is too weak to count needs no synthetic side.
+        real = (await CoMoments(first.real, second.real)).correlation
+        if 0 < settings.real_correlation_threshold >= abs(real):
+            return Score(math.nan, _correlations({"real": real}, settings))
     measuring = CorrelationSimilarity.measure(first, second)
     try:
         score = (await both(measuring, gather(tables)))[0] if tables else await measuring
