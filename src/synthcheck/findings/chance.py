@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 
 from synthcheck.sources.column import Array
-from synthcheck.summaries.crosstab import Crosstabs
 from synthcheck.summaries.tally import Tally
 
 SMALL_COUNT = 24
@@ -69,10 +68,10 @@ def _by_count(counts: Array, weight: Array) -> tuple[Array, Array]:
     return np.r_[cells.nonzero()[0], counts[large]], np.r_[cells[cells > 0], weight[large]]
 
 
-def expected_overlap(tally: Tally | Crosstabs) -> float:
+def expected_overlap(tally: Tally) -> float:
     """Estimate, from the real counts, the overlap with fresh real data of the synthetic size."""
     n, m = tally.real_rows, tally.synthetic_rows
-    counts, cells = _by_count(*tally.real_counts())
+    counts, cells = _by_count(tally.real, tally.weight)
     ratio = float(f"{n / m:.2g}")
     small = _small_count_weights(ratio)[np.minimum(counts, SMALL_COUNT)]
     gaps = np.where(counts <= SMALL_COUNT, small, _difference(counts * 1.0, n / m))

@@ -18,7 +18,7 @@ from synthcheck.sources.column import Array
 from synthcheck.sources.tagged import python_values
 from synthcheck.summaries.axes import Axis, Bins, Levels
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.crosstab import Crosstab, Crosstabs, cell_tally
+from synthcheck.summaries.crosstab import Crosstab, cell_tally
 from synthcheck.summaries.joint import Joint
 from synthcheck.summaries.pairs import Pair, Variable, pair_of
 from synthcheck.summaries.tally import Tally, tally
@@ -50,14 +50,12 @@ async def explain_dependence(
         )
         return Diagnosis("warn", message, abs(before - after) / 2, expected)
 
-    tables = Crosstabs(real, synthetic)
-    n, m = tables.real_rows, tables.synthetic_rows
-    distance, bar = 1 - tables.overlap(), chance.margin(n, m, context.alpha)
-    if distance <= bar:
+    counts = await pair.tally()
+    n, m = counts.real_rows, counts.synthetic_rows
+    distance, bar = 1 - counts.overlap(), chance.margin(n, m, context.alpha)
+    if distance <= bar or distance - (noise := chance.shuffled_distance(counts)) <= bar:
         return no_gap(expected)
     counts = cell_tally(real, synthetic)
-    if distance - (noise := chance.shuffled_distance(counts)) <= bar:
-        return no_gap(expected)
     places = np.divmod(counts.values.to_numpy(), real.shape[1])
     excess, raked = _beyond_margins(counts, places, noise, context)
     if excess < MATERIAL_GAP:

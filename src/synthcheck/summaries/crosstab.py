@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import DTypeLike
 
 from synthcheck.sources.coding import FEW, code_type, count_codes, run_bounds
-from synthcheck.sources.column import Array
-from synthcheck.summaries.tally import Tally, shared_share
+from synthcheck.sources.column import Array, look_up
+from synthcheck.summaries.tally import Tally
 
 NO_CELLS = np.zeros(0, np.int64)
 
@@ -34,17 +35,17 @@ class Crosstab:
         cells = (self.counts > 0).nonzero()[0]
         return cells, np.asarray(self.counts[cells], np.int64)
 
-    def dense(self) -> Array:
+    def dense(self, dtype: DTypeLike = np.int64) -> Array:
         """Give a count for every cell."""
         if self.cells is None:
-            return np.asarray(self.counts, np.int64)
-        counts = np.zeros(math.prod(self.shape), np.int64)
+            return np.asarray(self.counts, dtype)
+        counts = np.zeros(math.prod(self.shape), dtype)
         counts[self.cells] = self.counts
         return counts
 
     def compact(self) -> "Crosstab":
         """Give a large table in the narrowest types, since a run keeps one for each pair."""
-        if len(self.counts) < FEW:
+        if math.prod(self.shape) < FEW or not len(self.counts):
             return self
         cells = None if self.cells is None else self.cells.astype(code_type(math.prod(self.shape)))
         counts = self.counts.astype(code_type(int(self.counts.max()) + 1))
@@ -72,11 +73,13 @@ class Crosstab:
             by_row, by_column = table.sum(axis=1), table.sum(axis=0)
             squares = (1 / np.maximum(by_row, 1)) @ np.square(table, out=table)
         else:
-            cells, counts = np.asarray(self.cells, np.int64), self.counts.astype(float)
-            rows = cells // self.shape[1]
-            columns = cells - rows * self.shape[1]
-            by_row, by_column = np.bincount(rows, counts), np.bincount(columns, counts)
-            squares = np.bincount(columns, counts * counts / by_row[rows])
+            rows, counts = self.cells // self.shape[1], self.counts.astype(float)
+            columns = np.subtract(self.cells, rows * self.shape[1], dtype=np.intp)
+            bounds = run_bounds(rows).nonzero()[0]
+            by_row, by_column = np.add.reduceat(counts, bounds[:-1]), np.bincount(columns, counts)
+            counts *= counts
+            counts /= by_row.repeat(np.diff(bounds))
+            squares = np.bincount(columns, counts)
         total = float((squares / np.maximum(by_column, 1)).sum())
         return cramers_v(total, int(np.count_nonzero(by_row)), int(np.count_nonzero(by_column)))
 
@@ -105,31 +108,29 @@ def lined_up(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array, Array]:
     return joined[is_new], counts[0], counts[1]
 
 
-class Crosstabs:
-    """A real and a synthetic table. It answers as their tally would, without making one."""
+def pooled_tally(real: Crosstab, synthetic: Crosstab) -> Tally:
+    """Give two tables as a small tally without values, in which cells of equal counts are one."""
+    ours, theirs = _in_any_order(real, synthetic)
+    if len(ours) < FEW:
+        weight = np.ones(len(ours), np.int64)
+    else:
+        shape = int(ours.max()) + 1, int(theirs.max()) + 1
+        cells, weight = cross(ours, theirs, shape).occupied()
+        ours, theirs = np.divmod(cells, shape[1])
+    kept = np.logical_or(ours, theirs).nonzero()[0]
+    ours, theirs = (np.asarray(side[kept], np.int64) for side in (ours, theirs))
+    return Tally(pl.Series(kept), ours, theirs, weight[kept])
 
-    def __init__(self, real: Crosstab, synthetic: Crosstab) -> None:
-        self._tables = real, synthetic
-        self.real_rows, self.synthetic_rows = int(real.counts.sum()), int(synthetic.counts.sum())
 
-    def real_counts(self) -> tuple[Array, Array]:
-        """Give the real cells' counts, and for how many cells each stands."""
-        counts = self._tables[0].occupied()[1]
-        return counts, np.ones(len(counts), np.int64)
-
-    def overlap(self) -> float:
-        """Give one minus the total variation distance. Both sides must have a row."""
-        real, synthetic = self._tables
-        ours, theirs = real.counts, synthetic.counts
-        if real.cells is not None and synthetic.cells is not None:
-            places = synthetic.cells.searchsorted(real.cells)
-            met = synthetic.cells.take(places, mode="clip") == real.cells
-            theirs = theirs.take(places, mode="clip") * met
-        elif real.cells is not None:
-            theirs = theirs[real.cells]
-        elif synthetic.cells is not None:
-            ours = ours[synthetic.cells]
-        return shared_share(ours, theirs, self.real_rows, self.synthetic_rows)
+def _in_any_order(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array]:
+    """Give each side's counts in the same cells, among them all that occur."""
+    others = synthetic.dense(synthetic.counts.dtype)
+    if real.cells is None or synthetic.cells is None:
+        return real.dense(real.counts.dtype), others
+    theirs = look_up(others, real.cells)
+    others[real.cells] = 0
+    alone = look_up(others, synthetic.cells)
+    return np.concatenate([real.counts, np.zeros_like(alone)]), np.concatenate([theirs, alone])
 
 
 def cell_tally(real: Crosstab, synthetic: Crosstab) -> Tally:

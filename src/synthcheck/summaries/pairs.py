@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from synthcheck.sources.table import Field
 from synthcheck.summaries.axes import Axis, equal_width_axes, level_axes, quantile_axes
 from synthcheck.summaries.base import gather, shared
-from synthcheck.summaries.crosstab import Crosstabs, cell_tally
+from synthcheck.summaries.crosstab import pooled_tally
 from synthcheck.summaries.joint import Joint
 from synthcheck.summaries.tally import Tally, listed_tally
 from synthcheck.summaries.vast import Other, VastPairTally, vast_association
@@ -40,6 +40,11 @@ async def axes_of(variable: Variable, bins: int | None) -> Axes | None:
     return await equal_width_axes(real, synthetic, bins)
 
 
+@shared
+async def _listed_tally(real: Joint, synthetic: Joint) -> Tally:
+    return pooled_tally(*await gather([real, synthetic]))
+
+
 class Pair:
     """Two variables and their axes. `listed` has the axes if their table is small enough to hold.
 
@@ -61,14 +66,10 @@ class Pair:
         return list(map(Joint, *self.listed, (self.threshold, 0))) if self.listed else []
 
     async def tally(self) -> Tally:
-        """Count each combination on both sides."""
-        if self.listed:
-            return cell_tally(*await gather(self.tables()))
-        return await VastPairTally(*self._vast())
-
-    async def counts(self) -> Crosstabs | Tally:
-        """Do the same in less time and memory, where the combinations need not line up."""
-        return Crosstabs(*await gather(self.tables())) if self.listed else await self.tally()
+        """Count each combination on both sides, without saying which is which."""
+        return await (
+            _listed_tally(*self.tables()) if self.listed else VastPairTally(*self._vast())
+        )
 
     async def association(self) -> float:
         """Give Cramér's V of the real table."""

@@ -49,28 +49,24 @@ class Tally:
 
     @cached_property
     def _overlap(self) -> float:
-        rows = self.real_rows, self.synthetic_rows
-        return shared_share(self.real, self.synthetic, *rows, self.weight)
+        n, m = self.real_rows, self.synthetic_rows
+        fewer_real = (
+            self.real * float(m) <= self.synthetic * float(n)
+            if n != m
+            else self.real <= self.synthetic
+        )
+        weight = self.weight * fewer_real
+        real, synthetic = int(self.real @ weight), m - int(self.synthetic @ weight)
+        return (real * m + synthetic * n) / (n * m)
 
     def overlap(self) -> float:
         """Give one minus the total variation distance between the two sides."""
         return self._overlap
 
-    def real_counts(self) -> tuple[Array, Array]:
-        """Give the real counts, and for how many values each stands."""
-        return self.real, self.weight
-
     def smoothed_shares(self) -> tuple[Array, Array]:
         """Give each side's shares, where a value that only the synthetic side has is very rare."""
         real = np.where(self.real > 0, self.real, 1e-6)
         return real / (real @ self.weight), self.synthetic / self.synthetic_rows
-
-
-def shared_share(real: Array, synthetic: Array, n: int, m: int, weight: Array | int = 1) -> float:
-    """Sum the smaller of each entry's shares of n real and of m synthetic rows, exactly."""
-    fewer_real = real * float(m) <= synthetic * float(n) if n != m else real <= synthetic
-    ours, theirs = (real * fewer_real * weight).sum(), (synthetic * ~fewer_real * weight).sum()
-    return (int(ours) * m + int(theirs) * n) / (n * m)
 
 
 def side_by_side(real: ValueCounts, synthetic: ValueCounts) -> Tally:

@@ -63,7 +63,7 @@ class ContingencySimilarity(ColumnPairsMetric):
 
 async def compare_pair(pair: Pair, breakdown: dict[str, Any]) -> Score:
     """Score the overlap of a pair's two tables."""
-    counts = await pair.counts()
+    counts = await pair.tally()
     require_values(counts.real_rows, counts.synthetic_rows, breakdown=breakdown)
 
     async def explain(context: Context) -> Diagnosis:
