@@ -68,10 +68,10 @@ class Joint(Summary[Crosstab]):
             if rows < ROWS_WORTH_BUNDLING or len(alike) < MOST_BUNDLED:
                 yield from super().divide(alike, batch)
             else:
-                yield from _share_counting(alike, batch, most_cells=rows // 4)
+                yield from _share_counting(alike, batch, rows)
 
 
-def _share_counting(requests: Sequence[Joint], batch: Batch, most_cells: int) -> Iterable[Work]:
+def _share_counting(requests: Sequence[Joint], batch: Batch, rows: int) -> Iterable[Work]:
     finest = _finest(dict.fromkeys(axis for r in requests for axis in (r.first, r.second)))
     bundle_of = _bundle(dict.fromkeys(finest.values()))
     yield from (partial(_prepare, batch, bundle) for bundle in dict.fromkeys(bundle_of.values()))
@@ -79,9 +79,9 @@ def _share_counting(requests: Sequence[Joint], batch: Batch, most_cells: int) ->
     for request in requests:
         axes = finest[request.first], finest[request.second]
         bundles = dict.fromkeys(bundle_of[axis] for axis in axes)
-        if len(bundles) == 1 or _size(axis for each in bundles for axis in each) > most_cells:
+        if len(bundles) == 1 or _size(axis for each in bundles for axis in each) > rows // 4:
             bundles = dict.fromkeys((axis,) for axis in axes)
-        if _size(axes) > most_cells or axes[0] is axes[1]:
+        if _size(axes) > 2 * rows or axes[0] is axes[1]:
             yield partial(_fill_alone, request, batch)
         else:
             together[frozenset(bundles)].append(request)
@@ -163,10 +163,10 @@ def _fill_bundled(
     def table_of(request: Joint) -> Crosstab:
         kept = axes.index(finest[request.first]), axes.index(finest[request.second])
         if kept not in margins:
-            margins[kept] = np.einsum(counts, list(range(len(axes))), kept).astype(np.int64)
+            margins[kept] = np.einsum(counts, list(range(len(axes))), kept)
         table = _coarsened(margins[kept], finest[request.first], request.first)
         table = _coarsened(table.T, finest[request.second], request.second).T
-        return Crosstab(table.shape, None, table.flatten())
+        return Crosstab(table.shape, None, table.ravel())
 
     return [(request, table_of(request)) for request in requests]
 
