@@ -3,11 +3,10 @@
 import datetime as dt
 import os
 import shutil
+import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
-from subprocess import PIPE
 
 import numpy as np
 import polars as pl
@@ -179,27 +178,39 @@ def test_losing_an_executor_changes_nothing(spark, on_spark):
     assert_same_result(found, synthcheck.evaluate(*sides, only="validity"), rows=False)
 
 
-def test_a_spark_that_dies_is_explained(tmp_path):
+KILLING_SPARK = """
+import threading, time
+from pyspark import SparkContext
+from synthcheck.cli import main
+
+def kill():
+    while not (spark := SparkContext._active_spark_context) or not hasattr(spark, "_temp_dir"):
+        time.sleep(0.05)
+    while len(spark.statusTracker().getJobIdsForGroup()) < 3:
+        time.sleep(0.05)
+    print(spark.getConf().get("spark.driver.memory"), flush=True)
+    spark._gateway.proc.kill()
+
+threading.Thread(target=kill, daemon=True).start()
+main()
+"""
+
+
+def test_a_local_spark_gets_the_budget_and_its_death_is_explained(tmp_path):
     pytest.importorskip("pyspark", reason="PySpark is not installed")
     if not shutil.which("java"):
-        pytest.skip("Java is not installed")
+        pytest.skip("Spark needs Java")
     people(1000, 1).write_parquet(data := tmp_path / "data.parquet")
-    arguments = ["-m", "synthcheck", "evaluate", data, data, "--spark", "local", "--memory", "2GiB"]
-    environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "127.0.0.1"}
-    with psutil.Popen([sys.executable, *arguments], env=environment, stderr=PIPE, text=True) as run:
-        while not (busy := [c for c in run.children() if has_python_worker(c)]):
-            assert run.poll() is None
-            time.sleep(0.05)
-        assert "-Xmx2048m" in busy[0].cmdline()
-        busy[0].kill()
-        errors = run.communicate(timeout=60)[1]
-    assert run.returncode == 2
-    assert "Spark stopped, most likely for lack of memory" in errors
-
-
-def has_python_worker(java):
-    with suppress(psutil.Error):
-        return any("pyspark.daemon" in child.cmdline() for child in java.children())
+    arguments = ["evaluate", data, data, "--spark", "local", "--memory", "2GiB"]
+    run = subprocess.run(
+        [sys.executable, "-c", KILLING_SPARK, *arguments],
+        env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "127.0.0.1"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (run.returncode, run.stdout) == (2, "2048m\n"), run.stderr
+    assert "Spark stopped, most likely for lack of memory" in run.stderr
 
 
 @pytest.mark.parametrize(("lacking", "advice"), [("pyspark", ".[spark]"), ("java", "Java 17")])

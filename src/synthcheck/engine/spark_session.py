@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -73,8 +73,15 @@ def start_session(master: str, budget: int) -> Iterator[Any]:
         yield session
     finally:
         if not was_running:
-            with suppress(ConnectionError):  # It has died, and the run has said so.
-                base.stop()
+            _unless_gone(base.stop)
+
+
+def _unless_gone(tidy: Callable[[], object]) -> None:
+    """Tidy up. If Spark has died, the run has already said so."""
+    from py4j.protocol import Py4JError
+
+    with suppress(ConnectionError, Py4JError):
+        tidy()
 
 
 @contextmanager
@@ -105,7 +112,7 @@ def read_files(session: Any, table: ScanTable) -> Iterator[SparkTable]:
             _refuse_footer(frame, table.label)
             yield SparkTable(frame, table.names, table.label, True, dtypes)
         finally:
-            frame.unpersist()
+            _unless_gone(frame.unpersist)
     else:
         raise InputError(
             f"Spark reads Parquet, and UTF-8 CSV with its header on the first line. Convert "
