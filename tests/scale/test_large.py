@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from support import check_of
 from tables import ONE_TABLE, in_pandas, people
 from threadpoolctl import threadpool_info
 
@@ -107,6 +108,13 @@ def test_a_pair_with_millions_of_cells():
     wanted = both.select(pl.min_horizontal("len", "len_right").sum()).item() / rows
     found = ContingencySimilarity.compute(real, synthetic, real_association_threshold=0.01)
     assert found == pytest.approx(wanted)
+
+
+def test_a_pair_whose_one_row_is_as_wide_as_16_bits():
+    table = pl.DataFrame({"a": np.zeros(2**16, int), "b": np.arange(2**16)})
+    metadata = {"columns": {name: {"sdtype": "categorical"} for name in table.columns}}
+    result = synthcheck.evaluate(table[:30_000], table[30_000:], metadata, only="quality")
+    assert check_of(result, "ContingencySimilarity", "a", "b").score == 0
 
 
 def test_a_report_keeps_little_for_each_pair_of_sparse_columns():

@@ -47,7 +47,8 @@ class Crosstab:
         """Give a large table in the narrowest types, since a run keeps one for each pair."""
         if math.prod(self.shape) < FEW or not len(self.counts):
             return self
-        cells = None if self.cells is None else self.cells.astype(code_type(math.prod(self.shape)))
+        narrow = code_type(math.prod(self.shape) + 1)  # It must hold a row's width too.
+        cells = None if self.cells is None else self.cells.astype(narrow)
         counts = self.counts.astype(code_type(int(self.counts.max()) + 1))
         return self._with(cells, counts)
 
