@@ -69,8 +69,8 @@ class Streamed:
 
     def _scans(self, positions: Sequence[int], rows: range) -> Iterator[pl.LazyFrame]:
         cells = [pl.nth(position).cast(self._dtypes[position]) for position in positions]
+        whole = len(rows) == self.height  # A slice keeps a filter from reaching the reader.
         for part, *span in self._slices(rows):
-            whole = len(rows) == self.height  # A slice keeps a filter from reaching the reader.
             yield (self._parts[part] if whole else self._parts[part].slice(*span)).select(cells)
 
     def read_plain(self, positions: Sequence[int], rows: range) -> dict[int, pl.Series]:

@@ -21,7 +21,8 @@ async def learn(database: Database, table: TablePair) -> list[Rule]:
     """Give the rules that the real rows never break and no others imply, the surest first."""
     standard = standard_of(database)
     described = [column for column in table.columns.values() if column.spec.sdtype != "unknown"]
-    nullable = [column for column in described if column.name not in table.spec.unique_columns]
+    unique = table.spec.unique_columns
+    nullable = [column for column in described if column.name not in unique]
     # A generator numbers its rows anew, so the value of a key means nothing on the other side.
     foreign = database.metadata.references(table.name) | {table.spec.sequence_key}
     valued = [

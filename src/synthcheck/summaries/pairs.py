@@ -73,8 +73,8 @@ class Pair:
 
     async def association(self) -> float:
         """Give Cramér's V of the real table."""
-        if listed := self.listed:
-            return (await Joint(listed[0][0], listed[1][0], self.threshold)).association
+        if self.listed:
+            return (await self.tables()[0]).association
         vast, others = self._vast()
         return await vast_association(vast[0], others[0])
 

@@ -5,7 +5,6 @@ those, and the remaining rows are searched only for what is left over, if anythi
 """
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -100,11 +99,10 @@ class Lacking(Summary[pl.Series]):
         search = _text_search(batch, self.field)
         if search is None:
             return _without(self.values, value_counts(batch, self.field).values)
-        left = self.values
-        for rows in (slice(8 * HEAD_ROWS), slice(None)):  # A value just missed is soon found.
-            if len(left):
-                left = _without(left, search(partial(_found_in, rows, left)))
-        return left
+        left, rows = self.values, 8 * HEAD_ROWS
+        if batch.part(self.field.table).height > rows:  # A value just missed is soon found.
+            left = _without(left, search(lambda cells: _found_in(cells.head(rows), self.values)))
+        return _without(left, search(lambda cells: _found_in(cells, left))) if len(left) else left
 
     def merge(self, first: pl.Series, second: pl.Series) -> pl.Series:
         return pick(first, positions(first, second) >= 0)
@@ -113,11 +111,11 @@ class Lacking(Summary[pl.Series]):
         return not len(state)
 
 
-def _found_in(rows: slice, values: pl.Series, cells: pl.LazyFrame) -> pl.LazyFrame:
+def _found_in(cells: pl.LazyFrame, values: pl.Series) -> pl.LazyFrame:
     matches = pl.first().is_in(values.implode())
     if len(values) <= MOST_COMPARED:
         matches = pl.any_horizontal(pl.first() == value for value in values)
-    return cells[rows].filter(matches).unique()
+    return cells.filter(matches).unique()
 
 
 @dataclass(frozen=True)
