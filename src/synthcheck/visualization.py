@@ -14,19 +14,19 @@ from synthcheck.charts.categories import category_bars
 from synthcheck.charts.figures import COLOURS, Canvas, Figure
 from synthcheck.charts.grids import pair_grid
 from synthcheck.charts.histograms import continuous_chart, sizes_chart
-from synthcheck.dataset.database import ColumnPair, StoredLink
+from synthcheck.columns.table import Field, Table
+from synthcheck.dataset.database import MatchedColumn, StoredLink
 from synthcheck.dataset.infer import infer_table
 from synthcheck.dataset.names import named_fields
 from synthcheck.engine import run
 from synthcheck.errors import InputError
 from synthcheck.metadata import ColumnSpec, Name, parse_metadata
 from synthcheck.sources.opening import open_database, open_table
-from synthcheck.sources.table import Field, Table
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import Census, kind_of
-from synthcheck.summaries.extent import Extent
-from synthcheck.summaries.links import Children
-from synthcheck.summaries.pairs import Variable, pair_of
+from synthcheck.summaries.counts.nulls import CountNulls, kind_of
+from synthcheck.summaries.keys.links import Children
+from synthcheck.summaries.numeric.extent import Extent
+from synthcheck.summaries.pairs.pair import Variable, pair_of
 from synthcheck.wording import listed, percent, quote, suggestion
 
 __all__ = [
@@ -85,7 +85,7 @@ def get_column_pair_plot(
 
     async def draw() -> Figure:
         first, second = await gather(_variable(tables, name) for name in column_names)
-        axes = (await pair_of(first, second, HEAT_MAP_BINS)).listed
+        axes = (await pair_of(first, second, HEAT_MAP_BINS)).materialised
         if axes is None:
             raise InputError("These columns have too many categories to plot as a pair.")
         kind = plot_type or ("heatmap", "box", "scatter")[first.continuous + second.continuous]
@@ -211,16 +211,17 @@ async def _variable(tables: list[Table], name: Name, spec: ColumnSpec | None = N
         spec = (await infer_table({"cells": real}, None)).columns["cells"]
     sdtype = {"number": "numerical", "datetime": "datetime"}.get(kind, "categorical")
     spec = spec if spec is not None and spec.statistical else ColumnSpec(sdtype)
-    return await ColumnPair("", name, spec, real, synthetic).variable()
+    return await MatchedColumn("", name, spec, real, synthetic).variable()
 
 
 async def _with_missing_note(figure: Figure, sides: list[str], column: Variable) -> Figure:
-    censuses = dict(
-        zip(COLOURS, await gather(map(Census, (column.real, column.synthetic))), strict=True)
+    null_counts = dict(
+        zip(COLOURS, await gather(map(CountNulls, (column.real, column.synthetic))), strict=True)
     )
-    if any(cells.missing for cells in censuses.values()):
+    if any(cells.missing for cells in null_counts.values()):
         shares = (
-            f"{s} Data ({percent(censuses[s].missing / max(censuses[s].rows, 1))})" for s in sides
+            f"{s} Data ({percent(null_counts[s].missing / max(null_counts[s].rows, 1))})"
+            for s in sides
         )
         place = {"xref": "paper", "yref": "paper", "x": 1, "y": 1.05, "showarrow": False}
         figure.add_annotation(text=f"Missing Values: {', '.join(shares)}", **place)

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from support import check_of
 
 import synthcheck
+from synthcheck.columns import dates
 from synthcheck.errors import InputError
-from synthcheck.sources import dates
 
 
 def frame_of(values):

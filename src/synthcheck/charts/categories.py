@@ -6,15 +6,15 @@ import numpy as np
 import polars as pl
 
 from synthcheck.charts.histograms import bars_of
+from synthcheck.columns.column import Array
+from synthcheck.columns.table import Field, Table
+from synthcheck.columns.tagged import python_values
 from synthcheck.findings.categories import VALUES_EXAMINED
 from synthcheck.findings.disclosure import COMMON_FROM, shareable
 from synthcheck.results.charts import Bar, BarKind
-from synthcheck.sources.column import Array
-from synthcheck.sources.table import Field, Table
-from synthcheck.sources.tagged import python_values
 from synthcheck.summaries.base import both
-from synthcheck.summaries.counts import known_counts
-from synthcheck.summaries.tally import tally
+from synthcheck.summaries.counts.aligned import aligned_counts
+from synthcheck.summaries.counts.values import known_counts
 from synthcheck.wording import LONGEST_QUOTE, counted
 
 MOST_CATEGORIES = 10
@@ -42,7 +42,7 @@ async def category_bars(
     private: tuple[Table, ...] = (),
 ) -> list[Bar]:
     """Give bars for the categories that are largest on either side, then for all the others."""
-    everything, real_counts = await both(tally(real, synthetic), known_counts(real))
+    everything, real_counts = await both(aligned_counts(real, synthetic), known_counts(real))
     rows = everything.real_rows, everything.synthetic_rows
     counts = everything.present()
     sizes = np.maximum(counts.real / max(rows[0], 1), counts.synthetic / max(rows[1], 1))

@@ -7,19 +7,18 @@ import numpy as np
 import polars as pl
 
 from synthcheck.charts.categories import label_of, largest
-from synthcheck.sources.column import Array
-from synthcheck.sources.table import Field
-from synthcheck.sources.tagged import python_values
-from synthcheck.summaries.axes import Axis, Bins, level_axes
+from synthcheck.columns.column import Array
+from synthcheck.columns.table import Field
+from synthcheck.columns.tagged import python_values
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import Storage, height
-from synthcheck.summaries.counts import FewCounts
-from synthcheck.summaries.extent import Extent
-from synthcheck.summaries.joint import Joint
-from synthcheck.summaries.order import Ranks, spaced_values
-from synthcheck.summaries.pairs import Variable
-from synthcheck.summaries.profile import Profile
-from synthcheck.summaries.tally import tally
+from synthcheck.summaries.counts.aligned import aligned_counts
+from synthcheck.summaries.counts.nulls import Dtype, height
+from synthcheck.summaries.counts.values import FewCounts
+from synthcheck.summaries.numeric.extent import Extent
+from synthcheck.summaries.numeric.order import Ranks, spaced_values
+from synthcheck.summaries.numeric.profile import Profile
+from synthcheck.summaries.pairs.axes import Axis, Bins, level_axes
+from synthcheck.summaries.pairs.pair import Variable, contingency_tables
 
 CURVE_POINTS = 500
 EXACT_UP_TO = 5000
@@ -52,7 +51,7 @@ def as_values(at: Array, dtype: pl.DataType) -> Array:
 async def _span(variable: Variable) -> tuple[float, float, pl.DataType]:
     extents, shape = await both(
         gather(Extent(field, finite=True) for field in (variable.real, variable.synthetic)),
-        Storage(variable.real),
+        Dtype(variable.real),
     )
     low, high = min(e.low for e in extents), max(e.high for e in extents)
     return (*((float(low), float(high)) if low <= high else (0.0, 0.0)), shape.values.dtype)
@@ -80,7 +79,7 @@ async def densities(variable: Variable) -> list[Series]:
 
 async def _by_value(variable: Variable) -> Ruler:
     axes = await level_axes(variable.real, variable.synthetic)
-    counts = await tally(variable.real, variable.synthetic)
+    counts = await aligned_counts(variable.real, variable.synthetic)
     values = counts.values
     if variable.continuous:
         return Ruler(
@@ -122,7 +121,7 @@ async def _by_rank(variable: Variable) -> Ruler:
 async def _cells(first: Ruler, second: Ruler) -> list[tuple[Array, Array, Array]]:
     """Give, for each side, the two groups and the count of each combination that is drawn."""
     sides = []
-    for table in await gather(map(Joint, first.axes, second.axes)):
+    for table in await contingency_tables(first.axes, second.axes):
         cells, counts = table.occupied()
         across, down = np.divmod(cells, table.shape[1])
         drawn = first.drawn[across] & second.drawn[down]
@@ -177,7 +176,7 @@ async def profiles(value: Variable, index: Variable | None) -> list[list[Array]]
         by, places, drawn = ruler.axes, ruler.places, ruler.drawn
     found, shape = await both(
         gather(Profile(field, axis, len(places)) for field, axis in zip(fields, by, strict=True)),
-        Storage(value.real),
+        Dtype(value.real),
     )
     sides = []
     for counts, sums, low, high in found:

@@ -8,8 +8,8 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from synthcheck.columns.column import Array
 from synthcheck.results.charts import Bar, Grid
-from synthcheck.sources.column import Array
 from synthcheck.wording import printable
 
 T = TypeVar("T")

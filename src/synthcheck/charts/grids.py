@@ -5,18 +5,17 @@ import polars as pl
 
 from synthcheck.charts.categories import label_of, largest
 from synthcheck.charts.histograms import share
+from synthcheck.columns.column import Array
+from synthcheck.columns.tagged import python_values
 from synthcheck.findings.disclosure import COMMON_FROM, common_levels, position, unjoined
 from synthcheck.findings.shapes import FEWEST_ROWS_FOR_POSITIONS
 from synthcheck.results.charts import Grid
-from synthcheck.sources.column import Array
-from synthcheck.sources.tagged import python_values
-from synthcheck.summaries.axes import Axis, Bins
-from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import Census, Storage
-from synthcheck.summaries.extent import Range
-from synthcheck.summaries.joint import Joint
-from synthcheck.summaries.order import Ranks
-from synthcheck.summaries.pairs import Axes
+from synthcheck.summaries.base import both
+from synthcheck.summaries.counts.nulls import CountNulls, Dtype
+from synthcheck.summaries.numeric.extent import Range
+from synthcheck.summaries.numeric.order import Ranks
+from synthcheck.summaries.pairs.axes import Axis, Bins
+from synthcheck.summaries.pairs.pair import Axes, contingency_tables
 
 MOST_GROUPS = 7
 OTHERS = "all others"
@@ -24,7 +23,7 @@ OTHERS = "all others"
 
 async def pair_grid(axes: tuple[Axes, Axes], reveal: bool, most: int = MOST_GROUPS) -> Grid:
     """Count two columns together. A combination that few real rows share reads as none."""
-    tables = await gather(map(Joint, *axes))
+    tables = await contingency_tables(*axes)
     occupied = [table.occupied() for table in tables]
     places = [np.divmod(cells, tables[0].shape[1]) for cells, _ in occupied]
     labels, homes = [], []
@@ -83,7 +82,7 @@ async def _groups(
 async def _intervals(axis: Bins, reveal: bool) -> list[str]:
     """Name the intervals of an axis by rounded places, or not at all if the rows are few."""
     source, edges = unjoined(axis.field), axis.edges
-    cells, shape = await both(Census(source), Storage(axis.field))
+    cells, shape = await both(CountNulls(source), Dtype(axis.field))
     unnamed = ["low", *[""] * (len(edges) - 1), "high"] if len(edges) else ["any value"]
     if not len(edges) or not (reveal or cells.values >= FEWEST_ROWS_FOR_POSITIONS):
         return unnamed

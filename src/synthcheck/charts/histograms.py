@@ -7,16 +7,16 @@ import numpy as np
 import polars as pl
 
 from synthcheck.charts.scales import Scale, round_scale
+from synthcheck.columns.column import Array
+from synthcheck.columns.table import Field
 from synthcheck.findings.disclosure import COMMON_FROM, position
 from synthcheck.findings.shapes import FEWEST_ROWS_FOR_POSITIONS
 from synthcheck.results.charts import Bar, BarKind, Histogram
-from synthcheck.sources.column import Array
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import both, gather, shared
-from synthcheck.summaries.census import Census, Storage
-from synthcheck.summaries.counts import ValueCounts
-from synthcheck.summaries.extent import Extent
-from synthcheck.summaries.order import Ranks, order_statistics
+from synthcheck.summaries.counts.nulls import CountNulls, Dtype
+from synthcheck.summaries.counts.values import ValueCounts
+from synthcheck.summaries.numeric.extent import Extent
+from synthcheck.summaries.numeric.order import Ranks, order_statistics
 
 MOST_BINS = 32
 ROWS_FOR_A_BIN = 12
@@ -80,7 +80,7 @@ def _binning(marks: list[float], n: int, dtype: pl.DataType, reveal: bool) -> Bi
 @shared
 async def _column_binning(real: Field, reveal: bool) -> Binning | None:
     largest = np.finfo(float).max
-    cells, shape = await both(Census(real), Storage(real))
+    cells, shape = await both(CountNulls(real), Dtype(real))
     first, past = 0, cells.values
     if shape.values.dtype.is_float():  # Infinities go to the open bins.
         first, past = (await Ranks(real, np.array([-largest]), np.array([largest])))[:, 0].tolist()
@@ -99,7 +99,7 @@ async def _beyond(real: Field, synthetic: Field) -> tuple[int, int]:
     """Count the synthetic values below the real range, and those not above it."""
     extent = (await Extent(real)).widened()
     if extent.empty:
-        return 0, (await Census(synthetic)).values
+        return 0, (await CountNulls(synthetic)).values
     ranks = await Ranks(synthetic, np.array([extent.low]), np.array([extent.high]))
     return int(ranks[0, 0]), int(ranks[1, 0])
 
@@ -109,14 +109,14 @@ async def continuous_chart(
 ) -> tuple[Histogram, list[Bar]]:
     """Give the histogram of a column, and bars for the cells that have no place in it."""
     (ours, theirs), (binning, (first, past)) = await both(
-        gather(map(Census, (real, synthetic))),
+        gather(map(CountNulls, (real, synthetic))),
         both(_column_binning(real, reveal), _beyond(real, synthetic)),
     )
     rows = ours.rows, theirs.rows
     groups: list[tuple[str, int, int, BarKind]] = [
         ("below the real range", 0, first, "invented"),
         ("above the real range", 0, theirs.values - past, "invented"),
-        ("unreadable", ours.strays, theirs.strays, "pooled" if ours.strays else "invented"),
+        ("unreadable", ours.invalid, theirs.invalid, "pooled" if ours.invalid else "invented"),
         ("missing", ours.missing, theirs.missing, "missing"),
     ]
     if binning is None:

@@ -4,16 +4,16 @@ from collections.abc import Awaitable, Callable, Collection
 from typing import Any, ClassVar
 
 from synthcheck.base import BaseMetric
+from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import StoredLink
 from synthcheck.dataset.names import distinct_names, match_names
-from synthcheck.dataset.settle import as_continuous, as_discrete, as_key
+from synthcheck.dataset.resolve import as_continuous, as_discrete, as_key
 from synthcheck.errors import InputError
 from synthcheck.findings.diagnosis import Score
 from synthcheck.metadata import Name
 from synthcheck.sources.opening import open_columns, open_side_by_side, open_table
-from synthcheck.sources.table import Key
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.pairs import Variable
+from synthcheck.summaries.pairs.pair import Variable
 from synthcheck.wording import quote
 
 SIDES = ("the real data", "the synthetic data")
@@ -77,7 +77,7 @@ class LinkMetric(ColumnPairsMetric):
         return await cls.measure(*links, *args, **options)
 
 
-def _open_sequences(data: Any, side: str) -> Key:
+def _open_sequences(data: Any, side: str) -> Fields:
     if hasattr(type(data), "columns") and len(fields := open_columns(data, side)) == 2:
         return fields
     return open_side_by_side(_two(data, side, "sequence keys, values"), side)
@@ -89,6 +89,6 @@ class SequenceMetric(ColumnPairsMetric):
     @classmethod
     async def score(cls, real_data: Any, synthetic_data: Any, *args: Any, **options: Any) -> Score:
         real, synthetic = map(_open_sequences, (real_data, synthetic_data), SIDES)
-        keys: list[Key] = await gather(as_key(side[:1]) for side in (real, synthetic))
+        keys: list[Fields] = await gather(as_key(side[:1]) for side in (real, synthetic))
         values = (await as_continuous((real[1], synthetic[1]))).fields
         return await cls.measure(*zip(keys, values, strict=True), *args, **options)

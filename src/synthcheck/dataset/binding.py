@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from synthcheck.dataset.database import ColumnPair, Database, TablePair
+from synthcheck.columns.table import ABSENT, MemoryTable, Table
+from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
 from synthcheck.dataset.infer import infer_table
 from synthcheck.dataset.names import comparable_fields, match_names, named_fields
 from synthcheck.dataset.relations import infer_relationships
-from synthcheck.dataset.settle import Markers
+from synthcheck.dataset.resolve import Markers
 from synthcheck.errors import InputError, MetadataError
 from synthcheck.metadata import ColumnSpec, Metadata, TableSpec
-from synthcheck.sources.table import ABSENT, MemoryTable, Table
 from synthcheck.summaries.base import gather, shared
-from synthcheck.summaries.census import height
+from synthcheck.summaries.counts.nulls import height
 from synthcheck.wording import counted, listed, quote, suggestion
 
 
@@ -100,7 +100,7 @@ async def _bind_table(
     synthetic: Table | None,
     markers: Markers,
     notes: list[str],
-) -> TablePair:
+) -> MatchedTable:
     synthetic = synthetic or MemoryTable((), [].__getitem__, 0, "the synthetic data")
     stored, offered = list(named_fields(real).items()), list(named_fields(synthetic).items())
     places = match_names(list(spec.columns), [own for own, _ in stored])
@@ -119,7 +119,7 @@ async def _bind_table(
     nested = [column for column, stored_as in reals.items() if real.is_nested(stored_as.position)]
     skipped = set(nested) - {n for key in spec.keys for n in key}
     columns = {
-        column: ColumnPair(
+        column: MatchedColumn(
             name,
             column,
             spec.columns.get(column, ColumnSpec("unknown")),
@@ -141,10 +141,10 @@ async def _bind_table(
         )
     matched = set(found.values())
     extra = tuple(own for position, (own, _) in enumerate(offered) if position not in matched)
-    return TablePair(name, spec, real, synthetic, columns, extra, real_rows, synthetic_rows)
+    return MatchedTable(name, spec, real, synthetic, columns, extra, real_rows, synthetic_rows)
 
 
-def _with_holdout(table: TablePair, holdout: Table | None, notes: list[str]) -> TablePair:
+def _with_holdout(table: MatchedTable, holdout: Table | None, notes: list[str]) -> MatchedTable:
     if holdout is None:
         return table
     found = match_names(list(table.columns), list(named_fields(holdout)))

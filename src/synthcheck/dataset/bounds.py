@@ -5,17 +5,17 @@ from typing import Any
 
 import polars as pl
 
+from synthcheck.columns import dates
+from synthcheck.columns.containers import to_column
+from synthcheck.columns.table import Field
 from synthcheck.errors import InputError
-from synthcheck.sources import dates
-from synthcheck.sources.containers import to_column
-from synthcheck.sources.table import Field
-from synthcheck.summaries.census import Storage
+from synthcheck.summaries.counts.nulls import Dtype
 from synthcheck.wording import quote
 
 
 async def declared_bound(given: Any, field: Field, datetime_format: str | None = None) -> float:
     """Read a number or a date. A date as text is in the column's format, or else in ISO 8601."""
-    dtype = (await Storage(field)).values.dtype
+    dtype = (await Dtype(field)).values.dtype
     value = to_column([given]).values
     if not isinstance(dtype, pl.Datetime):
         if value.dtype == pl.String:
@@ -26,15 +26,17 @@ async def declared_bound(given: Any, field: Field, datetime_format: str | None =
         raise InputError(f"The bound {quote(given)} for {field.label} is not a number.")
     readings = [value]
     if value.dtype != pl.Datetime:
-        own = dates.declared(datetime_format) if datetime_format else field.reading.spelling
+        own = (
+            dates.declared(datetime_format) if datetime_format else field.parse_options.text_format
+        )
         text = value.cast(pl.String)
         readings = [s.parse(text) for s in (own, dates.ISO) if s is not None]
-        if all(reading.has_nulls() for reading in readings):
-            readings = [s.parse(text) for s in dates.DATE_SPELLINGS]
+        if all(parse_options.has_nulls() for parse_options in readings):
+            readings = [s.parse(text) for s in dates.DATE_FORMATS]
             readings = readings if pl.concat(readings).drop_nulls().n_unique() == 1 else []
-    for reading in readings:
-        if not reading.has_nulls():
-            micros: int = reading.dt.epoch("us").item()
+    for parse_options in readings:
+        if not parse_options.has_nulls():
+            micros: int = parse_options.dt.epoch("us").item()
             return (
                 micros * 1000 + getattr(given, "nanosecond", 0)
                 if dtype.time_unit == "ns"

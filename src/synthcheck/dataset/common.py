@@ -4,29 +4,29 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from synthcheck.columns.column import Kind
+from synthcheck.columns.parsing import USUAL_MARKERS
+from synthcheck.columns.table import Field, Fields
 from synthcheck.errors import InputTypeError
-from synthcheck.sources.column import Kind
-from synthcheck.sources.reading import USUAL_MARKERS
-from synthcheck.sources.table import Field, Key
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import Census, Storage
-from synthcheck.summaries.extent import Extent
+from synthcheck.summaries.counts.nulls import CountNulls, Dtype
+from synthcheck.summaries.numeric.extent import Extent
 
 Markers = tuple[str, ...] | None
 """The texts that the user calls missing, or None for the usual ones."""
 
 
 @dataclass(frozen=True)
-class Settled:
+class Resolved:
     """Comparable columns, and what was assumed to make them so."""
 
-    fields: Key
+    fields: Fields
     notes: tuple[str, ...] = ()
 
 
-async def flat_kinds(stored: Key) -> list[Kind]:
+async def flat_kinds(stored: Fields) -> list[Kind]:
     """Give the kinds of columns, none of which may be nested."""
-    kinds = [shape.kind for shape in await gather(map(Storage, stored))]
+    kinds = [shape.kind for shape in await gather(map(Dtype, stored))]
     for field, kind in zip(stored, kinds, strict=True):
         if kind == "nested":
             raise InputTypeError(
@@ -41,20 +41,20 @@ def for_parsing(field: Field, markers: Markers) -> Field:
     return field.read(tidy=True, missing=USUAL_MARKERS if markers is None else markers)
 
 
-async def comparable(fields: Key, exact: bool = True) -> Key:
+async def comparable(fields: Fields, exact: bool = True) -> Fields:
     """Cast columns to one dtype. With `exact`, no two different values become equal."""
-    parsed = [field for field in fields if exact and field.reading.spelling]
-    shapes, counts = await both(gather(map(Storage, fields)), gather(map(Census, parsed)))
+    parsed = [field for field in fields if exact and field.parse_options.text_format]
+    shapes, counts = await both(gather(map(Dtype, fields)), gather(map(CountNulls, parsed)))
     dtypes = {shape.values.dtype for shape in shapes}
-    has_strays = any(cells.strays for cells in counts)
-    if len(dtypes) == 1 and not has_strays:
+    has_invalid = any(cells.invalid for cells in counts)
+    if len(dtypes) == 1 and not has_invalid:
         return fields
     dtype = _common_dtype(dtypes - {pl.Null()})
     if dtype == pl.Float64 and exact:
         whole = [f for f, s in zip(fields, shapes, strict=True) if s.values.dtype.is_integer()]
         if any(max(-r.low, r.high) > 2**53 for r in await gather(map(Extent, whole))):
             dtype = None
-    if dtype is None or has_strays:
+    if dtype is None or has_invalid:
         narrow = {"dtype": dtype} if dtype == pl.Float32 else {}
         return tuple(field.read(tagged=True, **narrow) for field in fields)
     return tuple(

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from synthcheck.dataset.settle import Markers, Settled, as_link, settle
+from synthcheck.columns.table import ABSENT, Field, Fields, Table
+from synthcheck.dataset.resolve import Markers, Resolved, as_link, resolve_types
 from synthcheck.metadata import ColumnSpec, Metadata, Name, Relationship, TableSpec
-from synthcheck.sources.table import ABSENT, Field, Key, Table
 from synthcheck.summaries.base import gather, shared
-from synthcheck.summaries.links import Link
-from synthcheck.summaries.pairs import Variable
+from synthcheck.summaries.keys.links import Link
+from synthcheck.summaries.pairs.pair import Variable
 from synthcheck.wording import counted, listed, quote
 
 
 @dataclass(frozen=True, eq=False)
-class ColumnPair:
+class MatchedColumn:
     """A column as each side stores it. Where the synthetic side lacks it, its cells are blank."""
 
     table: str
@@ -30,23 +30,23 @@ class ColumnPair:
 
     async def read(self) -> tuple[Field, Field]:
         """Give the real and the synthetic column in one type."""
-        real, synthetic = (await settled(self)).fields
+        real, synthetic = (await resolved(self)).fields
         return real, synthetic
 
     async def variable(self) -> Variable:
         """Give both sides as one of a pair."""
-        real, synthetic = (await settled(self)).fields
+        real, synthetic = (await resolved(self)).fields
         return Variable(real, synthetic, self.spec.continuous)
 
 
 @shared
-async def settled(column: ColumnPair) -> Settled:
+async def resolved(column: MatchedColumn) -> Resolved:
     """Settle a column's type, once."""
-    return await settle((column.real, column.synthetic), column.spec, column.markers)
+    return await resolve_types((column.real, column.synthetic), column.spec, column.markers)
 
 
 @dataclass(frozen=True, eq=False)
-class TablePair:
+class MatchedTable:
     """A table on both sides.
 
     `columns` has every real column that can be compared. Those that the metadata does not list
@@ -57,7 +57,7 @@ class TablePair:
     spec: TableSpec
     real: Table
     synthetic: Table
-    columns: dict[Name, ColumnPair]
+    columns: dict[Name, MatchedColumn]
     extra: tuple[Name, ...]
     real_rows: int
     synthetic_rows: int
@@ -78,11 +78,11 @@ class TablePair:
             f"and the {len(self.extra):,} of {self.synthetic.label}. Is a header row missing?"
         )
 
-    def statistical(self) -> list[ColumnPair]:
+    def statistical(self) -> list[MatchedColumn]:
         """Give the columns that have a distribution to compare."""
         return [column for column in self.columns.values() if column.spec.statistical]
 
-    def modelled(self) -> list[ColumnPair]:
+    def modelled(self) -> list[MatchedColumn]:
         """Give those of them that are neither a key nor marked for PII."""
         keys = self.spec.unique_columns
         return [c for c in self.statistical() if c.name not in keys and c.spec.pii is None]
@@ -92,7 +92,7 @@ class TablePair:
 class Database:
     """Every table on both sides, and what was assumed in matching them."""
 
-    tables: dict[str, TablePair]
+    tables: dict[str, MatchedTable]
     metadata: Metadata
     extra: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
@@ -118,7 +118,7 @@ class Database:
             found += [f"The synthetic data lacks the table {quote(name)}."] * table.absent
         return found
 
-    def key_columns(self, link: Relationship) -> tuple[list[ColumnPair], list[ColumnPair]]:
+    def key_columns(self, link: Relationship) -> tuple[list[MatchedColumn], list[MatchedColumn]]:
         """Give the parent's and the child's columns of a relationship."""
         parent, child = self.tables[link.parent].columns, self.tables[link.child].columns
         return [parent[name] for name in link.parent_key], [child[name] for name in link.child_key]
@@ -139,8 +139,8 @@ class Database:
 class StoredLink:
     """The two ends of a relationship on one side, as stored."""
 
-    parent: Key
-    child: Key
+    parent: Fields
+    child: Fields
     markers: Markers = None
 
     async def read(self) -> Link:

@@ -5,30 +5,30 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from synthcheck.columns.dates import DATE_FORMATS, Dates
+from synthcheck.columns.numbers import EXACT_FORMATS, Boolean, Whole
+from synthcheck.columns.table import Field, Table
 from synthcheck.dataset.common import Markers, for_parsing
 from synthcheck.dataset.discrete import MOST_CATEGORIES, as_key, as_text
 from synthcheck.dataset.hints import CODE_WORDS, PERSONAL_WORDS, is_key_name, may_be_key_name, words
 from synthcheck.dataset.names import comparable_fields
-from synthcheck.dataset.spelling import (
-    STRAY_SHARE,
-    AmbiguousSpellingError,
-    Spelled,
-    best_spelling,
+from synthcheck.dataset.text_formats import (
+    INVALID_SHARE,
+    AmbiguousFormatError,
+    Parsed,
+    best_format,
 )
 from synthcheck.metadata import ColumnSpec, Name, TableSpec
-from synthcheck.sources.dates import DATE_SPELLINGS, Dates
-from synthcheck.sources.numbers import EXACT_SPELLINGS, Boolean, Whole
-from synthcheck.sources.table import Field, Table
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import Cells, Census, Storage, kind_of, rough_kind_of
-from synthcheck.summaries.counts import FewCounts, ValueCounts, known_counts
-from synthcheck.summaries.digits import CodeLike
-from synthcheck.summaries.extent import Extent
-from synthcheck.summaries.keys import Uniqueness
-from synthcheck.summaries.offences import Failures, Offenders
-from synthcheck.summaries.rows import Differs, IsStray
-from synthcheck.summaries.sample import Sample
-from synthcheck.summaries.text import Containing
+from synthcheck.summaries.counts.digits import CodeLike
+from synthcheck.summaries.counts.nulls import CountNulls, Dtype, NullCounts, kind_of, rough_kind_of
+from synthcheck.summaries.counts.text import Containing
+from synthcheck.summaries.counts.text_sample import TextSample
+from synthcheck.summaries.counts.values import FewCounts, ValueCounts, known_counts
+from synthcheck.summaries.keys.uniqueness import Uniqueness
+from synthcheck.summaries.numeric.extent import Extent
+from synthcheck.summaries.rows.predicates import Differs, IsInvalid
+from synthcheck.summaries.rows.violations import CountViolations, FindViolations
 
 MOST_CODES = 12
 MOST_PLACEHOLDERS = 3
@@ -61,15 +61,15 @@ async def date_format(field: Field, markers: Markers) -> str | None:
     """Give the one format in which a column of text writes all its dates, if there is one."""
     if await kind_of(field) != "text":
         return None
-    parsed, sample = for_parsing(field, markers), await Sample(field)
+    parsed, sample = for_parsing(field, markers), await TextSample(field)
     try:
-        best = await best_spelling(parsed, DATE_SPELLINGS)
-    except AmbiguousSpellingError:
+        best = await best_format(parsed, DATE_FORMATS)
+    except AmbiguousFormatError:
         return None
-    if best is None or not isinstance(spelling := best.field.reading.spelling, Dates):
+    if best is None or not isinstance(text_format := best.field.parse_options.text_format, Dates):
         return None
-    for format_ in spelling.fitting(sample):
-        if await Census(parsed.read(spelling=Dates((format_,)))) == best.cells:
+    for format_ in text_format.fitting(sample):
+        if await CountNulls(parsed.read(text_format=Dates((format_,)))) == best.cells:
             return format_
     return None
 
@@ -84,19 +84,19 @@ async def _guess(field: Field, markers: Markers) -> Guess:
         return await _guess_number(field.read(missing=markers or ()))
     if kind == "empty":
         return Guess(CATEGORICAL)
-    spellings = (*EXACT_SPELLINGS, Boolean()) if field.table.untyped else ()
+    text_formats = (*EXACT_FORMATS, Boolean()) if field.table.untyped else ()
     try:
-        best = await best_spelling(for_parsing(field, markers), (*spellings, *DATE_SPELLINGS))
-    except AmbiguousSpellingError as error:
+        best = await best_format(for_parsing(field, markers), (*text_formats, *DATE_FORMATS))
+    except AmbiguousFormatError as error:
         return Guess(ColumnSpec("datetime") if error.kind == "datetime" else NUMERICAL)
     if best and (best.fits or await _has_placeholders(best)):
-        if best.spelling.kind != "number":
-            return Guess(ColumnSpec(best.spelling.kind))
+        if best.text_format.kind != "number":
+            return Guess(ColumnSpec(best.text_format.kind))
         if not await _holds_codes(best):
             return await _guess_number(best.field)
     elif kind == "mixed":
-        cells = await Census(field.read(kind="number"))
-        if cells.strays <= STRAY_SHARE * cells.values:
+        cells = await CountNulls(field.read(kind="number"))
+        if cells.invalid <= INVALID_SHARE * cells.values:
             return Guess(NUMERICAL)
     return await _guess_text(field, markers)
 
@@ -106,34 +106,36 @@ async def _personal(field: Field) -> ColumnSpec | None:
     name = [word for word in words(field.name) if word not in ("number", "no", "nr", "num")]
     if not name or name[-1] not in PERSONAL_WORDS:
         return None
-    wholes = (re.sub(r"^(-?\d+)\.\d+$", r"\1", text) for text in await Sample(field))
+    wholes = (re.sub(r"^(-?\d+)\.\d+$", r"\1", text) for text in await TextSample(field))
     lengths = [sum(map(str.isdigit, text)) for text in wholes]
     if 2 * sum(length >= 7 for length in lengths) <= len(lengths):
         return None
     return ColumnSpec(PERSONAL_WORDS[name[-1]], pii=True)
 
 
-async def _has_placeholders(read: Spelled) -> bool:
+async def _has_placeholders(read: Parsed) -> bool:
     """Recognise many different numbers or dates among which a word or two, such as `?`, recur."""
-    if read.cells.values <= read.cells.strays or read.spelling.kind == "boolean":
+    if read.cells.values <= read.cells.invalid or read.text_format.kind == "boolean":
         return False
-    few, strays = await both(FewCounts(read.field, MOST_CODES + 1), Offenders(IsStray(read.field)))
-    return few is None and len(strays.values.counts) <= MOST_PLACEHOLDERS
+    few, invalid = await both(
+        FewCounts(read.field, MOST_CODES + 1), FindViolations(IsInvalid(read.field))
+    )
+    return few is None and len(invalid.values.counts) <= MOST_PLACEHOLDERS
 
 
-async def _holds_codes(read: Spelled) -> bool:
+async def _holds_codes(read: Parsed) -> bool:
     """Recognise digits that are no quantity. One padded cell among many numbers is not enough."""
     codes, values = await CodeLike(read.field.stored), read.cells.values
-    if not isinstance(read.spelling, Whole):
+    if not isinstance(read.text_format, Whole):
         return codes > values / 2
-    return read.spelling.wide or codes >= (1 if values < 2 * FEWEST_ROWS_TO_JUDGE else 2)
+    return read.text_format.wide or codes >= (1 if values < 2 * FEWEST_ROWS_TO_JUDGE else 2)
 
 
 async def _guess_number(field: Field) -> Guess:
     name, keyed = words(field.name), is_key_name(field.name)
     named_code = bool(name) and name[-1] in CODE_WORDS
     cells, few = await both(
-        Census(field), FewCounts(field, MOST_CATEGORIES if named_code else MOST_CODES + 1)
+        CountNulls(field), FewCounts(field, MOST_CATEGORIES if named_code else MOST_CODES + 1)
     )
     if few is not None and cells.values and _are_codes(few.present(), cells, named_code or keyed):
         return Guess(CATEGORICAL)
@@ -153,11 +155,11 @@ async def _guess_number(field: Field) -> Guess:
     return Guess(NUMERICAL)
 
 
-def _are_codes(few: ValueCounts, cells: Cells, named: bool) -> bool:
+def _are_codes(few: ValueCounts, cells: NullCounts, named: bool) -> bool:
     """Tell whole numbers that label things from those that count them."""
     if not (few.values.cast(pl.Float64) % 1 == 0).all() or cells.values < 4 * len(few.counts):
         return False
-    if named or len(few.counts) < 3 or cells.strays >= FEWEST_ROWS_TO_JUDGE:
+    if named or len(few.counts) < 3 or cells.invalid >= FEWEST_ROWS_TO_JUDGE:
         return True
     # Counts thin out toward an end, where a fresh sample would find a further value.
     ends = few.in_order().counts[[0, -1]]
@@ -166,20 +168,20 @@ def _are_codes(few: ValueCounts, cells: Cells, named: bool) -> bool:
 
 
 async def _is_whole(field: Field) -> bool:
-    if (await Storage(field)).values.dtype.is_integer():
+    if (await Dtype(field)).values.dtype.is_integer():
         return True
-    return not await Failures(Differs(field, field.read(dtype=pl.Int64())))
+    return not await CountViolations(Differs(field, field.read(dtype=pl.Int64())))
 
 
 async def _guess_text(stored: Field, markers: Markers) -> Guess:
     """Call text a category if a fresh row would mostly repeat a value that we have seen."""
-    named, sample = is_key_name(stored.name), await Sample(stored)
+    named, sample = is_key_name(stored.name), await TextSample(stored)
     field = stored.read(missing=markers or ())
     if stored.table.untyped:
         # A dictionary, which the checks of a category reuse, would be wasted on a key.
         likely_key = (named or stored.position == 0) and len(set(sample)) == len(sample)
         field = as_text(stored, markers, coded=not likely_key)
-    few, cells = await both(known_counts(field), Census(field))
+    few, cells = await both(known_counts(field), CountNulls(field))
     if not cells.values:
         return Guess(CATEGORICAL)
     if few is not None and len(few.counts) <= cells.rows / 2:

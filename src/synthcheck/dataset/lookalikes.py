@@ -4,17 +4,17 @@ import unicodedata
 
 import polars as pl
 
+from synthcheck.columns.table import Fields
 from synthcheck.dataset.discrete import MOST_CATEGORIES
-from synthcheck.sources.table import Key
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import kind_of
-from synthcheck.summaries.counts import known_counts
-from synthcheck.summaries.offences import Offenders
-from synthcheck.summaries.rows import IsAmong
+from synthcheck.summaries.counts.nulls import kind_of
+from synthcheck.summaries.counts.values import known_counts
+from synthcheck.summaries.rows.predicates import IsAmong
+from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import counted
 
 
-async def lookalike_notes(fields: Key) -> tuple[str, ...]:
+async def lookalike_notes(fields: Fields) -> tuple[str, ...]:
     """Point to real values that the other side lacks but has in another spelling. Show none."""
     if len(fields) < 2 or await kind_of(fields[0]) != "text":
         return ()
@@ -28,7 +28,7 @@ async def lookalike_notes(fields: Key) -> tuple[str, ...]:
     odd = [value for value in ours - theirs if _plain(value) in usual]
     if not odd:
         return ()
-    found = await Offenders(IsAmong(fields[0], pl.Series(odd)))
+    found = await FindViolations(IsAmong(fields[0], pl.Series(odd)))
     first = "".join(f", first at row {row + 1:,}" for row in found.rows[:1].tolist())
     return (
         f"In {fields[0].label}, another category is written with other letter case, spaces, "

@@ -5,8 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+from synthcheck.columns.table import Field, Table
 from synthcheck.metadata import Name
-from synthcheck.sources.table import Field, Table
 
 
 def distinct_names(names: Sequence[Name]) -> list[Name]:

@@ -4,21 +4,21 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from synthcheck.columns.table import Field
 from synthcheck.dataset.hints import KEY_WORDS, is_key_name, words
 from synthcheck.dataset.infer import ID
-from synthcheck.dataset.settle import Markers, as_key, as_link
+from synthcheck.dataset.resolve import Markers, as_key, as_link
 from synthcheck.metadata import Metadata, Name, Relationship, TableSpec
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import kind_of
-from synthcheck.summaries.keys import Uniqueness
-from synthcheck.summaries.links import Link, Referencing
+from synthcheck.summaries.counts.nulls import kind_of
+from synthcheck.summaries.keys.links import Link, Referencing
+from synthcheck.summaries.keys.uniqueness import Uniqueness
 from synthcheck.wording import percent
 
 CONTAINED_IF_NAMED = 0.5
 CONTAINED_IF_UNNAMED = 0.9
 
-Fields = dict[str, dict[Name, Field]]
+FieldsByTable = dict[str, dict[Name, Field]]
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class _Candidate:
 
 
 async def infer_relationships(
-    tables: dict[str, TableSpec], fields: Fields, markers: Markers
+    tables: dict[str, TableSpec], fields: FieldsByTable, markers: Markers
 ) -> tuple[Metadata, list[str]]:
     """Find each column's parent, if it has one, and say what was assumed."""
     pairs = [
@@ -81,7 +81,7 @@ def _names_agree(link: Relationship) -> bool:
 
 
 async def _weigh(
-    link: Relationship, tables: dict[str, TableSpec], fields: Fields, markers: Markers
+    link: Relationship, tables: dict[str, TableSpec], fields: FieldsByTable, markers: Markers
 ) -> _Candidate | None:
     named, column = _names_agree(link), link.child_key[0]
     is_own_key = tables[link.child].primary_key == link.child_key

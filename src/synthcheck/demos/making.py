@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from synthcheck.sources.column import Array
+from synthcheck.columns.column import Array
 
 Tables = dict[str, pl.DataFrame]
 Made = tuple[Tables, Tables, dict[str, Any]]

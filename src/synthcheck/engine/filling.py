@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from synthcheck.engine.crew import Crew, Tick, alone
-from synthcheck.sources.table import Batch
+from synthcheck.columns.table import Batch
+from synthcheck.engine.thread_pool import ThreadPool, Tick, alone
 from synthcheck.summaries.base import Summary, Work
 
 States = dict[Summary[Any], Any]
@@ -15,7 +15,7 @@ def _fill(
     requests: Iterable[Summary[Any]],
     batch: Batch,
     keep: Callable[[Summary[Any], Any], None],
-    crew: Crew | None,
+    pool: ThreadPool | None,
     tick: Tick = lambda _: None,
 ) -> None:
     by_class = defaultdict(list)
@@ -29,13 +29,13 @@ def _fill(
         for request, state in work():
             keep(request, state)
 
-    (alone if crew is None else crew.share)(do, pieces, tick)
+    (alone if pool is None else pool.share)(do, pieces, tick)
 
 
 def fill_whole(
     requests: Iterable[Summary[Any]],
     batch: Batch,
-    crew: Crew | None = None,
+    pool: ThreadPool | None = None,
     tick: Tick = lambda _: None,
 ) -> States:
     """Answer requests from one batch that has all the rows."""
@@ -44,12 +44,12 @@ def fill_whole(
     def keep(request: Summary[Any], state: Any) -> None:
         answers[request] = request.conclude(state)
 
-    _fill(requests, batch, keep, crew, tick)
+    _fill(requests, batch, keep, pool, tick)
     return answers
 
 
 def fill_batches(
-    requests: Sequence[Summary[Any]], batches: Iterable[Batch], crew: Crew | None = None
+    requests: Sequence[Summary[Any]], batches: Iterable[Batch], pool: ThreadPool | None = None
 ) -> States:
     """Go through batches until they run out or every summary is final."""
     states: States = {}
@@ -58,7 +58,7 @@ def fill_batches(
         states[request] = request.merge(states[request], state) if request in states else state
 
     for batch in batches:
-        _fill(requests, batch, keep, crew)
+        _fill(requests, batch, keep, pool)
         del batch  # So that two are never held at once.
         requests = [request for request in requests if not request.is_final(states[request])]
         if not requests:

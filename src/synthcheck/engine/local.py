@@ -12,14 +12,14 @@ from typing import IO, Any
 import numpy as np
 import polars as pl
 
-from synthcheck.engine import pieces
+from synthcheck.columns.column import Column
+from synthcheck.columns.table import Batch, DerivedTable, MemoryTable, Table
+from synthcheck.engine import shuffle
 from synthcheck.engine.budget import default_budget
 from synthcheck.engine.routes import Read, Regroup, Route, Side
 from synthcheck.engine.streams import Streamed, open_rows
 from synthcheck.errors import InputError
-from synthcheck.sources.column import Column
 from synthcheck.sources.lazy import LazyTable, ScanTable, reading_from
-from synthcheck.sources.table import Batch, DerivedTable, MemoryTable, Table
 
 WORKING_BYTES = 80
 """What one cell costs while it is worked on, with its sorted copy, codes and temporaries."""
@@ -129,7 +129,7 @@ class Local:
             column = self.whole.column(read.table.field(position))
             return column.take(np.arange(numbers.start, numbers.stop))
 
-        return pieces.part_of(read.table, cells, len(numbers), numbers)
+        return shuffle.part_of(read.table, cells, len(numbers), numbers)
 
     def _regrouped(self, route: Regroup) -> Iterator[Batch]:
         sides = route.sides
@@ -140,7 +140,7 @@ class Local:
         buckets = max(1, math.ceil(sum(loads)))
         spills = [self._spill(side, buckets) for side in sides]
 
-        def read() -> Iterator[pieces.Piece]:
+        def read() -> Iterator[shuffle.Piece]:
             for bucket in range(buckets):
                 for number, (file, index) in enumerate(spills):
                     for offset, size in index.get(bucket, ()):
@@ -149,7 +149,7 @@ class Local:
                 self._tick((bucket + 1) / buckets)
 
         most_rows = self._batch_rows(sides[-1].table, sides[-1].carried) if route.splits else None
-        return pieces.regroup(read(), sides, [self.empty_frame(side) for side in sides], most_rows)
+        return shuffle.regroup(read(), sides, [self.empty_frame(side) for side in sides], most_rows)
 
     def _spill(
         self, side: Side, buckets: int
@@ -161,7 +161,7 @@ class Local:
             with spilling():
                 file = self._cleanup.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
                 for batch in self.batches(side.source):
-                    for bucket, _, data in pieces.cut(batch, side, 0, buckets):
+                    for bucket, _, data in shuffle.hash_partition(batch, side, 0, buckets):
                         index[bucket].append((file.tell(), len(data)))
                         _write(file, data)
                     del batch
@@ -173,14 +173,14 @@ class Local:
 
         def part(table: Table) -> MemoryTable:
             if isinstance(table, LazyTable):
-                return pieces.part_of(table, table.empty.to_series, 0, range(0))
+                return shuffle.part_of(table, table.empty.to_series, 0, range(0))
             return self._part(Read(table, ()), range(0))
 
         return Batch({table: part(table) for table in tables})
 
     def empty_frame(self, side: Side) -> pl.DataFrame:
         """Give a side's columns without rows."""
-        return pieces.as_frame(self.empty_batch(side.table.sources()), side)
+        return shuffle.as_frame(self.empty_batch(side.table.sources()), side)
 
 
 def _write(file: IO[bytes], data: bytes) -> None:

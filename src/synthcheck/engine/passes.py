@@ -5,15 +5,15 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from synthcheck.columns.table import Table
 from synthcheck.engine.budget import MEMORY, parse_size
-from synthcheck.engine.crew import Crew
 from synthcheck.engine.filling import States, fill_batches, fill_whole
 from synthcheck.engine.local import Local
 from synthcheck.engine.routes import routes, sources_of
+from synthcheck.engine.thread_pool import ThreadPool
 from synthcheck.sources.lazy import ScanTable, SparkTable
-from synthcheck.sources.table import Table
-from synthcheck.summaries.base import Summary, Turn
-from synthcheck.summaries.census import Storage
+from synthcheck.summaries.base import Priority, Summary
+from synthcheck.summaries.counts.nulls import Dtype
 
 if TYPE_CHECKING:
     from synthcheck.engine.spark import Cluster
@@ -53,8 +53,8 @@ class Passes:
             self._progress(self._number, done)
 
     @cached_property
-    def _crew(self) -> Crew:
-        return Crew(self._cleanup)
+    def _thread_pool(self) -> ThreadPool:
+        return ThreadPool(self._cleanup)
 
     @cached_property
     def _cluster(self) -> "Cluster":
@@ -83,12 +83,18 @@ class Passes:
         if at_hand := [request for request in requests if sources[request] <= held]:
             large = any(self._local.height(table) >= ROWS_WORTH_THREADS for table in held)
             self._number += large and held == tables
-            at_hand = [request for request in at_hand if request.turn < Turn.LATE] or at_hand
-            return fill_whole(at_hand, self._local.whole, self._crew if large else None, self._tick)
-        if typed := [request for request in requests if isinstance(request, Storage)]:
+            at_hand = [
+                request for request in at_hand if request.priority < Priority.LATE
+            ] or at_hand
+            return fill_whole(
+                at_hand, self._local.whole, self._thread_pool if large else None, self._tick
+            )
+        if typed := [request for request in requests if isinstance(request, Dtype)]:
             return fill_whole(typed, self._local.empty_batch(tables))
-        turn = min(request.turn for request in requests)
-        return self._stream([request for request in requests if request.turn == turn], tables)
+        priority = min(request.priority for request in requests)
+        return self._stream(
+            [request for request in requests if request.priority == priority], tables
+        )
 
     def _stream(self, requests: list[Summary[Any]], tables: set[Table]) -> States:
         self._number += 1
@@ -97,7 +103,7 @@ class Passes:
             if any(map(self._on_spark, self._sources[some[0]])):
                 remote.append((route, some))
             else:
-                states |= fill_batches(some, self._local.batches(route), self._crew)
+                states |= fill_batches(some, self._local.batches(route), self._thread_pool)
         states |= self._cluster.fill(remote) if remote else {}
         states = {request: request.conclude(state) for request, state in states.items()}
         if without_rows := [request for request in requests if request not in states]:

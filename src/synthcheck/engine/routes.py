@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from synthcheck.sources.table import ABSENT, DerivedTable, Field, Key, Table
+from synthcheck.columns.table import ABSENT, DerivedTable, Field, Fields, Table
 from synthcheck.summaries.base import Summary
 
 
@@ -24,7 +24,7 @@ class Side:
     Of the `carried` columns, this pass uses only `positions`.
     """
 
-    key: Key
+    key: Fields
     source: "Route"
     carried: tuple[int, ...]
     positions: tuple[int, ...]
@@ -76,7 +76,9 @@ def routes(requests: Iterable[Summary[Any]]) -> Iterator[tuple[Route, list[Summa
         yield _route(list(held_fields(tuple(some))), some[0].keys, some[0].splits), some
 
 
-def _route(fields: list[Field], keys: tuple[Key, ...], splits: bool, carried: Key = ()) -> Route:
+def _route(
+    fields: list[Field], keys: tuple[Fields, ...], splits: bool, carried: Fields = ()
+) -> Route:
     if keys:
         return Regroup(
             tuple(_side(key, [*fields, *held_fields(keys)], carried) for key in keys), splits
@@ -88,7 +90,7 @@ def _route(fields: list[Field], keys: tuple[Key, ...], splits: bool, carried: Ke
     return Read(table, _positions(fields, table))
 
 
-def _side(key: Key, fields: list[Field], carried: Key) -> Side:
+def _side(key: Fields, fields: list[Field], carried: Fields) -> Side:
     table = key[0].table
     own = [field for field in (*fields, *carried) if field.table is table]
     return Side(key, _route(own, (), False), _positions(own, table), _positions(fields, table))

@@ -10,13 +10,13 @@ from typing import Any
 
 import polars as pl
 
-from synthcheck.engine import pieces
+from synthcheck.columns.table import Batch, Table
+from synthcheck.engine import shuffle
 from synthcheck.engine.filling import States, fill_batches
 from synthcheck.engine.local import WORKING_BYTES, Local
 from synthcheck.engine.routes import Read, Regroup, Route, Side
 from synthcheck.engine.spark_session import failures_explained, read_files, start_session
 from synthcheck.sources.lazy import ScanTable, SparkTable
-from synthcheck.sources.table import Batch, Table
 from synthcheck.summaries.base import Summary
 
 TASK_BYTES = 500_000_000
@@ -109,7 +109,9 @@ class Cluster:
             if on_spark[number] is None:  # A local table, linked to one on Spark.
                 batches = self._local.batches(side.source)
                 rows = [
-                    piece for batch in batches for piece in pieces.cut(batch, side, number, buckets)
+                    piece
+                    for batch in batches
+                    for piece in shuffle.hash_partition(batch, side, number, buckets)
                 ]
                 return session.createDataFrame(rows, PIECES)
             flow = self._flow(side.source)
@@ -132,7 +134,7 @@ def _read(route: Read, dtypes: list[pl.DataType], records: Iterable[Any]) -> Ite
             p: rows.to_series(i).cast(dtypes[i]) for i, p in enumerate(route.positions)
         }
         return Batch(
-            {route.table: pieces.part_of(route.table, columns.__getitem__, rows.height, None)}
+            {route.table: shuffle.part_of(route.table, columns.__getitem__, rows.height, None)}
         )
 
     frames: list[pl.DataFrame] = []
@@ -155,7 +157,7 @@ def _deal(
     import pyarrow as pa
 
     for batch in batches(records):
-        if dealt := list(pieces.cut(batch, side, number, buckets)):
+        if dealt := list(shuffle.hash_partition(batch, side, number, buckets)):
             yield pa.record_batch(
                 list(map(list, zip(*dealt, strict=True))), names=["bucket", "side", "data"]
             )
@@ -168,7 +170,7 @@ def _regroup(
     records: Iterable[Any],
 ) -> Iterator[Batch]:
     rows = (row for record in records for row in zip(*record.to_pydict().values(), strict=True))
-    return pieces.regroup(rows, sides, empties, most_rows)
+    return shuffle.regroup(rows, sides, empties, most_rows)
 
 
 def _summarise(

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from synthcheck.engine.pieces import part_of
+from synthcheck.columns.column import Column
+from synthcheck.columns.containers import from_dictionaries
+from synthcheck.columns.table import MemoryTable, Query, Search, Table
+from synthcheck.engine.shuffle import part_of
 from synthcheck.scratch import scratch_folder
-from synthcheck.sources.column import Column
-from synthcheck.sources.containers import from_dictionaries
 from synthcheck.sources.formats.dictionaries import Dictionaries
 from synthcheck.sources.lazy import ScanTable, reading_from
-from synthcheck.sources.table import MemoryTable, Query, Search, Table
 
 ROWS_WORTH_DICTIONARIES = 100_000
 SAMPLED_ROWS = 1000

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from synthcheck.dataset.database import Database, TablePair
+from synthcheck.dataset.database import Database, MatchedTable
 from synthcheck.evaluation.waivers import Waiver
 from synthcheck.findings.diagnosis import Context
 from synthcheck.reports.properties.base import Performed, Property, Task
@@ -47,7 +47,7 @@ async def check_of(
     return replace(check, status="not_applicable", message=message, severity=0.0, waived=True)
 
 
-def _without_waived(table: TablePair, waivers: list[Waiver]) -> TablePair:
+def _without_waived(table: MatchedTable, waivers: list[Waiver]) -> MatchedTable:
     waived = {
         w.column for w in waivers if w.table == table.name and w.metric in (None, "TableStructure")
     }

@@ -9,7 +9,7 @@ import numpy as np
 from synthcheck.charts.categories import category_bars
 from synthcheck.charts.grids import pair_grid
 from synthcheck.charts.histograms import continuous_chart, sizes_chart
-from synthcheck.dataset.database import ColumnPair, Database
+from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
 from synthcheck.reports.properties.base import Task
@@ -17,13 +17,13 @@ from synthcheck.reports.properties.quality import joined_variables
 from synthcheck.results import Check
 from synthcheck.results.charts import Charts, Distribution, Grid, Histogram
 from synthcheck.summaries.base import both, gather, shared
-from synthcheck.summaries.links import Children
-from synthcheck.summaries.pairs import pair_of
+from synthcheck.summaries.keys.links import Children
+from synthcheck.summaries.pairs.pair import pair_of
 
 MOST_GRIDS = 12
 """So many of each area's worst findings about two columns get a picture."""
 
-Subject = ColumnPair | Relationship
+Subject = MatchedColumn | Relationship
 
 
 def subjects(database: Database) -> list[Subject]:
@@ -108,5 +108,5 @@ async def _grid(
         joined = await joined_variables(database, link)
         first = joined[parents.index(task.columns[0])]
         second = joined[len(parents) + children.index(task.columns[1])]
-    axes = (await pair_of(first, second, bins=None)).listed
+    axes = (await pair_of(first, second, bins=None)).materialised
     return None if axes is None else await pair_grid(axes, reveal)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from synthcheck.dataset.database import Database, TablePair
+from synthcheck.dataset.database import Database, MatchedTable
 from synthcheck.dataset.names import comparable_fields, distinct_names
 from synthcheck.engine.local import spilling
 from synthcheck.errors import InputError
@@ -18,7 +18,7 @@ from synthcheck.results import Check, Result
 from synthcheck.scratch import scratch_folder
 from synthcheck.sources.lazy import SparkTable
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.extracts import Copies, Marks, RowSet
+from synthcheck.summaries.rows.extracts import Marks, RowSet, WriteRows
 
 FORMULA = r"^\s*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}]|^[\t\r\n]"
 NEGATIVE_NUMBER = r"^-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
@@ -50,7 +50,7 @@ class Extract:
         )
 
     async def _copy(
-        self, table: TablePair, blaming: list[Check], candidate: str | None, several: bool
+        self, table: MatchedTable, blaming: list[Check], candidate: str | None, several: bool
     ) -> tuple[dict[Label, pl.Expr], list[Path]]:
         checks = [check for check in blaming if _is_about(check, table)]
         reasons: dict[str, RowSet] = {}
@@ -58,7 +58,7 @@ class Extract:
             reason = f"{check.status}: {check.metric}({', '.join(check.columns)})"
             reasons[reason] = reasons[reason] | rows if reason in reasons else rows
         fields = comparable_fields(table.synthetic)
-        files = await Copies(tuple(fields.values()), reasons, self._folder) if checks else []
+        files = await WriteRows(tuple(fields.values()), reasons, self._folder) if checks else []
         own = {"candidate": pl.lit(candidate)} if len(self._tables) > 1 else {}
         own |= {"table": pl.lit(table.name), "row": pl.col("row") + 1, "reasons": pl.col("reasons")}
         columns = {(False, name): cells for name, cells in own.items()}
@@ -92,7 +92,7 @@ class Extract:
         return [str(name) for name in distinct_names([name for _, name in labels])], frame
 
 
-def _is_about(check: Check, table: TablePair) -> bool:
+def _is_about(check: Check, table: MatchedTable) -> bool:
     if check.test is None:
         return check.table == table.name
     return check.test.shown[0].table is table.synthetic

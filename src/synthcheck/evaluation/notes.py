@@ -2,14 +2,14 @@
 
 import math
 
-from synthcheck.dataset.database import ColumnPair, Database, settled
+from synthcheck.columns.table import Field
+from synthcheck.dataset.database import Database, MatchedColumn, resolved
 from synthcheck.dataset.lookalikes import lookalike_notes
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import Census
-from synthcheck.summaries.extent import Extent
-from synthcheck.summaries.offences import Offenders
-from synthcheck.summaries.rows import IsStray
+from synthcheck.summaries.counts.nulls import CountNulls
+from synthcheck.summaries.numeric.extent import Extent
+from synthcheck.summaries.rows.predicates import IsInvalid
+from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import counted, listed
 
 ROWS_NAMED = 3
@@ -21,25 +21,25 @@ async def reading_notes(database: Database) -> list[str]:
     return [note for notes in await gather(map(_column_notes, columns)) for note in notes]
 
 
-async def _column_notes(column: ColumnPair) -> list[str]:
-    reading = await settled(column)
-    notes, real = list(reading.notes), reading.fields[0]
+async def _column_notes(column: MatchedColumn) -> list[str]:
+    parse_options = await resolved(column)
+    notes, real = list(parse_options.notes), parse_options.fields[0]
     if column.spec.discrete:
-        return [*notes, *await lookalike_notes(reading.fields)]
-    cells, extent = await both(Census(real), Extent(real))
+        return [*notes, *await lookalike_notes(parse_options.fields)]
+    cells, extent = await both(CountNulls(real), Extent(real))
     if cells.values and math.inf in (-extent.low, extent.high):
         notes.append(f"The real range is unbounded in {real.label}, which holds an infinite value.")
-    if cells.strays:
+    if cells.invalid:
         notes.append(await _strays_note(real, column.spec.sdtype == "datetime"))
     return notes
 
 
 async def _strays_note(real: Field, dates: bool) -> str:
-    strays = await Offenders(IsStray(real))
-    rows = listed(f"{row + 1:,}" for row in strays.rows[:ROWS_NAMED].tolist())
-    more = " and more" * (strays.count > ROWS_NAMED)
-    where = f" (row{'s' * (strays.count > 1)} {rows}{more})" if rows else ""
+    invalid = await FindViolations(IsInvalid(real))
+    rows = listed(f"{row + 1:,}" for row in invalid.rows[:ROWS_NAMED].tolist())
+    more = " and more" * (invalid.count > ROWS_NAMED)
+    where = f" (row{'s' * (invalid.count > 1)} {rows}{more})" if rows else ""
     return (
-        f"In {real.label}, left out {counted(strays.count, 'real cell')} "
+        f"In {real.label}, left out {counted(invalid.count, 'real cell')} "
         f"that cannot be read as {'a date' if dates else 'a number'}{where}."
     )

@@ -4,20 +4,20 @@ import re
 
 import numpy as np
 
-from synthcheck.dataset.strays import likely_cause
+from synthcheck.columns.column import Array
+from synthcheck.columns.numbers import Fractional
+from synthcheck.columns.table import Field
+from synthcheck.dataset.invalid_cells import likely_cause
 from synthcheck.findings.chance import about_as_common, chance_beyond_range
 from synthcheck.findings.diagnosis import Context, Diagnosis, blaming, out_of, passing
 from synthcheck.findings.disclosure import position, shareable
-from synthcheck.sources.column import Array
-from synthcheck.sources.numbers import Fractional
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import Census, Storage
-from synthcheck.summaries.counts import ValueCounts
-from synthcheck.summaries.extent import Extent, Outside, Range
-from synthcheck.summaries.offences import Failures, Offenders
-from synthcheck.summaries.order import order_statistics
-from synthcheck.summaries.rows import HasChildrenOutside, IsOutside, IsStray
+from synthcheck.summaries.counts.nulls import CountNulls, Dtype
+from synthcheck.summaries.counts.values import ValueCounts
+from synthcheck.summaries.numeric.extent import Extent, Outside, Range
+from synthcheck.summaries.numeric.order import order_statistics
+from synthcheck.summaries.rows.predicates import HasChildrenOutside, IsInvalid, IsOutside
+from synthcheck.summaries.rows.violations import CountViolations, FindViolations
 from synthcheck.wording import counted, listed, quote
 
 FEWEST_ROWS = 8
@@ -32,15 +32,15 @@ async def explain_bounds(
 ) -> Diagnosis:
     """Say which cells are invalid and why, and whether fresh real data would have them too."""
     synthetic = test.field
-    cells, real_cells = await gather(map(Census, (synthetic, real)))
-    extent, shape = await both(Extent(synthetic), Storage(synthetic))
+    cells, real_cells = await gather(map(CountNulls, (synthetic, real)))
+    extent, shape = await both(Extent(synthetic), Dtype(synthetic))
     inside = test.bounds.low <= extent.low and extent.high <= test.bounds.high
     gaps = 0 if test.nullable else cells.missing
-    if inside and not gaps and not cells.strays:
+    if inside and not gaps and not cells.invalid:
         return passing(
             f"Every value is within the {'declared' if any(declared) else 'real'} range."
         )
-    offences, sides = await both(Offenders(test), Outside(synthetic, test.bounds))
+    violations, sides = await both(FindViolations(test), Outside(synthetic, test.bounds))
     faults, natural = [], False
     for count, word, end, is_declared in zip(
         sides.tolist(),
@@ -61,26 +61,26 @@ async def explain_bounds(
     if faults and not breaks_declared and real_cells.values:
         marks = await order_statistics(real, _tail_ranks(real_cells.values))
         natural = _like_fresh_data(marks, extent, sides, real_cells.values, cells.values)
-    if cells.strays:
+    if cells.invalid:
         faults.append(await _describe_strays(synthetic, real, shape.kind == "number", context))
     if gaps:
         faults.append(f"{gaps:,} missing, in a column that allows no missing values")
     message = (
-        f"{out_of(offences.count, cells.rows, 'value', 'is', 'are')} invalid: {listed(faults)}."
+        f"{out_of(violations.count, cells.rows, 'value', 'is', 'are')} invalid: {listed(faults)}."
     )
-    if natural and not gaps and not cells.strays:
+    if natural and not gaps and not cells.invalid:
         message = (
-            f"{out_of(offences.count, cells.rows, 'value', 'is', 'are')} just outside the real "
+            f"{out_of(violations.count, cells.rows, 'value', 'is', 'are')} just outside the real "
             f"range ({listed(faults)}), as in a fresh real sample."
         )
-        return blaming(offences, cells.rows, message, warn_only=True)
-    real_faults = await Failures(IsOutside(real, test.bounds, test.nullable))
-    unexplained = offences.count - (int(sides.sum()) if natural else 0)
+        return blaming(violations, cells.rows, message, warn_only=True)
+    real_faults = await CountViolations(IsOutside(real, test.bounds, test.nullable))
+    unexplained = violations.count - (int(sides.sum()) if natural else 0)
     alike = natural or not sides.any() or breaks_declared
     usual = alike and about_as_common(real_faults, real_cells.rows, unexplained, cells.rows)
     if real_faults:
         message += f" The real data has {counted(real_faults, 'such cell')} too."
-    return blaming(offences, cells.rows, message, warn_only=usual)
+    return blaming(violations, cells.rows, message, warn_only=usual)
 
 
 async def explain_children(
@@ -107,7 +107,7 @@ async def explain_children(
     lead = out_of(int(sides.sum()), synthetic.rows, "parent", "has", "have")
     message = f"{lead} a number of children outside the real range ({ways})"
     message += ", as in a fresh real sample." if natural else "."
-    return blaming(await Offenders(test), synthetic.rows, message, warn_only=natural)
+    return blaming(await FindViolations(test), synthetic.rows, message, warn_only=natural)
 
 
 def _tail_ranks(n: int) -> list[int]:
@@ -133,16 +133,18 @@ def _like_fresh_data(marks: list[float], synthetic: Range, sides: Array, n: int,
 
 
 async def _describe_strays(synthetic: Field, real: Field, numeric: bool, context: Context) -> str:
-    found, real_found = await gather(Offenders(IsStray(field)) for field in (synthetic, real))
-    strays = list(found.values.to_dict())
-    plain = all(re.fullmatch(Fractional.pattern, str(stray).strip()) for stray in strays[:100])
-    if numeric and plain and synthetic.reading.spelling is None:
+    found, real_found = await gather(
+        FindViolations(IsInvalid(field)) for field in (synthetic, real)
+    )
+    invalid = list(found.values.to_dict())
+    plain = all(re.fullmatch(Fractional.pattern, str(cell).strip()) for cell in invalid[:100])
+    if numeric and plain and synthetic.parse_options.text_format is None:
         kind = "stored as text, not as numbers"
     else:
-        kind = ("not a number" if numeric else "not a date") + likely_cause(strays, numeric)
+        kind = ("not a number" if numeric else "not a date") + likely_cause(invalid, numeric)
     if not context.reveal:  # Text with digits in it may be a real value, garbled.
-        words = [stray for stray in strays[:20] if not re.search(r"\d", str(stray))]
+        words = [cell for cell in invalid[:20] if not re.search(r"\d", str(cell))]
         fine = await shareable(words, real, real_found.values, context.private)
-        strays = [word for word, safe in zip(words, fine, strict=True) if safe]
-    examples = f" ({', '.join(map(quote, strays[:STRAYS_NAMED]))})" if strays else ""
+        invalid = [word for word, safe in zip(words, fine, strict=True) if safe]
+    examples = f" ({', '.join(map(quote, invalid[:STRAYS_NAMED]))})" if invalid else ""
     return f"{found.count:,} {kind}{examples}"

@@ -6,9 +6,9 @@ import polars as pl
 
 from synthcheck.findings.chance import about_as_common
 from synthcheck.findings.diagnosis import Context, Diagnosis, Explainer, blaming, out_of, passing
-from synthcheck.summaries.counts import ValueCounts
-from synthcheck.summaries.offences import Offenders
-from synthcheck.summaries.rows import RowTest
+from synthcheck.summaries.counts.values import ValueCounts
+from synthcheck.summaries.rows.predicates import RowTest
+from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import percent
 
 COMMONEST = 1000
@@ -16,10 +16,10 @@ COMMONEST = 1000
 
 async def blame_rows(test: RowTest, rows: int, message: str, warn_only: bool) -> Diagnosis:
     """Point to the rows that fail a test, and keep the commonest of their values."""
-    offences = await Offenders(test)
-    found = pl.DataFrame({"value": offences.values.values, "count": offences.values.counts})
+    violations = await FindViolations(test)
+    found = pl.DataFrame({"value": violations.values.values, "count": violations.values.counts})
     values, counts = found.top_k(COMMONEST, by=["count", "value"]).get_columns()
-    kept = replace(offences, values=ValueCounts(values, counts.to_numpy()))
+    kept = replace(violations, values=ValueCounts(values, counts.to_numpy()))
     return blaming(kept, rows, message, warn_only)
 
 

@@ -4,15 +4,15 @@ import unicodedata
 from collections import Counter
 from typing import Any
 
+from synthcheck.columns.table import Field
+from synthcheck.columns.tagged import python_values
 from synthcheck.findings.chance import about_as_common
 from synthcheck.findings.diagnosis import Context, Diagnosis, blaming, out_of, passing
 from synthcheck.findings.disclosure import NEAR_EDITS, fold, near, shareable
-from synthcheck.sources.table import Field
-from synthcheck.sources.tagged import python_values
 from synthcheck.summaries.base import both
-from synthcheck.summaries.counts import ValueCounts, known_counts
-from synthcheck.summaries.offences import Offenders
-from synthcheck.summaries.unseen import Unseen, unseen
+from synthcheck.summaries.counts.unseen import Unseen, unseen
+from synthcheck.summaries.counts.values import ValueCounts, known_counts
+from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import counted, listed, quote
 
 VALUES_NAMED = 6
@@ -28,9 +28,9 @@ async def explain_invented(
     if not found.count:
         where = "is a declared one" if declared else "occurs in the real column"
         return passing(f"Every value {where}.")
-    offences, counts = await both(Offenders(found.test), known_counts(real))
+    violations, counts = await both(FindViolations(found.test), known_counts(real))
     valid = await known_counts(allowed)
-    invented = offences.values.to_dict()
+    invented = violations.values.to_dict()
     examined = list(invented)[:VALUES_EXAMINED]
     causes = _causes(examined, valid)
     safe = (
@@ -67,7 +67,7 @@ async def explain_invented(
     if (declared or nullable is False) and (own := await unseen(real, allowed, nullable)).count:
         usual = about_as_common(own.count, own.rows, found.count, found.rows)
         message += f" The real data has {counted(own.count, 'such value')} too."
-    return blaming(offences, found.rows, message, warn_only=usual)
+    return blaming(violations, found.rows, message, warn_only=usual)
 
 
 def _is_open_ended(real: ValueCounts, found: Unseen) -> bool:

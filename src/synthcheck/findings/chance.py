@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from synthcheck.sources.column import Array
-from synthcheck.summaries.tally import Tally
+from synthcheck.columns.column import Array
+from synthcheck.summaries.counts.aligned import AlignedCounts
 
 SMALL_COUNT = 24
 LARGEST_EXACT = 2000
@@ -68,20 +68,20 @@ def _by_count(counts: Array, weight: Array) -> tuple[Array, Array]:
     return np.r_[cells.nonzero()[0], counts[large]], np.r_[cells[cells > 0], weight[large]]
 
 
-def expected_overlap(tally: Tally) -> float:
+def expected_overlap(aligned: AlignedCounts) -> float:
     """Estimate, from the real counts, the overlap with fresh real data of the synthetic size."""
-    n, m = tally.real_rows, tally.synthetic_rows
-    counts, cells = _by_count(tally.real, tally.weight)
+    n, m = aligned.real_rows, aligned.synthetic_rows
+    counts, cells = _by_count(aligned.real, aligned.weight)
     ratio = float(f"{n / m:.2g}")
     small = _small_count_weights(ratio)[np.minimum(counts, SMALL_COUNT)]
     gaps = np.where(counts <= SMALL_COUNT, small, _difference(counts * 1.0, n / m))
     return float(np.clip(1 - (gaps * np.sqrt(1 - counts / n)) @ cells / (2 * n), 0, 1))
 
 
-def shuffled_distance(tally: Tally) -> float:
+def shuffled_distance(aligned: AlignedCounts) -> float:
     """Give the mean total variation distance if the pooled rows were dealt to the sides anew."""
-    n, m = tally.real_rows, tally.synthetic_rows
-    totals, cells = _by_count(tally.real + tally.synthetic, tally.weight)
+    n, m = aligned.real_rows, aligned.synthetic_rows
+    totals, cells = _by_count(aligned.real + aligned.synthetic, aligned.weight)
     share, logs = min(n, m) / (n + m), _log_factorials()
     t = np.clip(totals, 1, LARGEST_EXACT)
     k = (t * share).astype(np.int64) + 1

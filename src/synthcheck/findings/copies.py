@@ -7,8 +7,8 @@ import numpy as np
 
 from synthcheck.findings.chance import surprise
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, blaming, out_of, require_values
-from synthcheck.summaries.matches import IsCopy, Matches, Rate, SameRow
-from synthcheck.summaries.offences import Offenders
+from synthcheck.summaries.rows.matches import IsCopy, Matches, Rate, SameRow
+from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import counted, percent, printable
 
 CLEAR_RATIO = 0.25
@@ -79,7 +79,7 @@ async def diagnose(
     expected = 1 - evidence.fresh * evidence.copies.rows / rows
     if not evidence.copies.hits:
         return Diagnosis("pass", message, expected=expected, failed_rows=0)
-    found = blaming(await Offenders(IsCopy(rule)), rows, message)
+    found = blaming(await FindViolations(IsCopy(rule)), rows, message)
     found = replace(found, expected=expected, values={})
     if not fails:
         return replace(found, status="pass", severity=0.0, test=None)

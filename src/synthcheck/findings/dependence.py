@@ -10,18 +10,17 @@ from statistics import NormalDist
 import numpy as np
 import polars as pl
 
+from synthcheck.columns.column import Array
+from synthcheck.columns.tagged import python_values
 from synthcheck.findings import chance
 from synthcheck.findings.diagnosis import Context, Diagnosis
 from synthcheck.findings.disclosure import COMMON_FROM, common_levels
 from synthcheck.findings.shapes import no_gap
-from synthcheck.sources.column import Array
-from synthcheck.sources.tagged import python_values
-from synthcheck.summaries.axes import Axis, Bins, Levels
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.crosstab import Crosstab, cell_tally
-from synthcheck.summaries.joint import Joint
-from synthcheck.summaries.pairs import Pair, Variable, pair_of
-from synthcheck.summaries.tally import Tally, tally
+from synthcheck.summaries.counts.aligned import AlignedCounts, aligned_counts
+from synthcheck.summaries.pairs.axes import Axis, Bins, Levels
+from synthcheck.summaries.pairs.crosstab import Crosstab, aligned_cells
+from synthcheck.summaries.pairs.pair import Pair, Variable, contingency_tables, pair_of
 from synthcheck.wording import percent, quote
 
 MATERIAL_GAP = 0.03
@@ -34,10 +33,10 @@ async def explain_dependence(
 ) -> Diagnosis:
     """Compare the two sides' tables of a pair, with numbers cut at the real quantiles."""
     pair = await pair_of(first, second, None)
-    if pair.listed is None:
-        return await _explain_vast(pair, expected, context)
-    rows, columns = pair.listed
-    real, synthetic = await gather(map(Joint, rows, columns))
+    if pair.materialised is None:
+        return await _explain_high_cardinality(pair, expected, context)
+    rows, columns = pair.materialised
+    real, synthetic = await contingency_tables(rows, columns)
     if (
         first.continuous
         and second.continuous
@@ -50,12 +49,12 @@ async def explain_dependence(
         )
         return Diagnosis("warn", message, abs(before - after) / 2, expected)
 
-    counts = await pair.tally()
+    counts = await pair.aligned_counts()
     n, m = counts.real_rows, counts.synthetic_rows
     distance, bar = 1 - counts.overlap(), chance.margin(n, m, context.alpha)
     if distance <= bar or distance - (noise := chance.shuffled_distance(counts)) <= bar:
         return no_gap(expected)
-    counts = cell_tally(real, synthetic)
+    counts = aligned_cells(real, synthetic)
     places = np.divmod(counts.values.to_numpy(), real.shape[1])
     excess, raked = _beyond_margins(counts, places, noise, context)
     if excess < MATERIAL_GAP:
@@ -85,17 +84,19 @@ async def explain_dependence(
     return Diagnosis("warn", message, excess, expected)
 
 
-async def _explain_vast(pair: Pair, expected: float | None, context: Context) -> Diagnosis:
+async def _explain_high_cardinality(
+    pair: Pair, expected: float | None, context: Context
+) -> Diagnosis:
     """Judge a pair with too many combinations to list, by its gap less those of its columns."""
-    counts = await pair.tally()
+    counts = await pair.aligned_counts()
     n, m = counts.real_rows, counts.synthetic_rows
     excess = 1 - counts.overlap() - chance.shuffled_distance(counts)
     if excess > MATERIAL_GAP:
         for variable, axes in zip(pair.variables, pair.axes, strict=True):
             own = (
-                cell_tally(*await gather(map(Joint, axes, axes)))
+                aligned_cells(*await contingency_tables(axes, axes))
                 if variable.continuous and axes
-                else await tally(variable.real, variable.synthetic)
+                else await aligned_counts(variable.real, variable.synthetic)
             )
             excess -= max(1 - own.overlap() - chance.shuffled_distance(own), 0)
     if excess < max(MATERIAL_GAP, chance.margin(n, m, context.alpha)):
@@ -139,7 +140,7 @@ def _strength(table: Crosstab) -> float:
 
 
 def _beyond_margins(
-    counts: Tally, places: tuple[Array, Array], noise: float, context: Context
+    counts: AlignedCounts, places: tuple[Array, Array], noise: float, context: Context
 ) -> tuple[float, Array]:
     """Reweight the real table to the synthetic margins, and give the gap that is left."""
     n, m = counts.real_rows, counts.synthetic_rows

@@ -4,12 +4,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from synthcheck.columns import tagged
+from synthcheck.columns.table import Table
 from synthcheck.errors import SynthcheckError
 from synthcheck.results import Status
-from synthcheck.sources import tagged
-from synthcheck.sources.table import Table
-from synthcheck.summaries.offences import SEPARATOR, Offences
-from synthcheck.summaries.rows import RowTest
+from synthcheck.summaries.rows.predicates import RowTest
+from synthcheck.summaries.rows.violations import SEPARATOR, Violations
 from synthcheck.wording import counted, listed
 
 Side = Literal["real", "synthetic", "neither"]
@@ -106,23 +106,30 @@ def passing(message: str) -> Diagnosis:
     return Diagnosis("pass", message, failed_rows=0)
 
 
-def blaming(offences: Offences, rows: int, message: str, warn_only: bool = False) -> Diagnosis:
+def blaming(violations: Violations, rows: int, message: str, warn_only: bool = False) -> Diagnosis:
     """Describe a check at which some of so many rows are at fault, and point to the first."""
-    places = offences.rows.tolist()
+    places = violations.rows.tolist()
     if places:
         first = listed(f"{row + 1:,}" for row in places[:ROWS_NAMED])
         lead = (
             "First at rows"
-            if offences.count > ROWS_NAMED
+            if violations.count > ROWS_NAMED
             else "See rows"
             if places[1:]
             else "See row"
         )
         message += f" {lead} {first}."
-    values = {_split(value): count for value, count in offences.values.to_dict().items()}
+    values = {_split(value): count for value, count in violations.values.to_dict().items()}
     status: Status = "warn" if warn_only else "fail"
     return Diagnosis(
-        status, message, offences.count / rows, None, offences.count, values, places, offences.test
+        status,
+        message,
+        violations.count / rows,
+        None,
+        violations.count,
+        values,
+        places,
+        violations.test,
     )
 
 

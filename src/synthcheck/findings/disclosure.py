@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from synthcheck.sources import tagged
-from synthcheck.sources.column import Array, per_second
-from synthcheck.sources.table import Field, Table
-from synthcheck.summaries.axes import Levels
+from synthcheck.columns import tagged
+from synthcheck.columns.column import Array, per_second
+from synthcheck.columns.table import Field, Table
 from synthcheck.summaries.base import gather, shared
-from synthcheck.summaries.counts import ValueCounts, known_counts
-from synthcheck.summaries.extent import Range
-from synthcheck.summaries.links import Joined
-from synthcheck.summaries.variants import Variants
+from synthcheck.summaries.counts.values import ValueCounts, known_counts
+from synthcheck.summaries.counts.variants import Variants
+from synthcheck.summaries.keys.links import Joined
+from synthcheck.summaries.numeric.extent import Range
+from synthcheck.summaries.pairs.axes import Levels
 
 COMMON_FROM = 5
 """A real value may be shown if at least so many real rows hold it."""

@@ -2,23 +2,23 @@
 
 from dataclasses import replace
 
-from synthcheck.dataset.database import ColumnPair
+from synthcheck.columns.table import Field
+from synthcheck.dataset.database import MatchedColumn
 from synthcheck.findings.chance import about_as_common
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, blaming, out_of, require_values
 from synthcheck.findings.shapes import explain_missing
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import Census
-from synthcheck.summaries.offences import Offenders
-from synthcheck.summaries.rows import IsMissing
+from synthcheck.summaries.counts.nulls import CountNulls
+from synthcheck.summaries.rows.predicates import IsMissing
+from synthcheck.summaries.rows.violations import FindViolations
 
 
-async def measure_gaps(column: ColumnPair) -> Score:
+async def measure_gaps(column: MatchedColumn) -> Score:
     """Compare the missing rates as stored. Only a difference pays for reading the cells."""
     real, synthetic = (
         field.read(missing=column.markers or ()) for field in (column.real, column.synthetic)
     )
-    before, after = await gather(map(Census, (real, synthetic)))
+    before, after = await gather(map(CountNulls, (real, synthetic)))
     require_values(before.rows, after.rows)
     required = column.spec.range_is_nullable is False
 
@@ -32,7 +32,7 @@ async def measure_gaps(column: ColumnPair) -> Score:
 
 
 async def _diagnose(real: Field, synthetic: Field, required: bool, context: Context) -> Diagnosis:
-    before, after = await gather(map(Census, (real, synthetic)))
+    before, after = await gather(map(CountNulls, (real, synthetic)))
     if required and after.missing:
         message = (
             f"{out_of(after.missing, after.rows, 'value', 'is', 'are')} missing, "
@@ -42,7 +42,9 @@ async def _diagnose(real: Field, synthetic: Field, required: bool, context: Cont
             before.missing, before.rows, after.missing, after.rows
         )
         message += " The real data has such gaps too." * usual
-        return blaming(await Offenders(IsMissing(synthetic)), after.rows, message, warn_only=usual)
+        return blaming(
+            await FindViolations(IsMissing(synthetic)), after.rows, message, warn_only=usual
+        )
     found = await explain_missing(before, after, context)
     if after.missing == after.rows and (found.status == "warn" or not before.missing):
         message = (

@@ -1,17 +1,17 @@
 """Which columns hold personal identifiers, and whether real ones reappear."""
 
-from synthcheck.dataset.database import ColumnPair
+from synthcheck.columns.table import Field
+from synthcheck.dataset.database import MatchedColumn
 from synthcheck.dataset.hints import words
 from synthcheck.findings.copies import Evidence, diagnose
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, Undefined, out_of, require_rows
 from synthcheck.findings.sides import read_sides
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import both
-from synthcheck.summaries.census import Census, height, kind_of
-from synthcheck.summaries.extent import Extent
-from synthcheck.summaries.matches import Matches, SameValue
-from synthcheck.summaries.numbering import Numbering
-from synthcheck.summaries.text import Containing
+from synthcheck.summaries.counts.nulls import CountNulls, height, kind_of
+from synthcheck.summaries.counts.numbering import Numbering
+from synthcheck.summaries.counts.text import Containing
+from synthcheck.summaries.numeric.extent import Extent
+from synthcheck.summaries.rows.matches import Matches, SameValue
 
 UNLABELLED = frozenset({"id", "text", "unknown"})
 """The sdtypes without a distribution that do not say that a column is personal."""
@@ -26,19 +26,19 @@ LONG_NUMBER = 1_000_000
 SPARSEST_COUNTER = 100
 
 
-def _is_declared(column: ColumnPair) -> bool:
+def _is_declared(column: MatchedColumn) -> bool:
     spec = column.spec
     return spec.pii or not (spec.statistical or spec.sdtype in UNLABELLED)
 
 
-def _points_to_one_person(column: ColumnPair) -> bool:
+def _points_to_one_person(column: MatchedColumn) -> bool:
     """Recognise `email`, `credit_card_number` and `homePhone`, as an sdtype or else as a name."""
     spec = column.spec
     label = column.name if spec.statistical or spec.sdtype in UNLABELLED else spec.sdtype
     return not ONE_PERSON.isdisjoint([word for word in words(label) if word not in FILLERS][-1:])
 
 
-async def may_identify(column: ColumnPair, is_key: bool, is_reference: bool) -> bool:
+async def may_identify(column: MatchedColumn, is_key: bool, is_reference: bool) -> bool:
     """Tell whether to search a column. Counters and short keys are labels, not people."""
     if column.absent or column.spec.pii is False:
         return False
@@ -60,7 +60,7 @@ async def may_identify(column: ColumnPair, is_key: bool, is_reference: bool) -> 
 
 
 async def _is_counter(real: Field) -> bool:
-    counter, cells = await both(Numbering(real), Census(real))
+    counter, cells = await both(Numbering(real), CountNulls(real))
     return (
         counter is not None
         and counter.cells >= 0.9 * cells.values
@@ -70,11 +70,11 @@ async def _is_counter(real: Field) -> bool:
 
 async def _is_long(real: Field) -> bool:
     """Tell whether most texts are too long to be hit on by luck."""
-    long, cells = await both(Containing(real, LONG_TEXT), Census(real))
+    long, cells = await both(Containing(real, LONG_TEXT), CountNulls(real))
     return long > cells.values / 2
 
 
-async def measure_identifiers(column: ColumnPair) -> Score:
+async def measure_identifiers(column: MatchedColumn) -> Score:
     """Score the share of synthetic rows whose cell is not one of the real column's values."""
     personal, declared = _points_to_one_person(column), _is_declared(column)
     rule = SameValue(await read_sides([column]), addresses=personal)

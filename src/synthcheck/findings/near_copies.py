@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthcheck.dataset.database import ColumnPair
+from synthcheck.columns.column import Array
+from synthcheck.dataset.database import MatchedColumn
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, Undefined, require_values
 from synthcheck.findings.sides import read_sides
-from synthcheck.sources.column import Array
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import height
-from synthcheck.summaries.distinct import DistinctRows
-from synthcheck.summaries.nearest import Nearest, Neighbours, scales_of
+from synthcheck.summaries.counts.nulls import height
+from synthcheck.summaries.neighbours.nearest import Nearest, Neighbours, scales_of
+from synthcheck.summaries.rows.distinct import DistinctRows
 from synthcheck.wording import counted, percent
 
 MOST_PAIRS = 2_500_000_000
@@ -69,7 +69,7 @@ class Nearness:
         return self.excess >= CLEAR_EXCESS and beyond_chance
 
 
-async def measure_near_copies(columns: Sequence[ColumnPair]) -> Score:
+async def measure_near_copies(columns: Sequence[MatchedColumn]) -> Score:
     """Score the share of synthetic rows that are nearer to the holdout than to the real table."""
     sides = await read_sides(columns)
     if len(sides) < 3:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
+from synthcheck.columns.table import Table
 from synthcheck.findings.checks import Outcome
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score
-from synthcheck.sources.table import Table
 from synthcheck.summaries.base import gather
 from synthcheck.wording import counted
 

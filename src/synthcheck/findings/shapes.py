@@ -5,18 +5,24 @@ import math
 import numpy as np
 import polars as pl
 
+from synthcheck.columns.column import Array
+from synthcheck.columns.table import Field
+from synthcheck.columns.tagged import python_values
 from synthcheck.findings import chance
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, require_values
 from synthcheck.findings.disclosure import COMMON_FROM, position
-from synthcheck.sources.column import Array
-from synthcheck.sources.table import Field
-from synthcheck.sources.tagged import python_values
 from synthcheck.summaries.base import both
-from synthcheck.summaries.census import Cells, Storage
-from synthcheck.summaries.counts import ValueCounts
-from synthcheck.summaries.extent import Extent, Range
-from synthcheck.summaries.order import Gap, Ranks, distribution_gap, spaced_values, widest_gap
-from synthcheck.summaries.tally import Tally, side_by_side
+from synthcheck.summaries.counts.aligned import AlignedCounts, side_by_side
+from synthcheck.summaries.counts.nulls import Dtype, NullCounts
+from synthcheck.summaries.counts.values import ValueCounts
+from synthcheck.summaries.numeric.extent import Extent, Range
+from synthcheck.summaries.numeric.order import (
+    KSStatistic,
+    Ranks,
+    ks_from_ranks,
+    ks_statistic,
+    spaced_values,
+)
 from synthcheck.wording import counted, listed, percent, quote
 
 MATERIAL_GAP = 0.02
@@ -40,7 +46,7 @@ def _material(real: Array, synthetic: Array) -> Array:
     return np.asarray((larger - smaller >= MATERIAL_GAP) | halved)
 
 
-async def explain_shares(counts: Tally, context: Context) -> Diagnosis:
+async def explain_shares(counts: AlignedCounts, context: Context) -> Diagnosis:
     """Name the categories that are over-represented, under-represented or lost."""
     n, m = counts.real_rows, counts.synthetic_rows
     expected = chance.expected_overlap(counts)
@@ -81,7 +87,7 @@ async def explain_shares(counts: Tally, context: Context) -> Diagnosis:
     return Diagnosis("warn", " ".join(sentences), severity, expected)
 
 
-async def explain_missing(real: Cells, synthetic: Cells, context: Context) -> Diagnosis:
+async def explain_missing(real: NullCounts, synthetic: NullCounts, context: Context) -> Diagnosis:
     """Compare the shares of missing cells."""
     n, m = real.rows, synthetic.rows
     before, after = real.missing / n, synthetic.missing / m
@@ -98,8 +104,8 @@ async def explain_distribution(
 ) -> Diagnosis:
     """Say which way, and where, a column of numbers or dates is shifted."""
     points = await spaced_values(real)
-    gap, ranks = await both(distribution_gap(real, synthetic), Ranks(real, points, points))
-    extent, shape = await both(Extent(real, finite=True), Storage(real))
+    gap, ranks = await both(ks_statistic(real, synthetic), Ranks(real, points, points))
+    extent, shape = await both(Extent(real, finite=True), Dtype(real))
     shares = ranks[1] / n
     extent = _without_outliers(extent, np.sort(points), np.sort(shares), gap.at)
     return judge_gap(gap, shares, (n, m), shape.values.dtype, extent, "values", context)
@@ -114,7 +120,7 @@ def _without_outliers(extent: Range, points: Array, shares: Array, at: float) ->
 
 
 def judge_gap(
-    gap: Gap,
+    gap: KSStatistic,
     shares: Array,
     sizes: tuple[int, int],
     dtype: pl.DataType,
@@ -160,7 +166,7 @@ def compare_sizes(real: ValueCounts, synthetic: ValueCounts, noun: str) -> Score
     counts = side_by_side(real, synthetic)
     sizes = counts.values.to_numpy()
     through = np.array([counts.real, counts.synthetic]).cumsum(axis=1)
-    gap, rows = widest_gap(sizes, through), (real.rows, synthetic.rows)
+    gap, rows = ks_from_ranks(sizes, through), (real.rows, synthetic.rows)
 
     async def explain(context: Context) -> Diagnosis:
         shares = through[0] / real.rows

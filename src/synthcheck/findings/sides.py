@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-from synthcheck.dataset.database import ColumnPair
-from synthcheck.dataset.settle import settle
-from synthcheck.sources.table import Key
+from synthcheck.columns.table import Fields
+from synthcheck.dataset.database import MatchedColumn
+from synthcheck.dataset.resolve import resolve_types
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import height
+from synthcheck.summaries.counts.nulls import height
 
 
-async def read_sides(columns: Sequence[ColumnPair]) -> tuple[Key, ...]:
+async def read_sides(columns: Sequence[MatchedColumn]) -> tuple[Fields, ...]:
     """Give the columns of the real table, the synthetic one, and the holdout if it has rows."""
     return tuple(zip(*await gather(map(_read, columns)), strict=True))
 
 
-async def _read(column: ColumnPair) -> Key:
+async def _read(column: MatchedColumn) -> Fields:
     if column.holdout is None or not await height(column.holdout.table):
         return await column.read()
     stored = column.real, column.synthetic, column.holdout
-    return (await settle(stored, column.spec, column.markers)).fields
+    return (await resolve_types(stored, column.spec, column.markers)).fields

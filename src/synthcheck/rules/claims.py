@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from synthcheck.columns.tagged import python_values
 from synthcheck.findings.disclosure import COMMON_FROM
 from synthcheck.rules.facets import Facet
-from synthcheck.sources.tagged import python_values
-from synthcheck.summaries.lookups import Answers, ByValue
+from synthcheck.summaries.rows.lookups import Answers, ByValue
 from synthcheck.wording import counted, quote
 
 VALUES_NAMED = 4
@@ -53,7 +53,7 @@ def dependency_example(
 def missing_claim(source: Facet, target: Facet, answers: Answers, reveal: bool) -> str:
     """Say when a column is missing, or when it is present if that is shorter."""
     subject, other = quote(target.column.name), quote(source.column.name)
-    if source.is_gap:
+    if source.is_null_flag:
         state = "missing" if answers.groups[1] else "present"
         return f"{subject} is missing exactly when {other} is {state}"
     present, missing = (np.flatnonzero(answers.groups == gap).tolist() for gap in (0, 1))

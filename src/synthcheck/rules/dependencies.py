@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from synthcheck.dataset.database import TablePair
+from synthcheck.columns.column import Array
+from synthcheck.dataset.database import MatchedTable
 from synthcheck.rules.claims import dependency_claim, dependency_example, missing_claim
 from synthcheck.rules.facets import Facet
-from synthcheck.rules.implication import essential
+from synthcheck.rules.implication import transitive_reduction
 from synthcheck.rules.rule import DEPENDENCY, MISSING, Rule, Standard, as_constraint
-from synthcheck.sources.column import Array
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.glimpse import Glimpse
-from synthcheck.summaries.lookups import NOTHING, Answers, Contradicts, Lookup
-from synthcheck.summaries.row_rules import AnyOf
+from synthcheck.summaries.rows.lookups import NOTHING, Answers, Contradicts, Lookup
+from synthcheck.summaries.rows.rules import AnyOf
+from synthcheck.summaries.rows.sample import RowSample
 
 CATEGORY_SDTYPES = ("categorical", "boolean")
 """The sdtypes whose values SDMetrics' constraints take as categories."""
@@ -54,12 +54,12 @@ class Dependency:
 
 
 async def find_dependencies(
-    table: TablePair, facets: Sequence[Facet], standard: Standard
+    table: MatchedTable, facets: Sequence[Facet], standard: Standard
 ) -> dict[tuple[int, int], Dependency]:
     """Give every dependency that meets the standard, by the places of its facets."""
     if len(facets) < 2:
         return {}
-    pairs = list(_plausible(facets, await Glimpse(tuple(f.real for f in facets)), standard))
+    pairs = list(_plausible(facets, await RowSample(tuple(f.real for f in facets)), standard))
     lookups = await gather(Lookup(facets[i].real, facets[j].real) for i, j in pairs)
     found = {
         (i, j): Dependency(facets[i], facets[j], answers)
@@ -91,7 +91,7 @@ def _plausible(
 
 
 def dependency_rules(
-    table: TablePair, facets: Sequence[Facet], found: dict[tuple[int, int], Dependency]
+    table: MatchedTable, facets: Sequence[Facet], found: dict[tuple[int, int], Dependency]
 ) -> list[Rule]:
     """Give a rule for each dependency that no others imply.
 
@@ -99,13 +99,13 @@ def dependency_rules(
     """
     return [
         _missing_rule(table, found[i, j])
-        if facets[j].is_gap
+        if facets[j].is_null_flag
         else _value_rule(table, found[i, j], found.get((j, i)))
-        for i, j in essential(found, [facet.complete for facet in facets])
+        for i, j in transitive_reduction(found, [facet.complete for facet in facets])
     ]
 
 
-def _value_rule(table: TablePair, forward: Dependency, backward: Dependency | None) -> Rule:
+def _value_rule(table: MatchedTable, forward: Dependency, backward: Dependency | None) -> Rule:
     source, target = forward.source, forward.target
     mutual = backward is not None
     columns = source.column, target.column
@@ -124,16 +124,16 @@ def _value_rule(table: TablePair, forward: Dependency, backward: Dependency | No
     )
 
 
-def _missing_rule(table: TablePair, found: Dependency) -> Rule:
+def _missing_rule(table: MatchedTable, found: Dependency) -> Rule:
     source, target = found.source, found.target
     columns = source.column, target.column
     constraint: dict[str, Any] | None = None
-    if source.is_gap or source.column.spec.sdtype in CATEGORY_SDTYPES:
+    if source.is_null_flag or source.column.spec.sdtype in CATEGORY_SDTYPES:
         constraint = as_constraint(
             "FixedNullCombinations",
             table,
             column_names=[column.name for column in columns],
-            fix_category_values=not source.is_gap,
+            fix_category_values=not source.is_null_flag,
         )
     claim = partial(missing_claim, source, target, found.answers)
     trials = table.real_rows * found.tested_share

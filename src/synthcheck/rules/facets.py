@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthcheck.dataset.database import ColumnPair
-from synthcheck.sources.column import Array
+from synthcheck.columns.column import Array
+from synthcheck.dataset.database import MatchedColumn
 from synthcheck.summaries.base import both
-from synthcheck.summaries.census import Census
-from synthcheck.summaries.counts import FewCounts, ValueCounts
-from synthcheck.summaries.lookups import ByGap, ByValue, Grouping
+from synthcheck.summaries.counts.nulls import CountNulls
+from synthcheck.summaries.counts.values import FewCounts, ValueCounts
+from synthcheck.summaries.rows.lookups import ByMissing, ByValue, Grouping
 
 MOST_VALUES = 20_000
 
@@ -24,7 +24,7 @@ class Facet:
         leads: Whether it may be taken to determine others.
     """
 
-    column: ColumnPair
+    column: MatchedColumn
     real: Grouping
     synthetic: Grouping
     counts: Array
@@ -32,15 +32,15 @@ class Facet:
     leads: bool = True
 
     @property
-    def is_gap(self) -> bool:
+    def is_null_flag(self) -> bool:
         """Whether it only tells if the column is missing."""
-        return isinstance(self.real, ByGap)
+        return isinstance(self.real, ByMissing)
 
 
-async def value_facet(column: ColumnPair) -> Facet | None:
+async def value_facet(column: MatchedColumn) -> Facet | None:
     """Group a column by value, if it varies and its values are few."""
     real, synthetic = await column.read()
-    counts, cells = await both(FewCounts(real, MOST_VALUES), Census(real))
+    counts, cells = await both(FewCounts(real, MOST_VALUES), CountNulls(real))
     if counts is None or len((counts := counts.present()).counts) < 2:
         return None
     counts = counts.in_order()
@@ -58,11 +58,11 @@ def _fills_its_scale(counts: ValueCounts) -> bool:
     return bool(np.median(steps) <= 1.5 * steps.min())
 
 
-async def gap_facet(column: ColumnPair) -> Facet | None:
+async def gap_facet(column: MatchedColumn) -> Facet | None:
     """Group a column by whether it is missing, if it sometimes is."""
     real, synthetic = await column.read()
-    cells = await Census(real)
+    cells = await CountNulls(real)
     if not 0 < cells.missing < cells.rows:
         return None
     counts = np.array([cells.rows - cells.missing, cells.missing])
-    return Facet(column, ByGap(real), ByGap(synthetic), counts)
+    return Facet(column, ByMissing(real), ByMissing(synthetic), counts)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 
-def essential(
+def transitive_reduction(
     pairs: Collection[tuple[int, int]], complete: Sequence[bool]
 ) -> list[tuple[int, int]]:
     """Keep the pairs of a transitive relation that no two others imply, in order.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from synthcheck.dataset.database import ColumnPair, Database, TablePair
+from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
 from synthcheck.rules.dependencies import Dependency, dependency_rules, find_dependencies
 from synthcheck.rules.facets import gap_facet, value_facet
 from synthcheck.rules.orders import learn_orders
@@ -17,7 +17,7 @@ def standard_of(database: Database) -> Standard:
     return Standard(max(1, sum(len(table.columns) ** 2 for table in database.tables.values())))
 
 
-async def learn(database: Database, table: TablePair) -> list[Rule]:
+async def learn(database: Database, table: MatchedTable) -> list[Rule]:
     """Give the rules that the real rows never break and no others imply, the surest first."""
     standard = standard_of(database)
     described = [column for column in table.columns.values() if column.spec.sdtype != "unknown"]
@@ -37,7 +37,10 @@ async def learn(database: Database, table: TablePair) -> list[Rule]:
 
 
 async def _dependencies(
-    table: TablePair, valued: list[ColumnPair], nullable: list[ColumnPair], standard: Standard
+    table: MatchedTable,
+    valued: list[MatchedColumn],
+    nullable: list[MatchedColumn],
+    standard: Standard,
 ) -> tuple[list[Rule], list[Dependency]]:
     offered = await gather([*map(value_facet, valued), *map(gap_facet, nullable)])
     facets = [facet for facet in offered if facet is not None]
@@ -45,7 +48,9 @@ async def _dependencies(
     return dependency_rules(table, facets, found), list(found.values())
 
 
-async def _numeric(table: TablePair, columns: list[ColumnPair], standard: Standard) -> list[Rule]:
+async def _numeric(
+    table: MatchedTable, columns: list[MatchedColumn], standard: Standard
+) -> list[Rule]:
     quantities = [each for each in await gather(map(quantity, columns)) if each is not None]
     numbers, dates = ([q for q in quantities if q.kind == kind] for kind in ("number", "datetime"))
     learned = await gather(
@@ -58,14 +63,18 @@ async def _numeric(table: TablePair, columns: list[ColumnPair], standard: Standa
 
 
 def _fixers(
-    columns: list[ColumnPair], dependencies: Iterable[Dependency]
-) -> dict[ColumnPair, set[ColumnPair]]:
+    columns: list[MatchedColumn], dependencies: Iterable[Dependency]
+) -> dict[MatchedColumn, set[MatchedColumn]]:
     """Give the categories that fix each column's value.
 
     Columns that one category fixes can only hold what real rows hold, so they need no other rule.
     """
     fixers = {column: {column} if column.spec.discrete else set() for column in columns}
     for each in dependencies:
-        if each.source.column.spec.discrete and each.source.complete and not each.target.is_gap:
+        if (
+            each.source.column.spec.discrete
+            and each.source.complete
+            and not each.target.is_null_flag
+        ):
             fixers[each.target.column].add(each.source.column)
     return fixers

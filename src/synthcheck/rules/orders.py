@@ -4,31 +4,31 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from synthcheck.dataset.database import TablePair
-from synthcheck.rules.implication import essential
+from synthcheck.columns.column import Array, per_second
+from synthcheck.columns.table import Field
+from synthcheck.dataset.database import MatchedTable
+from synthcheck.rules.implication import transitive_reduction
 from synthcheck.rules.quantities import Quantity
 from synthcheck.rules.rule import ORDER, Rule, Standard, as_constraint
-from synthcheck.sources.column import Array, per_second
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import Census, Storage
-from synthcheck.summaries.extent import Extent
-from synthcheck.summaries.glimpse import Glimpse, Roughly
-from synthcheck.summaries.order import order_statistics
-from synthcheck.summaries.row_rules import AnyOf, IsUnordered, Unbroken
+from synthcheck.summaries.counts.nulls import CountNulls, Dtype
+from synthcheck.summaries.numeric.extent import Extent
+from synthcheck.summaries.numeric.order import order_statistics
+from synthcheck.summaries.rows.rules import AnyOf, IsUnordered, Unbroken
+from synthcheck.summaries.rows.sample import Roughly, RowSample
 from synthcheck.wording import quote
 
 SLICES = 100
 
 
 async def learn_orders(
-    table: TablePair, columns: Sequence[Quantity], standard: Standard
+    table: MatchedTable, columns: Sequence[Quantity], standard: Standard
 ) -> list[Rule]:
     """Find the orders among columns of one kind."""
     if len(columns) < 2:
         return []
     fields = [column.real for column in columns]
-    pairs, censuses = await both(_plausible(fields), gather(map(Census, fields)))
+    pairs, null_counts = await both(_plausible(fields), gather(map(CountNulls, fields)))
     involved = sorted({place for pair in pairs for place in pair})
     marks = dict(zip(involved, await gather(_marks(fields[i]) for i in involved), strict=True))
     shuffled = {(i, j): _chance_above(marks[i], marks[j]) for i, j in pairs}
@@ -41,18 +41,20 @@ async def learn_orders(
     }
     return [
         _rule(table, columns[i], columns[j], (j, i) in evidence, evidence[i, j])
-        for i, j in essential(evidence, [cells.values == cells.rows for cells in censuses])
+        for i, j in transitive_reduction(
+            evidence, [cells.values == cells.rows for cells in null_counts]
+        )
     ]
 
 
 async def _per_microsecond(field: Field) -> float:
-    return per_second((await Storage(field)).values.dtype) / 1e6
+    return per_second((await Dtype(field)).values.dtype) / 1e6
 
 
 async def _plausible(fields: list[Field]) -> list[tuple[int, int]]:
     """Give the pairs whose ranges overlap and that a glimpse does not refute."""
     lines, (extents, units) = await both(
-        Glimpse(tuple(map(Roughly, fields))),
+        RowSample(tuple(map(Roughly, fields))),
         both(gather(map(Extent, fields)), gather(map(_per_microsecond, fields))),
     )
     lows, highs = np.array([(each.low, each.high) for each in extents], float).T / units
@@ -66,7 +68,7 @@ async def _plausible(fields: list[Field]) -> list[tuple[int, int]]:
 
 async def _marks(field: Field) -> Array:
     """Give the values that cut a column into equal slices, its ends included."""
-    last = (await Census(field)).values - 1
+    last = (await CountNulls(field)).values - 1
     ranks = [last * step // SLICES for step in range(SLICES + 1)]
     return np.array(await order_statistics(field, ranks), float) / await _per_microsecond(field)
 
@@ -76,7 +78,7 @@ def _chance_above(low: Array, high: Array) -> float:
     return float(high[1:].searchsorted(low[:-1]).sum()) / SLICES**2
 
 
-def _rule(table: TablePair, low: Quantity, high: Quantity, equal: bool, evidence: float) -> Rule:
+def _rule(table: MatchedTable, low: Quantity, high: Quantity, equal: bool, evidence: float) -> Rule:
     columns = low.column, high.column
     first, second = (column.name for column in columns)
     test = IsUnordered(low.synthetic, high.synthetic)

@@ -2,28 +2,28 @@
 
 from dataclasses import dataclass
 
-from synthcheck.dataset.database import ColumnPair
-from synthcheck.sources.column import Kind
-from synthcheck.sources.table import Field
+from synthcheck.columns.column import Kind
+from synthcheck.columns.table import Field
+from synthcheck.dataset.database import MatchedColumn
 from synthcheck.summaries.base import shared
-from synthcheck.summaries.census import kind_of
+from synthcheck.summaries.counts.nulls import kind_of
 
 
 @dataclass(frozen=True)
 class Quantity:
     """A column on both sides. `kind` is that of its real values. Booleans are read as 0 or 1."""
 
-    column: ColumnPair
+    column: MatchedColumn
     kind: Kind
     real: Field
     synthetic: Field
 
 
 @shared
-async def quantity(column: ColumnPair) -> Quantity | None:
+async def quantity(column: MatchedColumn) -> Quantity | None:
     """Read a column whose real values are numbers, dates or booleans, such as a few counts."""
     real, synthetic = await column.read()
-    tagged = real.reading.tagged
+    tagged = real.parse_options.tagged
     kind = await kind_of(real.read(tagged=False))
     if kind not in ("number", "datetime", "boolean"):
         return None

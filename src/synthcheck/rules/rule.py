@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from synthcheck.dataset.database import ColumnPair, TablePair
+from synthcheck.dataset.database import MatchedColumn, MatchedTable
 from synthcheck.findings.breaches import blame_rows
 from synthcheck.findings.diagnosis import (
     FALSE_ALARM_RATE,
@@ -19,9 +19,9 @@ from synthcheck.findings.diagnosis import (
     require_rows,
 )
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import Census
-from synthcheck.summaries.offences import Failures
-from synthcheck.summaries.rows import RowTest
+from synthcheck.summaries.counts.nulls import CountNulls
+from synthcheck.summaries.rows.predicates import RowTest
+from synthcheck.summaries.rows.violations import CountViolations
 from synthcheck.wording import percent
 
 ORDER, DEPENDENCY, MISSING, WHOLE = "OrderRule", "DependencyRule", "MissingRule", "WholeNumberRule"
@@ -69,7 +69,7 @@ class Rule:
     """
 
     metric: str
-    columns: tuple[ColumnPair, ...]
+    columns: tuple[MatchedColumn, ...]
     claim: Callable[[bool], str]
     test: RowTest
     trials: float
@@ -78,7 +78,7 @@ class Rule:
     example: Callable[[dict[Any, int], bool], str] | None = None
 
 
-def as_constraint(class_name: str, table: TablePair, **parameters: Any) -> dict[str, Any]:
+def as_constraint(class_name: str, table: MatchedTable, **parameters: Any) -> dict[str, Any]:
     """Write a constraint in SDMetrics' form."""
     return {"class_name": class_name, "parameters": {"table_name": table.name, **parameters}}
 
@@ -86,13 +86,13 @@ def as_constraint(class_name: str, table: TablePair, **parameters: Any) -> dict[
 async def measure_rule(rule: Rule, standard: Standard) -> Score:
     """Give the share of synthetic rows that obey a rule."""
     sides = await gather(column.read() for column in rule.columns)
-    broken, censuses = await both(
-        Failures(rule.test), gather(gather(map(Census, pair)) for pair in sides)
+    broken, null_counts = await both(
+        CountViolations(rule.test), gather(gather(map(CountNulls, pair)) for pair in sides)
     )
-    rows = censuses[0][1].rows
+    rows = null_counts[0][1].rows
     require_rows(rows)
-    for real, synthetic in censuses:
-        if not broken and not synthetic.values and (synthetic.strays or not real.missing):
+    for real, synthetic in null_counts:
+        if not broken and not synthetic.values and (synthetic.invalid or not real.missing):
             raise Undefined("synthetic", "The synthetic data has no usable values here.")
     return Score(1 - broken / rows, explain=partial(_explain, rule, standard, broken, rows))
 

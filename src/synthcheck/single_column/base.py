@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from typing import Any, ClassVar
 
 from synthcheck.base import BaseMetric
-from synthcheck.dataset.settle import as_continuous, as_discrete, flat_kinds
+from synthcheck.columns.table import Fields
+from synthcheck.dataset.resolve import as_continuous, as_discrete, flat_kinds
 from synthcheck.findings.diagnosis import Score
 from synthcheck.sources.opening import open_column
-from synthcheck.sources.table import Key
 
 
 class SingleColumnMetric(BaseMetric):
@@ -25,7 +25,7 @@ class SingleColumnMetric(BaseMetric):
         return await cls.measure(*await cls.read(stored), *args, **options)
 
     @classmethod
-    async def read(cls, stored: Key) -> Key:
+    async def read(cls, stored: Fields) -> Fields:
         """Bring the two stored columns to the form that `measure` takes."""
         return (await (as_continuous(stored) if cls.continuous else as_discrete(stored))).fields
 
@@ -34,6 +34,6 @@ class AsStored(SingleColumnMetric):
     """A metric that looks at how cells are written, so that it reads them in its own way."""
 
     @classmethod
-    async def read(cls, stored: Key) -> Key:
+    async def read(cls, stored: Fields) -> Fields:
         await flat_kinds(stored)
         return stored

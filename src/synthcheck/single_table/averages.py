@@ -7,7 +7,8 @@ from typing import Any, ClassVar, TypeVar
 
 from synthcheck.base import BaseMetric
 from synthcheck.column_pairs.base import ColumnPairsMetric
-from synthcheck.dataset.database import ColumnPair, TablePair
+from synthcheck.columns.table import Table
+from synthcheck.dataset.database import MatchedColumn, MatchedTable
 from synthcheck.errors import IncomputableMetricError
 from synthcheck.findings.checks import attempt
 from synthcheck.findings.diagnosis import Score
@@ -15,7 +16,6 @@ from synthcheck.findings.parts import Part, breakdown_of, mean_of
 from synthcheck.metadata.model import CONTINUOUS, DISCRETE
 from synthcheck.single_column.base import SingleColumnMetric
 from synthcheck.single_table.base import SingleTableMetric, open_one_table
-from synthcheck.sources.table import Table
 from synthcheck.summaries.base import gather
 from synthcheck.wording import listed, quote
 
@@ -44,10 +44,12 @@ class Average(BaseMetric):
         return type(part.__name__, (cls,), attributes | {"__module__": module, "__doc__": doc})
 
     @classmethod
-    async def parts(cls, table: TablePair, options: dict[str, Any], prefix: str = "") -> list[Part]:
+    async def parts(
+        cls, table: MatchedTable, options: dict[str, Any], prefix: str = ""
+    ) -> list[Part]:
         """Measure each column or pair of a table. Its name in a sentence starts with `prefix`."""
 
-        async def part(group: tuple[ColumnPair, ...]) -> Part:
+        async def part(group: tuple[MatchedColumn, ...]) -> Part:
             names = [column.name for column in group]
             key = tuple(sorted(names, key=str)) if names[1:] else names[0]
             name = listed(quote(f"{prefix}{name}") for name in names)
@@ -56,7 +58,7 @@ class Average(BaseMetric):
         return await gather(map(part, cls._groups(table)))
 
     @classmethod
-    def breakdown(cls, table: TablePair, parts: list[Part]) -> dict[Any, Any]:
+    def breakdown(cls, table: MatchedTable, parts: list[Part]) -> dict[Any, Any]:
         """List the parts. For a column metric, the columns that do not suit it have NaN."""
         names = () if issubclass(cls.part, ColumnPairsMetric) else table.columns
         return {name: {"score": math.nan} for name in names} | breakdown_of(parts)
@@ -73,12 +75,12 @@ class Average(BaseMetric):
         return mean_of(parts, breakdown, cls.area, private)
 
     @classmethod
-    def _groups(cls, table: TablePair) -> Iterator[tuple[ColumnPair, ...]]:
+    def _groups(cls, table: MatchedTable) -> Iterator[tuple[MatchedColumn, ...]]:
         columns = [c for c in table.modelled() if c.spec.sdtype in cls.sdtypes]
         return itertools.combinations(columns, 2 if issubclass(cls.part, ColumnPairsMetric) else 1)
 
     @classmethod
-    async def _measure(cls, columns: tuple[ColumnPair, ...], options: dict[str, Any]) -> Score:
+    async def _measure(cls, columns: tuple[MatchedColumn, ...], options: dict[str, Any]) -> Score:
         if len(columns) == 1:
             return await cls.part.measure(*await columns[0].read(), **options)
         return await cls.part.measure(*await gather(c.variable() for c in columns), **options)

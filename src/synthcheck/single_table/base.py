@@ -3,13 +3,13 @@
 from typing import Any
 
 from synthcheck.base import BaseMetric
+from synthcheck.columns.table import Table
 from synthcheck.dataset.binding import bind
-from synthcheck.dataset.database import Database, TablePair
+from synthcheck.dataset.database import Database, MatchedTable
 from synthcheck.dataset.infer import by_dtype
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import Metadata, parse_metadata
 from synthcheck.sources.opening import is_database, open_database
-from synthcheck.sources.table import Table
 from synthcheck.summaries.base import gather
 from synthcheck.wording import listed, quote
 
@@ -33,7 +33,7 @@ async def _described(real: dict[str, Table], metadata: Any) -> Metadata:
 
 async def open_one_table(
     real_data: Any, synthetic_data: Any, metadata: Any = None, table_name: str | None = None
-) -> TablePair:
+) -> MatchedTable:
     """Match up one table, which `table_name` picks if there are several."""
     if table_name is not None and not isinstance(table_name, str):
         raise InputTypeError("table_name must be text.")

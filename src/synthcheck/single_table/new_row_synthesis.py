@@ -5,7 +5,7 @@ from numbers import Real
 from typing import Any
 
 from synthcheck.arguments import check_count
-from synthcheck.dataset.database import TablePair
+from synthcheck.dataset.database import MatchedTable
 from synthcheck.errors import InputError
 from synthcheck.findings.copies import measure_copies
 from synthcheck.findings.diagnosis import Score
@@ -13,10 +13,10 @@ from synthcheck.findings.sides import read_sides
 from synthcheck.single_table.base import SingleTableMetric, open_one_table
 from synthcheck.single_table.privacy.arguments import require_same_columns
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import kind_of
-from synthcheck.summaries.distinct import require_room
-from synthcheck.summaries.matches import REAL, SameRow
-from synthcheck.summaries.tolerance import SimilarRow
+from synthcheck.summaries.counts.nulls import kind_of
+from synthcheck.summaries.rows.distinct import require_room
+from synthcheck.summaries.rows.matches import REAL, SameRow
+from synthcheck.summaries.rows.tolerance import SimilarRow
 from synthcheck.wording import quote
 
 
@@ -49,7 +49,7 @@ class NewRowSynthesis(SingleTableMetric):
 
     @staticmethod
     async def measure(
-        table: TablePair,
+        table: MatchedTable,
         numerical_match_tolerance: Any = 0.01,
         synthetic_sample_size: int | None = None,
     ) -> Score:

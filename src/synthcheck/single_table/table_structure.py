@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from synthcheck.dataset.database import ColumnPair, TablePair
-from synthcheck.dataset.settle import for_parsing
-from synthcheck.dataset.spelling import AmbiguousSpellingError, best_spelling
+from synthcheck.columns.dates import DATE_FORMATS
+from synthcheck.columns.table import Field
+from synthcheck.dataset.database import MatchedColumn, MatchedTable
+from synthcheck.dataset.resolve import for_parsing
+from synthcheck.dataset.text_formats import AmbiguousFormatError, best_format
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, passing
 from synthcheck.single_table.base import SingleTableMetric, open_one_table
-from synthcheck.sources.dates import DATE_SPELLINGS
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import Census, kind_of, rough_kind_of
+from synthcheck.summaries.counts.nulls import CountNulls, kind_of, rough_kind_of
 from synthcheck.wording import listed, quote
 
 KINDS = {
@@ -39,7 +39,7 @@ class TableStructure(SingleTableMetric):
         return await cls.measure(await open_one_table(real_data, synthetic_data, *args, **options))
 
     @staticmethod
-    async def measure(table: TablePair) -> Score:
+    async def measure(table: MatchedTable) -> Score:
         lacking = [column.name for column in table.columns.values() if column.absent]
         present = [column for column in table.columns.values() if not column.absent]
         changes = list(filter(None, await gather(map(_type_change, present))))
@@ -67,7 +67,7 @@ def _columns(names: list[Any]) -> str:
     return f"the column{'s' * (len(names) > 1)} {listed(map(quote, names), 10)}"
 
 
-async def _type_change(column: ColumnPair) -> str | None:
+async def _type_change(column: MatchedColumn) -> str | None:
     stored = column.real, column.synthetic
     untyped = any(field.table.untyped for field in stored)
     if untyped and not column.spec.continuous:
@@ -86,22 +86,22 @@ async def _type_change(column: ColumnPair) -> str | None:
     )
 
 
-async def _has_other_format(column: ColumnPair) -> bool:
+async def _has_other_format(column: MatchedColumn) -> bool:
     """Recognise text that only breaks the declared format, which has a check of its own."""
     if column.spec.datetime_format is None:
         return False
     if column.synthetic.table.untyped:
         return True
     try:
-        best = await best_spelling(for_parsing(column.synthetic, column.markers), DATE_SPELLINGS)
-    except AmbiguousSpellingError:
+        best = await best_format(for_parsing(column.synthetic, column.markers), DATE_FORMATS)
+    except AmbiguousFormatError:
         return True
     return best is not None and best.fits
 
 
 async def _logical_type(field: Field) -> str | None:
     """Give the type of most cells, or None if a column is empty or of mixed categories."""
-    cells = await Census(field)
+    cells = await CountNulls(field)
     if cells.missing == cells.rows:
         return None
     if cells.values:

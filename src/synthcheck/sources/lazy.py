@@ -7,10 +7,10 @@ from typing import Any
 
 import polars as pl
 
+from synthcheck.columns.containers import is_instance
+from synthcheck.columns.table import StoredTable
 from synthcheck.metadata import Name
-from synthcheck.sources.containers import is_instance
 from synthcheck.sources.files import Scan, unreadable
-from synthcheck.sources.table import StoredTable
 
 
 @contextmanager

@@ -9,14 +9,14 @@ from typing import Any
 
 import polars as pl
 
+from synthcheck.columns.containers import is_instance, to_column
+from synthcheck.columns.table import Field, Fields, MemoryTable, Table
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import Name
 from synthcheck.metadata.model import DEFAULT_TABLE
-from synthcheck.sources.containers import is_instance, to_column
 from synthcheck.sources.files import FileOptions, Scan, scan_file, table_name
 from synthcheck.sources.lazy import ScanTable, SparkTable, reading_from
 from synthcheck.sources.parts import stack
-from synthcheck.sources.table import Field, Key, MemoryTable, Table
 from synthcheck.wording import quote
 
 PART_FILE = re.compile(
@@ -73,7 +73,7 @@ def open_table(given: Any, label: str, options: FileOptions = NO_OPTIONS) -> Tab
     )
 
 
-def open_columns(given: Any, label: str) -> Key:
+def open_columns(given: Any, label: str) -> Fields:
     """Open a column, or a table as all its columns."""
     if isinstance(given, str | os.PathLike) or hasattr(type(given), "columns"):
         return open_table(given, label).fields()
@@ -91,7 +91,7 @@ def open_column(given: Any, label: str) -> Field:
     return fields[0]
 
 
-def open_side_by_side(columns: Sequence[Any], label: str) -> Key:
+def open_side_by_side(columns: Sequence[Any], label: str) -> Fields:
     """Open columns of equal length as one table."""
     fields = [open_column(column, label) for column in columns]
     tables = [field.table for field in fields if isinstance(field.table, MemoryTable)]

@@ -9,7 +9,7 @@ from enum import IntEnum
 from functools import partial, wraps
 from typing import Any, ClassVar, Generic, ParamSpec, Self, TypeVar
 
-from synthcheck.sources.table import Batch, Key
+from synthcheck.columns.table import Batch, Fields
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -26,7 +26,7 @@ class Request(Generic[T]):
         return answers[0]
 
 
-class Turn(IntEnum):
+class Priority(IntEnum):
     """Which of the waiting requests get the next pass. It changes no answer."""
 
     EARLY = 0
@@ -39,10 +39,10 @@ class Turn(IntEnum):
 class Summary(Request[T]):
     """A request for a fact about rows. Subclasses are frozen dataclasses that hold their fields."""
 
-    turn: ClassVar[Turn] = Turn.USUAL
+    priority: ClassVar[Priority] = Priority.USUAL
 
     @property
-    def keys(self) -> tuple[Key, ...]:
+    def keys(self) -> tuple[Fields, ...]:
         """Keys whose equal values must meet in one batch, from whichever table they come."""
         return ()
 

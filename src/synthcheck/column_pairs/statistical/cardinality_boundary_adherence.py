@@ -7,9 +7,9 @@ from synthcheck.dataset.database import StoredLink
 from synthcheck.findings.bounds import explain_children
 from synthcheck.findings.diagnosis import Score, require_values
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.extent import Range
-from synthcheck.summaries.links import Children
-from synthcheck.summaries.rows import HasChildrenOutside
+from synthcheck.summaries.keys.links import Children
+from synthcheck.summaries.numeric.extent import Range
+from synthcheck.summaries.rows.predicates import HasChildrenOutside
 
 
 class CardinalityBoundaryAdherence(LinkMetric):

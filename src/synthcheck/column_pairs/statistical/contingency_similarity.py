@@ -8,7 +8,7 @@ from synthcheck.column_pairs.base import ColumnPairsMetric, open_pair
 from synthcheck.findings.chance import expected_overlap
 from synthcheck.findings.dependence import explain_dependence
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, Undefined, require_values
-from synthcheck.summaries.pairs import Pair, Variable, pair_of
+from synthcheck.summaries.pairs.pair import Pair, Variable, pair_of
 
 
 class ContingencySimilarity(ColumnPairsMetric):
@@ -63,7 +63,7 @@ class ContingencySimilarity(ColumnPairsMetric):
 
 async def compare_pair(pair: Pair, breakdown: dict[str, Any]) -> Score:
     """Score the overlap of a pair's two tables."""
-    counts = await pair.tally()
+    counts = await pair.aligned_counts()
     require_values(counts.real_rows, counts.synthetic_rows, breakdown=breakdown)
 
     async def explain(context: Context) -> Diagnosis:

@@ -5,15 +5,15 @@ from functools import partial
 
 from synthcheck.arguments import check_threshold
 from synthcheck.column_pairs.base import ColumnPairsMetric
+from synthcheck.columns.table import Field
 from synthcheck.errors import ConstantInputError, InputError, SynthcheckError
 from synthcheck.findings.dependence import explain_dependence
 from synthcheck.findings.diagnosis import Score, Undefined
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.derived import ranked
-from synthcheck.summaries.extent import Extent
-from synthcheck.summaries.moments import CoMoments, JointSpread
-from synthcheck.summaries.pairs import Variable
+from synthcheck.summaries.numeric.derived import ranked
+from synthcheck.summaries.numeric.extent import Extent
+from synthcheck.summaries.numeric.moments import CoMoments, JointSpread
+from synthcheck.summaries.pairs.pair import Variable
 from synthcheck.wording import quote
 
 

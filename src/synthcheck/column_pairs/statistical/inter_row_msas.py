@@ -4,15 +4,15 @@ import warnings
 
 from synthcheck.arguments import check_count
 from synthcheck.column_pairs.base import SequenceMetric
+from synthcheck.columns.table import Field, Fields
 from synthcheck.errors import InputError
 from synthcheck.findings.diagnosis import Score
 from synthcheck.single_column import KSComplement
 from synthcheck.sources.lazy import SparkTable
-from synthcheck.sources.table import Field, Key
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.derived import Steps
-from synthcheck.summaries.extent import Extent
-from synthcheck.summaries.keys import GroupSizes
+from synthcheck.summaries.keys.uniqueness import GroupSizes
+from synthcheck.summaries.numeric.derived import Steps
+from synthcheck.summaries.numeric.extent import Extent
 
 
 class InterRowMSAS(SequenceMetric):
@@ -28,8 +28,8 @@ class InterRowMSAS(SequenceMetric):
 
     @staticmethod
     async def measure(
-        real: tuple[Key, Field],
-        synthetic: tuple[Key, Field],
+        real: tuple[Fields, Field],
+        synthetic: tuple[Fields, Field],
         n_rows_diff: int = 1,
         apply_log: bool = False,
     ) -> Score:

@@ -3,12 +3,11 @@
 import numpy as np
 
 from synthcheck.column_pairs.base import ColumnPairsMetric
+from synthcheck.columns.column import Array
 from synthcheck.findings.diagnosis import Score, require_values
-from synthcheck.sources.column import Array
-from synthcheck.summaries.axes import closed_axes
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.joint import Joint
-from synthcheck.summaries.pairs import Variable, pair_of
+from synthcheck.summaries.pairs.axes import closed_axes
+from synthcheck.summaries.pairs.pair import Variable, contingency_tables, pair_of
 
 BINS = 10
 
@@ -33,7 +32,7 @@ class ContinuousKLDivergence(ColumnPairsMetric):
         rows, columns = await gather(
             closed_axes(v.real, v.synthetic, BINS) for v in (first, second)
         )
-        tables = await gather(map(Joint, rows, columns))
+        tables = await contingency_tables(rows, columns)
         require_values(*(int(table.counts.sum()) for table in tables))  # type: ignore[arg-type]
         inner = (table.dense().reshape(table.shape)[1 : BINS + 1, 1 : BINS + 1] for table in tables)
         real, synthetic = (counts.ravel() + 1e-5 for counts in inner)
@@ -55,7 +54,7 @@ class DiscreteKLDivergence(ColumnPairsMetric):
 
     @staticmethod
     async def measure(first: Variable, second: Variable) -> Score:
-        counts = await (await pair_of(first, second)).tally()
+        counts = await (await pair_of(first, second)).aligned_counts()
         require_values(counts.real_rows, counts.synthetic_rows)
         return _score(*counts.smoothed_shares(), counts.weight)
 

@@ -4,8 +4,8 @@ from synthcheck.column_pairs.base import LinkMetric
 from synthcheck.dataset.database import StoredLink
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, require_rows
 from synthcheck.findings.faults import explain_faults
-from synthcheck.summaries.links import Referencing
-from synthcheck.summaries.rows import IsOrphan
+from synthcheck.summaries.keys.links import Referencing
+from synthcheck.summaries.rows.predicates import IsOrphan
 
 
 class ReferentialIntegrity(LinkMetric):

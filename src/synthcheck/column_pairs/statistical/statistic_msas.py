@@ -1,11 +1,11 @@
 """StatisticMSAS."""
 
 from synthcheck.column_pairs.base import SequenceMetric
+from synthcheck.columns.table import Field, Fields
 from synthcheck.errors import InputError
 from synthcheck.findings.diagnosis import Score
 from synthcheck.single_column import KSComplement
-from synthcheck.sources.table import Field, Key
-from synthcheck.summaries.derived import PerSequence
+from synthcheck.summaries.numeric.derived import PerSequence
 
 STATISTICS = ("mean", "median", "std", "min", "max")
 
@@ -23,7 +23,7 @@ class StatisticMSAS(SequenceMetric):
 
     @staticmethod
     async def measure(
-        real: tuple[Key, Field], synthetic: tuple[Key, Field], statistic: str = "mean"
+        real: tuple[Fields, Field], synthetic: tuple[Fields, Field], statistic: str = "mean"
     ) -> Score:
         if statistic not in STATISTICS:
             raise InputError(f"statistic must be one of {', '.join(STATISTICS)}.")

@@ -5,7 +5,7 @@ from synthcheck.findings.diagnosis import Score
 from synthcheck.findings.shapes import compare_sizes
 from synthcheck.multi_table.base import RelationshipAverage
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.links import Children
+from synthcheck.summaries.keys.links import Children
 
 
 class CardinalityShapeSimilarity(RelationshipAverage):

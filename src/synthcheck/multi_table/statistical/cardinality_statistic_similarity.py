@@ -13,8 +13,8 @@ from synthcheck.single_column.statistical.statistic_similarity import (
     similarity,
 )
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.counts import ValueCounts
-from synthcheck.summaries.links import Children
+from synthcheck.summaries.counts.values import ValueCounts
+from synthcheck.summaries.keys.links import Children
 
 
 class CardinalityStatisticSimilarity(RelationshipAverage):

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from synthcheck.dataset.database import ColumnPair, Database
+from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.findings.checks import Outcome, attempt
 from synthcheck.findings.diagnosis import Score, Undefined
 from synthcheck.findings.parts import mean
@@ -38,10 +38,10 @@ class Task:
 
     metric: str
     table: str
-    columns: Sequence[ColumnPair]
+    columns: Sequence[MatchedColumn]
     measure: Callable[[], Awaitable[Score]]
     labels: dict[str, Any] = field(default_factory=dict)
-    needs: Sequence[ColumnPair] = ()
+    needs: Sequence[MatchedColumn] = ()
     counted: bool = True
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import polars as pl
 
-from synthcheck.dataset.database import ColumnPair, Database, TablePair
+from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
 from synthcheck.findings.copies import measure_copies
 from synthcheck.findings.diagnosis import Score, Undefined
 from synthcheck.findings.identifiers import may_identify, measure_identifiers
@@ -13,18 +13,18 @@ from synthcheck.findings.sides import read_sides
 from synthcheck.metadata import Name
 from synthcheck.reports.properties.base import Property, Settings, Task
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import Storage
-from synthcheck.summaries.matches import REAL, SameRecord
+from synthcheck.summaries.counts.nulls import Dtype
+from synthcheck.summaries.rows.matches import REAL, SameRecord
 
 EXACT_COPIES, NEAR_COPIES, IDENTIFIERS = "ExactCopies", "NearCopies", "IdentifierReuse"
 
 
-def _own_keys(table: TablePair) -> set[Name]:
+def _own_keys(table: MatchedTable) -> set[Name]:
     """Give the columns that label rows. The parts of a composite key, such as a date, are data."""
     return table.spec.unique_columns | {table.spec.sequence_key}
 
 
-def _content(table: TablePair, database: Database) -> list[ColumnPair]:
+def _content(table: MatchedTable, database: Database) -> list[MatchedColumn]:
     """Give the columns that make a record. A copy with a new key and a fake name is still one."""
     keys = _own_keys(table) | database.metadata.references(table.name)
     columns = [c for c in table.statistical() if c.name not in keys and not c.spec.pii]
@@ -39,16 +39,16 @@ def _content(table: TablePair, database: Database) -> list[ColumnPair]:
     return [column for column in columns if not column.absent]
 
 
-async def _exact_copies(table: TablePair, database: Database) -> Score:
+async def _exact_copies(table: MatchedTable, database: Database) -> Score:
     columns = _content(table, database)
     sides = await read_sides(columns)
     numeric = [place for place, column in enumerate(columns) if column.spec.sdtype == "numerical"]
-    shapes = zip(numeric, await gather(Storage(sides[REAL][p]) for p in numeric), strict=True)
+    shapes = zip(numeric, await gather(Dtype(sides[REAL][p]) for p in numeric), strict=True)
     floats = tuple(place for place, shape in shapes if shape.values.dtype == pl.Float64)
     return await measure_copies(SameRecord(sides, floats), table.name)
 
 
-async def _near_copies(table: TablePair, database: Database) -> Score:
+async def _near_copies(table: MatchedTable, database: Database) -> Score:
     if table.holdout is None:
         raise Undefined(
             "real",

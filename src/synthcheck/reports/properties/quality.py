@@ -3,7 +3,7 @@
 import itertools
 from functools import partial
 
-from synthcheck.dataset.database import ColumnPair, Database, TablePair
+from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
 from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
 from synthcheck.multi_table import CardinalityShapeSimilarity
@@ -12,9 +12,9 @@ from synthcheck.reports.properties.trends import trend_tasks
 from synthcheck.reports.properties.validity import column_task
 from synthcheck.single_column import KSComplement, MissingValueSimilarity, TVComplement
 from synthcheck.summaries.base import gather, shared
-from synthcheck.summaries.census import Census
-from synthcheck.summaries.links import Joined
-from synthcheck.summaries.pairs import Variable
+from synthcheck.summaries.counts.nulls import CountNulls
+from synthcheck.summaries.keys.links import Joined
+from synthcheck.summaries.pairs.pair import Variable
 
 TREND_HEADINGS = (
     *("Column 1", "Column 2", "Metric", "Score"),
@@ -26,18 +26,20 @@ async def _plan_shapes(database: Database, settings: Settings) -> list[Task]:
     columns = [column for table in database.tables.values() for column in table.statistical()]
     tasks = [column_task(KSComplement if c.spec.continuous else TVComplement, c) for c in columns]
     if settings.thorough:
-        gappy = itertools.compress(columns, await gather(map(_has_missing, columns)))
-        tasks += [column_task(MissingValueSimilarity, column, counted=False) for column in gappy]
+        with_nulls = itertools.compress(columns, await gather(map(_has_missing, columns)))
+        tasks += [
+            column_task(MissingValueSimilarity, column, counted=False) for column in with_nulls
+        ]
     return tasks
 
 
-async def _has_missing(column: ColumnPair) -> bool:
-    censuses = await gather(map(Census, await column.read()))
-    return not column.absent and any(cells.missing for cells in censuses)
+async def _has_missing(column: MatchedColumn) -> bool:
+    null_counts = await gather(map(CountNulls, await column.read()))
+    return not column.absent and any(cells.missing for cells in null_counts)
 
 
 async def _plan_pairs(database: Database, settings: Settings) -> list[Task]:
-    async def plan(table: TablePair) -> list[Task]:
+    async def plan(table: MatchedTable) -> list[Task]:
         columns = table.statistical()
         variables = await gather(column.variable() for column in columns if columns[1:])
         pairs = itertools.combinations(range(len(columns)), 2)

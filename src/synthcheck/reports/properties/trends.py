@@ -9,24 +9,24 @@ from functools import partial
 
 from synthcheck.column_pairs import ContingencySimilarity, CorrelationSimilarity
 from synthcheck.column_pairs.statistical.contingency_similarity import compare_pair
-from synthcheck.dataset.database import ColumnPair
+from synthcheck.dataset.database import MatchedColumn
 from synthcheck.findings.diagnosis import Score, Undefined
 from synthcheck.reports.properties.base import MEETS, Settings, Task
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.joint import Joint
-from synthcheck.summaries.moments import CoMoments
-from synthcheck.summaries.pairs import Axes, Pair, Variable, axes_of
+from synthcheck.summaries.numeric.moments import CoMoments
+from synthcheck.summaries.pairs.contingency import ContingencyTable
+from synthcheck.summaries.pairs.pair import Axes, Pair, Variable, axes_of
 
 BINS = 10
 
 
 async def trend_tasks(
-    columns: Sequence[ColumnPair],
+    columns: Sequence[MatchedColumn],
     variables: Sequence[Variable],
     pairs: Iterable[tuple[int, int]],
     settings: Settings,
     labels: dict[str, str],
-    needs: Sequence[ColumnPair] = (),
+    needs: Sequence[MatchedColumn] = (),
 ) -> list[Task]:
     """Plan some pairs of columns, by their places. A task belongs to its second column's table."""
 
@@ -56,7 +56,7 @@ async def trend_tasks(
 
 
 async def _correlation_trend(
-    first: Variable, second: Variable, settings: Settings, tables: Sequence[Joint]
+    first: Variable, second: Variable, settings: Settings, tables: Sequence[ContingencyTable]
 ) -> Score:
     if not settings.thorough:  # A pair that is too weak to count needs no synthetic side.
         real = (await CoMoments(first.real, second.real)).correlation
@@ -78,7 +78,9 @@ def _correlations(breakdown: dict[str, float], settings: Settings) -> dict[str, 
     return {"Real Correlation": real, "Synthetic Correlation": synthetic, MEETS: meets}
 
 
-async def _contingency_trend(pair: Pair, settings: Settings, tables: Sequence[Joint]) -> Score:
+async def _contingency_trend(
+    pair: Pair, settings: Settings, tables: Sequence[ContingencyTable]
+) -> Score:
     if settings.thorough:
         await gather([*tables, *pair.tables()])
     threshold = settings.real_association_threshold

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from synthcheck.column_pairs import CardinalityBoundaryAdherence, ReferentialIntegrity
-from synthcheck.dataset.database import ColumnPair, Database, TablePair
+from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
 from synthcheck.findings.diagnosis import Score
 from synthcheck.findings.gaps import measure_gaps
 from synthcheck.metadata import Name
@@ -25,7 +25,7 @@ from synthcheck.single_table import TableStructure
 
 
 def column_task(
-    metric: type[SingleColumnMetric], column: ColumnPair, *options: Any, counted: bool = True
+    metric: type[SingleColumnMetric], column: MatchedColumn, *options: Any, counted: bool = True
 ) -> Task:
     """Plan a metric on a column in its settled type."""
 
@@ -37,7 +37,7 @@ def column_task(
 
 def _task(
     metric: type[SingleColumnMetric],
-    columns: list[ColumnPair],
+    columns: list[MatchedColumn],
     measure: Callable[[], Awaitable[Score]],
     counted: bool = True,
 ) -> Task:
@@ -45,13 +45,13 @@ def _task(
     return Task(metric.__name__, columns[0].table, columns, measure, labels, counted=counted)
 
 
-def _key_task(table: TablePair, key: tuple[Name, ...]) -> Task:
+def _key_task(table: MatchedTable, key: tuple[Name, ...]) -> Task:
     columns = [table.columns[name] for name in key]
     sides = tuple(c.real for c in columns), tuple(c.synthetic for c in columns)
     return _task(KeyUniqueness, columns, partial(KeyUniqueness.measure, *sides, columns[0].markers))
 
 
-def _column_tasks(table: TablePair, column: ColumnPair) -> Iterator[Task]:
+def _column_tasks(table: MatchedTable, column: MatchedColumn) -> Iterator[Task]:
     spec = column.spec
 
     def format_task(metric: type[SingleColumnMetric], format_: str) -> Task:
@@ -71,7 +71,7 @@ def _column_tasks(table: TablePair, column: ColumnPair) -> Iterator[Task]:
         yield format_task(RegexFormatAdherence, spec.regex_format)
 
 
-def _gap_tasks(table: TablePair, database: Database) -> Iterator[Task]:
+def _gap_tasks(table: MatchedTable, database: Database) -> Iterator[Task]:
     """Plan a look at the missing cells of the columns that are neither keys nor distributions."""
     keys = database.metadata.references(table.name).union(*table.spec.keys)
     for name, column in table.columns.items():

@@ -3,15 +3,15 @@
 from functools import partial
 from typing import Any
 
+from synthcheck.columns.table import Field
 from synthcheck.dataset.bounds import declared_bound
 from synthcheck.findings.bounds import explain_bounds
 from synthcheck.findings.diagnosis import Score, Undefined, require_rows
 from synthcheck.single_column.base import SingleColumnMetric
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import Census
-from synthcheck.summaries.extent import Extent, Outside, Range
-from synthcheck.summaries.rows import IsOutside
+from synthcheck.summaries.counts.nulls import CountNulls
+from synthcheck.summaries.numeric.extent import Extent, Outside, Range
+from synthcheck.summaries.rows.predicates import IsOutside
 
 
 class BoundaryAdherence(SingleColumnMetric):
@@ -39,7 +39,7 @@ class BoundaryAdherence(SingleColumnMetric):
     ) -> Score:
         sides = real, synthetic
         (real_cells, cells), (seen, extent) = await both(
-            gather(map(Census, sides)), gather(map(Extent, sides))
+            gather(map(CountNulls, sides)), gather(map(Extent, sides))
         )
         require_rows(cells.rows)
         low = (

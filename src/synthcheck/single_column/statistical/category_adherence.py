@@ -3,14 +3,14 @@
 from functools import partial
 from typing import Any
 
-from synthcheck.dataset.settle import as_discrete, comparable
+from synthcheck.columns.table import Field
+from synthcheck.dataset.resolve import as_discrete, comparable
 from synthcheck.findings.categories import explain_invented
 from synthcheck.findings.diagnosis import Score, require_rows
 from synthcheck.single_column.base import SingleColumnMetric
 from synthcheck.sources.opening import open_column
-from synthcheck.sources.table import Field
-from synthcheck.summaries.census import Census
-from synthcheck.summaries.unseen import unseen
+from synthcheck.summaries.counts.nulls import CountNulls
+from synthcheck.summaries.counts.unseen import unseen
 
 
 class CategoryAdherence(SingleColumnMetric):
@@ -36,9 +36,9 @@ class CategoryAdherence(SingleColumnMetric):
         if range_values is not None:
             declared = open_column(range_values, "range_values")
             (allowed,) = (await as_discrete((declared,))).fields
-            allowed = allowed.read(tidy=True) if real.reading.tidy else allowed
+            allowed = allowed.read(tidy=True) if real.parse_options.tidy else allowed
             real, synthetic, allowed = await comparable((real, synthetic, allowed))
-            if nullable is None and (await Census(real)).missing:
+            if nullable is None and (await CountNulls(real)).missing:
                 nullable = True
         found = await unseen(synthetic, allowed, nullable)
         require_rows(found.rows)

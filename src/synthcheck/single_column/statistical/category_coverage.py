@@ -1,10 +1,10 @@
 """CategoryCoverage."""
 
+from synthcheck.columns.table import Field
 from synthcheck.errors import IncomputableMetricError
 from synthcheck.findings.diagnosis import Score, require_values
 from synthcheck.single_column.base import SingleColumnMetric
-from synthcheck.sources.table import Field
-from synthcheck.summaries.tally import tally
+from synthcheck.summaries.counts.aligned import aligned_counts
 
 
 class CategoryCoverage(SingleColumnMetric):
@@ -18,7 +18,7 @@ class CategoryCoverage(SingleColumnMetric):
 
     @staticmethod
     async def measure(real: Field, synthetic: Field) -> Score:
-        counts = (await tally(real, synthetic)).present()
+        counts = (await aligned_counts(real, synthetic)).present()
         require_values(counts.real_rows, 1, IncomputableMetricError)
         categories = int(counts.weight @ (counts.real > 0))
         covered = int(counts.weight @ ((counts.real > 0) & (counts.synthetic > 0)))

@@ -1,9 +1,9 @@
 """CSTest."""
 
+from synthcheck.columns.table import Field
 from synthcheck.findings.diagnosis import Score, require_values
 from synthcheck.single_column.base import SingleColumnMetric
-from synthcheck.sources.table import Field
-from synthcheck.summaries.tally import tally
+from synthcheck.summaries.counts.aligned import aligned_counts
 
 
 class CSTest(SingleColumnMetric):
@@ -21,7 +21,7 @@ class CSTest(SingleColumnMetric):
     async def measure(real: Field, synthetic: Field) -> Score:
         from scipy.special import chdtrc
 
-        counts = await tally(real, synthetic)
+        counts = await aligned_counts(real, synthetic)
         require_values(counts.real_rows, counts.synthetic_rows)
         expected, observed = counts.smoothed_shares()
         freedom = counts.weight.sum() - 1

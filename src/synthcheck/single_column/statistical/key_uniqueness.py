@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from synthcheck.dataset.settle import as_key
+from synthcheck.columns.table import Fields
+from synthcheck.dataset.resolve import as_key
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, require_rows
 from synthcheck.findings.faults import explain_faults
 from synthcheck.single_column.base import SingleColumnMetric
 from synthcheck.sources.opening import open_columns
-from synthcheck.sources.table import Key
-from synthcheck.summaries.keys import Uniqueness
-from synthcheck.summaries.rows import IsBadKey
+from synthcheck.summaries.keys.uniqueness import Uniqueness
+from synthcheck.summaries.rows.predicates import IsBadKey
 
 
 class KeyUniqueness(SingleColumnMetric):
@@ -31,7 +31,9 @@ class KeyUniqueness(SingleColumnMetric):
         )
 
     @staticmethod
-    async def measure(real: Key, synthetic: Key, markers: tuple[str, ...] | None = None) -> Score:
+    async def measure(
+        real: Fields, synthetic: Fields, markers: tuple[str, ...] | None = None
+    ) -> Score:
         key = await as_key(synthetic, markers)
         faults = await Uniqueness(key)
         require_rows(faults.rows)

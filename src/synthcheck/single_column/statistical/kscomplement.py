@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from synthcheck.columns.table import Field
 from synthcheck.findings.diagnosis import Score, require_values
 from synthcheck.findings.shapes import explain_distribution
 from synthcheck.single_column.base import SingleColumnMetric
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import Census
-from synthcheck.summaries.order import distribution_gap
+from synthcheck.summaries.counts.nulls import CountNulls
+from synthcheck.summaries.numeric.order import ks_statistic
 
 
 class KSComplement(SingleColumnMetric):
@@ -25,7 +25,7 @@ class KSComplement(SingleColumnMetric):
 
     @staticmethod
     async def measure(real: Field, synthetic: Field) -> Score:
-        n, m = (cells.values for cells in await gather(map(Census, (real, synthetic))))
+        n, m = (cells.values for cells in await gather(map(CountNulls, (real, synthetic))))
         require_values(n, m)
-        gap = await distribution_gap(real, synthetic)
+        gap = await ks_statistic(real, synthetic)
         return Score(1 - gap.size, explain=partial(explain_distribution, real, synthetic, n, m))

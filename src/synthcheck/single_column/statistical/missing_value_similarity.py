@@ -3,13 +3,13 @@
 import math
 from functools import partial
 
-from synthcheck.dataset.settle import as_discrete
+from synthcheck.columns.table import Field, Fields
+from synthcheck.dataset.resolve import as_discrete
 from synthcheck.findings.diagnosis import Score, require_values
 from synthcheck.findings.shapes import explain_missing
 from synthcheck.single_column.base import SingleColumnMetric
-from synthcheck.sources.table import Field, Key
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import Census
+from synthcheck.summaries.counts.nulls import CountNulls
 
 
 class MissingValueSimilarity(SingleColumnMetric):
@@ -21,7 +21,7 @@ class MissingValueSimilarity(SingleColumnMetric):
 
     @staticmethod
     async def measure(real: Field, synthetic: Field) -> Score:
-        before, after = await gather(map(Census, (real, synthetic)))
+        before, after = await gather(map(CountNulls, (real, synthetic)))
         shares = {
             side: cells.missing / cells.rows if cells.rows else math.nan
             for side, cells in (("real", before), ("synthetic", after))
@@ -31,6 +31,6 @@ class MissingValueSimilarity(SingleColumnMetric):
         return Score(value, shares, partial(explain_missing, before, after))
 
     @classmethod
-    async def read(cls, stored: Key) -> Key:
+    async def read(cls, stored: Fields) -> Fields:
         untyped = any(field.table.untyped for field in stored)
         return (await as_discrete(stored)).fields if untyped else stored

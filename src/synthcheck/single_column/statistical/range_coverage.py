@@ -1,10 +1,10 @@
 """RangeCoverage."""
 
+from synthcheck.columns.table import Field
 from synthcheck.findings.diagnosis import Score, Undefined, require_values
 from synthcheck.single_column.base import SingleColumnMetric
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.extent import Extent
+from synthcheck.summaries.numeric.extent import Extent
 
 
 class RangeCoverage(SingleColumnMetric):

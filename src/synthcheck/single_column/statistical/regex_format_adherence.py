@@ -2,16 +2,16 @@
 
 import warnings
 
-from synthcheck.dataset.settle import Markers
+from synthcheck.columns.patterns import Pattern
+from synthcheck.columns.table import Field
+from synthcheck.dataset.resolve import Markers
 from synthcheck.findings.diagnosis import Score, require_rows
 from synthcheck.findings.faults import explain_faults
 from synthcheck.single_column.base import AsStored
-from synthcheck.sources.patterns import Pattern
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import both
-from synthcheck.summaries.census import Census
-from synthcheck.summaries.offences import Failures
-from synthcheck.summaries.text import Captures, Mismatches
+from synthcheck.summaries.counts.nulls import CountNulls
+from synthcheck.summaries.counts.text import Captures, Mismatches
+from synthcheck.summaries.rows.violations import CountViolations
 from synthcheck.wording import counted, quote
 
 
@@ -41,12 +41,12 @@ class RegexFormatAdherence(AsStored):
         )
         allowed = await Captures(real, pattern) if pattern.has_named_groups else frozenset()
         test, real_test = Mismatches(synthetic, pattern, allowed), Mismatches(real, pattern)
-        if not quiet and (real_failed := await Failures(real_test)):
+        if not quiet and (real_failed := await CountViolations(real_test)):
             warnings.warn(
                 f"The real data has {counted(real_failed, 'value')} of another pattern.",
                 stacklevel=2,
             )
-        failed, cells = await both(Failures(test), Census(synthetic))
+        failed, cells = await both(CountViolations(test), CountNulls(synthetic))
         require_rows(cells.rows)
         fault = f"not match the pattern {quote(regex_format)}"
         explain = explain_faults(

@@ -1,12 +1,12 @@
 """SequenceLengthSimilarity."""
 
-from synthcheck.dataset.settle import as_key
+from synthcheck.columns.table import Field
+from synthcheck.dataset.resolve import as_key
 from synthcheck.findings.diagnosis import Score
 from synthcheck.findings.shapes import compare_sizes
 from synthcheck.single_column.base import AsStored
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.keys import GroupSizes
+from synthcheck.summaries.keys.uniqueness import GroupSizes
 
 
 class SequenceLengthSimilarity(AsStored):

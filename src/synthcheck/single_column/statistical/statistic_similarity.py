@@ -3,15 +3,15 @@
 import math
 import warnings
 
+from synthcheck.columns.table import Field
 from synthcheck.errors import InputError
 from synthcheck.findings.diagnosis import Score, Side, Undefined, require_values
 from synthcheck.single_column.base import SingleColumnMetric
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import Census, Storage
-from synthcheck.summaries.extent import Extent
-from synthcheck.summaries.moments import Moments
-from synthcheck.summaries.order import median
+from synthcheck.summaries.counts.nulls import CountNulls, Dtype
+from synthcheck.summaries.numeric.extent import Extent
+from synthcheck.summaries.numeric.moments import Moments
+from synthcheck.summaries.numeric.order import median
 from synthcheck.warnings import ConstantInputWarning
 
 STATISTICS = ("mean", "median", "std")
@@ -32,7 +32,7 @@ class StatisticSimilarity(SingleColumnMetric):
     @staticmethod
     async def measure(real: Field, synthetic: Field, statistic: str = "mean") -> Score:
         check_statistic(statistic)
-        extent, cells = await both(Extent(real, finite=True), Census(synthetic))
+        extent, cells = await both(Extent(real, finite=True), CountNulls(synthetic))
         check_varies(extent.width)
         filled = {real: not extent.empty, synthetic: bool(cells.values)}
 
@@ -44,7 +44,7 @@ class StatisticSimilarity(SingleColumnMetric):
             spread = await Moments(field)
             return spread.mean if statistic == "mean" else spread.deviation
 
-        unit = 1000 if getattr((await Storage(real)).values.dtype, "time_unit", "") == "us" else 1
+        unit = 1000 if getattr((await Dtype(real)).values.dtype, "time_unit", "") == "us" else 1
         before, after = await gather(map(of, (real, synthetic)))
         breakdown = {"real": before * unit, "synthetic": after * unit}
         require_values(filled[real], filled[synthetic], breakdown=breakdown)

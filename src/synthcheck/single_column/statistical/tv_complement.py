@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from synthcheck.columns.table import Field
 from synthcheck.errors import IncomputableMetricError
 from synthcheck.findings.diagnosis import Score, require_values
 from synthcheck.findings.shapes import explain_shares
 from synthcheck.single_column.base import SingleColumnMetric
-from synthcheck.sources.table import Field
-from synthcheck.summaries.tally import tally
+from synthcheck.summaries.counts.aligned import aligned_counts
 
 
 class TVComplement(SingleColumnMetric):
@@ -21,6 +21,6 @@ class TVComplement(SingleColumnMetric):
 
     @staticmethod
     async def measure(real: Field, synthetic: Field) -> Score:
-        counts = (await tally(real, synthetic)).present()
+        counts = (await aligned_counts(real, synthetic)).present()
         require_values(counts.real_rows, counts.synthetic_rows, IncomputableMetricError)
         return Score(counts.overlap(), explain=partial(explain_shares, counts))

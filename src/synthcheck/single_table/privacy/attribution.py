@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from synthcheck.sources.column import Array, Column
-from synthcheck.summaries.distances import closest_pairs
-from synthcheck.summaries.distinct import Rows
-from synthcheck.summaries.equality import first_equal_rows
+from synthcheck.columns.column import Array, Column
+from synthcheck.summaries.neighbours.distances import closest_pairs
+from synthcheck.summaries.rows.distinct import Rows
+from synthcheck.summaries.rows.equality import first_equal_rows
 
 METHODS = ("cap", "zero_cap", "generalized_cap")
 

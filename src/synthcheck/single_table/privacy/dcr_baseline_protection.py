@@ -10,8 +10,8 @@ from synthcheck.single_table.base import SingleTableMetric, open_one_table
 from synthcheck.single_table.privacy.arguments import check_subsampling, distance_columns
 from synthcheck.single_table.privacy.random_rows import random_rows
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.distinct import all_rows
-from synthcheck.summaries.nearest import Nearest, scales_of
+from synthcheck.summaries.neighbours.nearest import Nearest, scales_of
+from synthcheck.summaries.rows.distinct import all_rows
 
 
 class DCRBaselineProtection(SingleTableMetric):

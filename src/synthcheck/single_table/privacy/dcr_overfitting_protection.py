@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from synthcheck.dataset.binding import bind
-from synthcheck.dataset.database import TablePair
+from synthcheck.dataset.database import MatchedTable
 from synthcheck.errors import InputError
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, require_values
 from synthcheck.findings.near_copies import measure_near_copies
@@ -18,9 +18,9 @@ from synthcheck.single_table.base import SingleTableMetric, open_one_table
 from synthcheck.single_table.privacy.arguments import check_subsampling, distance_columns
 from synthcheck.sources.opening import open_database
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import height
-from synthcheck.summaries.distinct import all_rows
-from synthcheck.summaries.nearest import Nearest, scales_of
+from synthcheck.summaries.counts.nulls import height
+from synthcheck.summaries.neighbours.nearest import Nearest, scales_of
+from synthcheck.summaries.rows.distinct import all_rows
 
 
 class DCROverfittingProtection(SingleTableMetric):
@@ -89,7 +89,7 @@ class DCROverfittingProtection(SingleTableMetric):
         return super().explain(*args, reveal=reveal, **options)
 
 
-async def _with_validation(table: TablePair, validation: Any) -> TablePair:
+async def _with_validation(table: MatchedTable, validation: Any) -> MatchedTable:
     name, holdout = table.name, open_database(validation, "validation")
     sides = {name: table.real}, {name: table.synthetic}
     return (await bind(*sides, Metadata({name: table.spec}), holdout=holdout)).tables[name]

@@ -7,8 +7,10 @@ import numpy as np
 import polars as pl
 
 from synthcheck.arguments import check_count
-from synthcheck.dataset.database import ColumnPair, TablePair
-from synthcheck.dataset.settle import as_continuous, as_discrete
+from synthcheck.columns.column import Column
+from synthcheck.columns.table import Fields
+from synthcheck.dataset.database import MatchedColumn, MatchedTable
+from synthcheck.dataset.resolve import as_continuous, as_discrete
 from synthcheck.errors import InputError
 from synthcheck.findings.diagnosis import Context, Diagnosis, Score, Undefined, require_values
 from synthcheck.single_table.base import SingleTableMetric, open_one_table
@@ -17,12 +19,10 @@ from synthcheck.single_table.privacy.arguments import (
     require_same_columns,
 )
 from synthcheck.single_table.privacy.attribution import METHODS, hit_rate
-from synthcheck.sources.column import Column
-from synthcheck.sources.table import Key
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.distinct import Rows, all_rows, distinct
-from synthcheck.summaries.extent import Range
-from synthcheck.summaries.nearest import scales_of
+from synthcheck.summaries.neighbours.nearest import scales_of
+from synthcheck.summaries.numeric.extent import Range
+from synthcheck.summaries.rows.distinct import Rows, all_rows, distinct
 from synthcheck.wording import listed, percent, quote, suggestion
 
 
@@ -124,7 +124,7 @@ class DisclosureProtectionEstimate(SingleTableMetric):
         )
 
 
-def _named(table: TablePair, option: str, names: Any, least: int = 1) -> list[ColumnPair]:
+def _named(table: MatchedTable, option: str, names: Any, least: int = 1) -> list[MatchedColumn]:
     names = [] if names is None else [names] if isinstance(names, str) else list(names)
     if len(names) < least:
         raise InputError(f"{option} must list at least one column.")
@@ -138,9 +138,9 @@ def _named(table: TablePair, option: str, names: Any, least: int = 1) -> list[Co
 
 
 async def _discrete_rows(
-    columns: list[ColumnPair], binned: list[ColumnPair], bins: int
+    columns: list[MatchedColumn], binned: list[MatchedColumn], bins: int
 ) -> list[Rows]:
-    async def read(column: ColumnPair) -> Key:
+    async def read(column: MatchedColumn) -> Fields:
         stored = column.real, column.synthetic
         return (await (as_continuous(stored) if column in binned else as_discrete(stored))).fields
 

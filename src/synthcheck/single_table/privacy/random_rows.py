@@ -3,23 +3,23 @@
 import numpy as np
 import polars as pl
 
-from synthcheck.sources.column import Column
-from synthcheck.sources.table import Field, Key
+from synthcheck.columns.column import Column
+from synthcheck.columns.table import Field, Fields
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.census import Census, Storage
-from synthcheck.summaries.counts import Counts
-from synthcheck.summaries.distances import Scale
-from synthcheck.summaries.distinct import Rows, distinct
+from synthcheck.summaries.counts.nulls import CountNulls, Dtype
+from synthcheck.summaries.counts.values import Counts
+from synthcheck.summaries.neighbours.distances import Scale
+from synthcheck.summaries.rows.distinct import Rows, distinct
 
 
-async def random_rows(real: Key, scales: tuple[Scale, ...], rows: int) -> Rows:
+async def random_rows(real: Fields, scales: tuple[Scale, ...], rows: int) -> Rows:
     """Draw each column uniformly and on its own, missing as often as the real one. It is seeded."""
     columns = zip(real, scales, np.random.default_rng(0).spawn(len(real)), strict=True)
     return distinct(await gather(_draw(*column, rows) for column in columns))
 
 
 async def _draw(real: Field, scale: Scale, random: np.random.Generator, rows: int) -> Column:
-    cells, storage = await both(Census(real), Storage(real))
+    cells, storage = await both(CountNulls(real), Dtype(real))
     dtype = storage.values.dtype
     if not cells.values or (scale is not None and scale.empty):
         return Column(storage.values.clear(rows))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from synthcheck.sources.numbers import NUMBER_SPELLINGS
+from synthcheck.columns.numbers import NUMBER_FORMATS
 from synthcheck.wording import counted
 
 TOTAL = re.compile(
@@ -79,13 +79,13 @@ def _last_row(rows: pl.LazyFrame, height: int) -> dict[int, str]:
 
 
 def _adds_up(above: pl.LazyFrame, position: int, total: str) -> bool:
-    for spelling in NUMBER_SPELLINGS:
-        stated = spelling.parse(pl.Series([total])).item()
+    for text_format in NUMBER_FORMATS:
+        stated = text_format.parse(pl.Series([total])).item()
         if stated is None:
             continue
         cells = pl.nth(position).cast(pl.String).str.strip_chars()
         values = cells.map_batches(
-            lambda text, parse=spelling.parse: parse(text).cast(pl.Float64),  # type: ignore[misc]
+            lambda text, parse=text_format.parse: parse(text).cast(pl.Float64),  # type: ignore[misc]
             pl.Float64,
             is_elementwise=True,
         )

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from synthcheck.columns.parsing import USUAL_MARKERS
 from synthcheck.errors import InputError
-from synthcheck.sources.reading import USUAL_MARKERS
 from synthcheck.wording import counted
 
 HEAD_ROWS = 200

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from synthcheck.dataset.database import ColumnPair, Database, TablePair
+from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
 from synthcheck.engine import run
 from synthcheck.errors import InputError
 from synthcheck.findings.breaches import explain_constraint
@@ -20,9 +20,9 @@ from synthcheck.rules.rule import Rule
 from synthcheck.single_table.base import open_tables
 from synthcheck.sources.opening import is_database
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.offences import FailingRows, Failures
-from synthcheck.summaries.row_rules import AnyOf
-from synthcheck.summaries.rows import IsStray, RowTest
+from synthcheck.summaries.rows.predicates import IsInvalid, RowTest
+from synthcheck.summaries.rows.rules import AnyOf
+from synthcheck.summaries.rows.violations import CountViolations, ViolatingRows
 from synthcheck.wording import listed, quote
 
 T = TypeVar("T")
@@ -63,15 +63,15 @@ class BaseConstraint:
         """Give the sdtypes that one of the columns may be described with, if not all."""
         return None
 
-    def claim(self, columns: list[ColumnPair]) -> str:
+    def claim(self, columns: list[MatchedColumn]) -> str:
         """Say what a valid row is like."""
         raise NotImplementedError
 
-    async def tests(self, columns: list[ColumnPair]) -> Sequence[RowTest]:
+    async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         """Give the test of the synthetic rows, and unless it `learns` that of the real ones."""
         raise NotImplementedError
 
-    def covers(self, rule: Rule, columns: list[ColumnPair]) -> bool:
+    def covers(self, rule: Rule, columns: list[MatchedColumn]) -> bool:
         """Tell whether it forbids what a learned rule about some of its columns does."""
         return False
 
@@ -101,7 +101,7 @@ class BaseConstraint:
         """Give a pandas series for each table, which is true at the rows that obey."""
         import pandas as pd
 
-        database, table, broken = run(self._test(data, metadata, FailingRows))
+        database, table, broken = run(self._test(data, metadata, ViolatingRows))
         if broken is None:
             raise InputError(f"The rows of {table.synthetic.label} have no order. Use get_score.")
         valid = {n: np.ones(t.synthetic_rows, bool) for n, t in database.tables.items()}
@@ -110,13 +110,13 @@ class BaseConstraint:
 
     def get_score(self, data: Any, metadata: Any = None) -> float:
         """Give the share of the table's rows that obey; NaN if it has none."""
-        _, table, broken = run(self._test(data, metadata, Failures))
+        _, table, broken = run(self._test(data, metadata, CountViolations))
         rows = table.synthetic_rows
         return (rows - broken) / rows if rows else math.nan
 
     async def _test(
         self, data: Any, metadata: Any, summary: Callable[[RowTest], Awaitable[T]]
-    ) -> tuple[Database, TablePair, T]:
+    ) -> tuple[Database, MatchedTable, T]:
         if self._fitted is None and self.learns:
             raise ConstraintNotApplicableError(f"Call fit before using {self.name}.")
         real_data, described = self._fitted or (data, None)
@@ -133,8 +133,8 @@ class Applied:
     """A constraint, and the columns that it is about."""
 
     constraint: BaseConstraint
-    table: TablePair
-    columns: list[ColumnPair]
+    table: MatchedTable
+    columns: list[MatchedColumn]
 
     @property
     def lacking(self) -> str | None:
@@ -151,13 +151,13 @@ class Applied:
     async def tests(self) -> list[RowTest]:
         """Give the constraint's tests, which a cell of the wrong type fails too."""
         tests = await self.constraint.tests(self.columns)
-        return [AnyOf((test, *map(IsStray, test.shown))) for test in tests]
+        return [AnyOf((test, *map(IsInvalid, test.shown))) for test in tests]
 
     async def measure(self) -> Score:
         """Give the share of synthetic rows that obey, and in the breakdown that of real ones."""
         tests, rows, real_rows = await self.tests(), self.table.synthetic_rows, self.table.real_rows
         require_rows(rows)
-        broken, *real = await gather(map(Failures, tests))
+        broken, *real = await gather(map(CountViolations, tests))
         claim = f"{self.constraint.name}: {self.constraint.claim(self.columns)}"
         return Score(
             (rows - broken) / rows,

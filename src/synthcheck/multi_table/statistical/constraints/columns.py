@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from synthcheck.dataset.database import ColumnPair, Database, TablePair
+from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
 from synthcheck.dataset.names import match_names
-from synthcheck.dataset.settle import as_continuous
+from synthcheck.dataset.resolve import as_continuous
 from synthcheck.errors import InputTypeError
 from synthcheck.metadata import Name
 from synthcheck.multi_table.statistical.constraints.error import ConstraintNotApplicableError
 from synthcheck.rules.quantities import Quantity, quantity
-from synthcheck.summaries.census import kind_of
+from synthcheck.summaries.counts.nulls import kind_of
 from synthcheck.wording import listed, quote, suggestion
 
 
-def find_table(database: Database, name: str | None, constraint: str, lone: bool) -> TablePair:
+def find_table(database: Database, name: str | None, constraint: str, lone: bool) -> MatchedTable:
     """Find a table. With `lone`, the only table answers to any name, as a file's is arbitrary."""
     names = list(database.tables)
     place = (
@@ -30,7 +30,9 @@ def find_table(database: Database, name: str | None, constraint: str, lone: bool
     )
 
 
-def find_columns(table: TablePair, names: Sequence[Name], constraint: str) -> list[ColumnPair]:
+def find_columns(
+    table: MatchedTable, names: Sequence[Name], constraint: str
+) -> list[MatchedColumn]:
     """Find columns of the real table."""
     places = match_names(list(dict.fromkeys(names)), list(table.columns))
     for name in names:
@@ -43,7 +45,7 @@ def find_columns(table: TablePair, names: Sequence[Name], constraint: str) -> li
     return [columns[places[name]] for name in names]
 
 
-async def as_quantity(column: ColumnPair, constraint: str, dates: bool = False) -> Quantity:
+async def as_quantity(column: MatchedColumn, constraint: str, dates: bool = False) -> Quantity:
     """Read a column as numbers, or with `dates` as either, even if it is not described so."""
     found = await quantity(column)
     if found is None:

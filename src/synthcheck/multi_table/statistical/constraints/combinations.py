@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from synthcheck.dataset.database import ColumnPair
+from synthcheck.columns.table import Field
+from synthcheck.dataset.database import MatchedColumn
 from synthcheck.metadata import Name
 from synthcheck.multi_table.statistical.constraints.base import BaseConstraint
 from synthcheck.multi_table.statistical.constraints.columns import as_quantity
@@ -14,16 +15,15 @@ from synthcheck.multi_table.statistical.constraints.parameters import (
 )
 from synthcheck.rules.dependencies import CATEGORY_SDTYPES
 from synthcheck.rules.rule import DEPENDENCY, MISSING, Rule
-from synthcheck.sources.table import Field
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.combinations import Pattern, novelty
-from synthcheck.summaries.rows import RowTest
+from synthcheck.summaries.rows.combinations import Pattern, novelty
+from synthcheck.summaries.rows.predicates import RowTest
 from synthcheck.wording import listed, quote
 
 
 async def _novelty(
-    columns: list[ColumnPair],
-    by_value: list[ColumnPair],
+    columns: list[MatchedColumn],
+    by_value: list[MatchedColumn],
     numbers: Sequence[Field | None] = (None, None),
 ) -> Sequence[RowTest]:
     read = dict(zip(columns, await gather(column.read() for column in columns), strict=True))
@@ -34,7 +34,7 @@ async def _novelty(
     return [await novelty(real, synthetic)]
 
 
-def _named(columns: list[ColumnPair]) -> str:
+def _named(columns: list[MatchedColumn]) -> str:
     return listed((quote(column.name) for column in columns), 8)
 
 
@@ -57,13 +57,13 @@ class FixedCombinations(BaseConstraint):
     def names(self) -> Sequence[Name]:
         return self.column_names
 
-    def claim(self, columns: list[ColumnPair]) -> str:
+    def claim(self, columns: list[MatchedColumn]) -> str:
         return f"{_named(columns)} are combined as in some real row"
 
-    def covers(self, rule: Rule, columns: list[ColumnPair]) -> bool:
+    def covers(self, rule: Rule, columns: list[MatchedColumn]) -> bool:
         return rule.metric in (DEPENDENCY, MISSING)
 
-    async def tests(self, columns: list[ColumnPair]) -> Sequence[RowTest]:
+    async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         return await _novelty(columns, columns)
 
 
@@ -87,23 +87,23 @@ class FixedNullCombinations(BaseConstraint):
     def names(self) -> Sequence[Name]:
         return self.column_names
 
-    def _by_value(self, columns: list[ColumnPair]) -> list[ColumnPair]:
+    def _by_value(self, columns: list[MatchedColumn]) -> list[MatchedColumn]:
         return [
             c for c in columns if self.fix_category_values and c.spec.sdtype in CATEGORY_SDTYPES
         ]
 
-    def claim(self, columns: list[ColumnPair]) -> str:
+    def claim(self, columns: list[MatchedColumn]) -> str:
         what = "gaps and categories" if self._by_value(columns) else "gaps"
         return f"{_named(columns)} have the {what} of some real row"
 
-    def covers(self, rule: Rule, columns: list[ColumnPair]) -> bool:
+    def covers(self, rule: Rule, columns: list[MatchedColumn]) -> bool:
         if rule.metric == DEPENDENCY:
             return set(rule.columns) <= set(self._by_value(columns))
         if rule.metric != MISSING or rule.constraint is None:
             return False
         return self.fix_category_values or not rule.constraint["parameters"]["fix_category_values"]
 
-    async def tests(self, columns: list[ColumnPair]) -> Sequence[RowTest]:
+    async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         return await _novelty(columns, self._by_value(columns))
 
 
@@ -130,9 +130,9 @@ class MixedScales(BaseConstraint):
     def sdtypes(self, place: int) -> Collection[str]:
         return CATEGORY_SDTYPES if place else {"numerical"}
 
-    def claim(self, columns: list[ColumnPair]) -> str:
+    def claim(self, columns: list[MatchedColumn]) -> str:
         return f"{quote(columns[0].name)} is within the real range for its {_named(columns[1:])}"
 
-    async def tests(self, columns: list[ColumnPair]) -> Sequence[RowTest]:
+    async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         number, segments = await as_quantity(columns[0], self.name), columns[1:]
         return await _novelty(segments, segments, (number.real, number.synthetic))

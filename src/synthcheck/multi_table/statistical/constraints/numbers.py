@@ -6,15 +6,15 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from synthcheck.dataset.database import ColumnPair
+from synthcheck.dataset.database import MatchedColumn
 from synthcheck.metadata import Name
 from synthcheck.multi_table.statistical.constraints.base import BaseConstraint
 from synthcheck.multi_table.statistical.constraints.columns import as_quantity
 from synthcheck.multi_table.statistical.constraints.parameters import ColumnName, OneOrMore
 from synthcheck.rules.rule import WHOLE, Rule
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.row_rules import IsNotOneHot, IsOffStep
-from synthcheck.summaries.rows import RowTest
+from synthcheck.summaries.rows.predicates import RowTest
+from synthcheck.summaries.rows.rules import IsNotOneHot, IsOffStep
 from synthcheck.wording import listed, quote
 
 
@@ -38,13 +38,13 @@ class FixedIncrements(BaseConstraint):
     def sdtypes(self, place: int) -> Collection[str]:
         return {"numerical"}
 
-    def claim(self, columns: list[ColumnPair]) -> str:
+    def claim(self, columns: list[MatchedColumn]) -> str:
         return f"{quote(columns[0].name)} is a multiple of {self.increment_value:,.0f}"
 
-    def covers(self, rule: Rule, columns: list[ColumnPair]) -> bool:
+    def covers(self, rule: Rule, columns: list[MatchedColumn]) -> bool:
         return rule.metric == WHOLE
 
-    async def tests(self, columns: list[ColumnPair]) -> Sequence[RowTest]:
+    async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         read = await as_quantity(columns[0], self.name)
         return [IsOffStep(side, int(self.increment_value)) for side in (read.synthetic, read.real)]
 
@@ -66,10 +66,10 @@ class OneHotEncoding(BaseConstraint):
     def names(self) -> Sequence[Name]:
         return self.column_names
 
-    def claim(self, columns: list[ColumnPair]) -> str:
+    def claim(self, columns: list[MatchedColumn]) -> str:
         return f"one of {listed((quote(c.name) for c in columns), 8)} is 1 and the others are 0"
 
-    async def tests(self, columns: list[ColumnPair]) -> Sequence[RowTest]:
+    async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         read = await gather(as_quantity(column, self.name) for column in columns)
         sides = zip(*((each.synthetic, each.real) for each in read), strict=True)
         return [IsNotOneHot(fields) for fields in sides]

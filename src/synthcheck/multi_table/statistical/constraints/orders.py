@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from synthcheck.dataset.database import ColumnPair
+from synthcheck.dataset.database import MatchedColumn
 from synthcheck.dataset.infer import date_format
 from synthcheck.metadata import Name
 from synthcheck.multi_table.statistical.constraints.base import BaseConstraint
@@ -15,9 +15,9 @@ from synthcheck.multi_table.statistical.constraints.parameters import ColumnName
 from synthcheck.rules.quantities import Quantity
 from synthcheck.rules.rule import ORDER, Rule
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.census import kind_of
-from synthcheck.summaries.row_rules import AnyOf, IsUnordered
-from synthcheck.summaries.rows import IsStray, RowTest
+from synthcheck.summaries.counts.nulls import kind_of
+from synthcheck.summaries.rows.predicates import IsInvalid, RowTest
+from synthcheck.summaries.rows.rules import AnyOf, IsUnordered
 from synthcheck.wording import listed, quote
 
 # The directives that write each unit of time, from the finest to the coarsest.
@@ -39,15 +39,15 @@ class _Ordering(BaseConstraint):
 
     strict_boundaries: bool
 
-    def claim(self, columns: list[ColumnPair]) -> str:
+    def claim(self, columns: list[MatchedColumn]) -> str:
         sign = " < " if self.strict_boundaries else " <= "
         return sign.join(quote(column.name) for column in columns)
 
-    def covers(self, rule: Rule, columns: list[ColumnPair]) -> bool:
+    def covers(self, rule: Rule, columns: list[MatchedColumn]) -> bool:
         one_way = rule.metric == ORDER and isinstance(rule.test, IsUnordered)
         return one_way and columns.index(rule.columns[0]) < columns.index(rule.columns[1])
 
-    async def tests(self, columns: list[ColumnPair]) -> Sequence[RowTest]:
+    async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         read = await gather(as_quantity(column, self.name, dates=True) for column in columns)
         if len({each.kind == "datetime" for each in read}) > 1:
             raise ConstraintNotApplicableError(
@@ -61,7 +61,7 @@ class _Ordering(BaseConstraint):
                     IsUnordered(low, high, self.strict_boundaries, precision)
                     for low, high in itertools.combinations(fields, 2)
                 )
-                or (IsStray(fields[0]),)
+                or (IsInvalid(fields[0]),)
             )
             for fields in ([each.synthetic for each in read], [each.real for each in read])
         ]

@@ -1,0 +1,1 @@
+"""Columns in logical types, the fields that name them, and the batches in which rows are seen."""

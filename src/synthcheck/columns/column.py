@@ -1,0 +1,98 @@
+"""The cells of one column, in one batch of rows."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Kind = Literal["number", "datetime", "boolean", "text", "mixed", "empty", "nested"]
+
+BLOCK = 1 << 16
+"""Rows that fit the processor's cache together with their temporaries."""
+
+
+def look_up(table: Array, codes: Array) -> Array:
+    """Give `table[codes]`. In blocks, since NumPy first widens all the codes to 64 bits."""
+    if len(codes) <= BLOCK:
+        return table.take(codes)
+    found = np.empty(len(codes), table.dtype)
+    for start in range(0, len(codes), BLOCK):
+        table.take(codes[start : start + BLOCK], out=found[start : start + BLOCK], mode="wrap")
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Cells, with null as the only missing value.
+
+    With `codes`, `values` is a dictionary that the codes index. It may repeat a value or hold an
+    unused one. Work done on `values` is then done once for each entry, not once for each row.
+
+    `invalid` lines up with `values`. It holds the text of cells that are not of the column's type,
+    where `values` is null. A `mixed` column holds values of several types as tagged text.
+    `floats` is the same cells with NaN for null, where the user held them so.
+    """
+
+    values: pl.Series
+    codes: Array | None = None
+    invalid: pl.Series | None = None
+    mixed: bool = False
+    floats: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.values if self.codes is None else self.codes)
+
+    @property
+    def kind(self) -> Kind:
+        """The logical type."""
+        dtype = self.values.dtype
+        if dtype == pl.String:
+            return "mixed" if self.mixed else "text"
+        if dtype.is_numeric():
+            return "number"
+        if dtype == pl.Datetime:
+            return "datetime"
+        if dtype == pl.Boolean:
+            return "boolean"
+        return "empty" if dtype == pl.Null else "nested"
+
+    def spread(self, by_value: Array) -> Array:
+        """Turn an array that lines up with `values` into one that lines up with the rows."""
+        return by_value if self.codes is None else look_up(by_value, self.codes)
+
+    def flat(self) -> pl.Series:
+        """Give one value for each row."""
+        return self.values if self.codes is None else self.values[self.codes]
+
+    def is_invalid(self) -> Array:
+        """Mark the rows whose cell is not of the column's type."""
+        if self.invalid is None:
+            return np.zeros(len(self), bool)
+        return self.spread(self.invalid.is_not_null().to_numpy())
+
+    def is_missing(self) -> Array:
+        """Mark the rows that have no value, not even a stray one."""
+        if not self.values.null_count():
+            return np.zeros(len(self), bool)
+        nulls = self.spread(self.values.is_null().to_numpy())
+        return nulls if self.invalid is None else nulls & ~self.is_invalid()
+
+    def take(self, rows: Array) -> "Column":
+        """Give the cells at these positions."""
+        if self.codes is not None:
+            return replace(self, codes=self.codes.take(rows))
+        invalid = None if self.invalid is None else self.invalid[rows]
+        return replace(self, values=self.values[rows], invalid=invalid, floats=None)
+
+
+def per_second(dtype: pl.DataType) -> float:
+    """Give the units in a second of a column of dates, which holds micro- or nanoseconds."""
+    return 1e9 if dtype == pl.Datetime("ns") else 1e6
+
+
+def blank(rows: int) -> Column:
+    """Make a column in which every cell is missing."""
+    return Column(pl.Series([None]), np.zeros(rows, np.uint8))

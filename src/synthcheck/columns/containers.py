@@ -1,0 +1,161 @@
+"""Columns from pandas, Polars, Arrow, NumPy and lists."""
+
+import math
+import sys
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from synthcheck.columns.coding import code_type, encode, encode_together
+from synthcheck.columns.column import Array, Column, Kind, look_up
+from synthcheck.columns.objects import NESTED_TYPES, from_objects
+from synthcheck.errors import InputTypeError
+
+NUMPY_KINDS: dict[str, Kind] = {
+    "i": "number",
+    "u": "number",
+    "f": "number",
+    "b": "boolean",
+    "M": "datetime",
+}
+
+
+def is_instance(value: object, module: str, *classes: str) -> bool:
+    """Recognise an object of a library without importing that library."""
+    library = sys.modules.get(module)
+    return library is not None and isinstance(value, tuple(getattr(library, c) for c in classes))
+
+
+def to_column(cells: Any) -> Column:
+    """Read the cells of any one-dimensional container."""
+    if isinstance(cells, pl.Series):
+        return from_polars(cells)
+    if is_instance(cells, "pandas", "Series", "Index"):
+        return _from_pandas(cells.array)
+    if is_instance(cells, "pandas.api.extensions", "ExtensionArray"):
+        return _from_pandas(cells)
+    if is_instance(cells, "pyarrow", "Array", "ChunkedArray"):
+        return _from_arrow(cells)
+    if isinstance(cells, np.ndarray) and cells.ndim == 1:
+        return _from_numpy(cells)
+    if isinstance(cells, list | tuple | range | set | frozenset):
+        return from_objects(np.fromiter(cells, object, len(cells)))
+    raise InputTypeError(
+        "Expected a column (a pandas or Polars Series, an Arrow or NumPy array, or a list), "
+        f"not {type(cells).__name__}."
+    )
+
+
+def holds_nested(cells: Any) -> bool:
+    """Tell from its first cells, without converting it all, whether a column is nested."""
+    if isinstance(cells, Column):
+        return cells.kind == "nested"
+    if isinstance(cells, pl.Series) and cells.dtype != pl.Object:
+        return cells.dtype.is_nested() or cells.dtype == pl.Binary
+    if isinstance(getattr(cells, "dtype", None), np.dtype):
+        first = np.asarray(cells)[:: len(cells) // 32 + 1] if cells.dtype == object else ()
+        return any(isinstance(cell, NESTED_TYPES) for cell in first)
+    return to_column(cells.iloc[:0] if hasattr(cells, "iloc") else cells[:0]).kind == "nested"
+
+
+def evident_kind(cells: Any) -> Kind | None:
+    """Give the kind that a pandas column plainly has. Text may yet turn out to be mixed."""
+    dtype = getattr(cells, "dtype", None)
+    if not isinstance(dtype, np.dtype):
+        return None
+    if dtype.kind == "O" and str in map(type, np.asarray(cells)[:: len(cells) // 16 + 1]):
+        return "text"
+    return NUMPY_KINDS.get(dtype.kind)
+
+
+def from_polars(values: pl.Series) -> Column:
+    """Bring a series to one of the few dtypes that the rest of the library knows."""
+    values, dtype = values.alias(""), values.dtype  # Polars takes some names for patterns.
+    if dtype in (pl.Categorical, pl.Enum):
+        ids, codes = encode(values.to_physical())
+        known = dtype.categories  # type: ignore[attr-defined]
+        names = known if dtype == pl.Enum else known.to_series()
+        return Column(names.gather(ids), codes)
+    if dtype == pl.Object:
+        return to_column(values.to_list())
+    if isinstance(dtype, pl.Decimal):
+        # Through text, a decimal becomes the float that its digits would be read as.
+        values = values.cast(pl.String).cast(pl.Float64) if dtype.scale else values.cast(pl.Int128)
+    elif dtype.is_float():
+        values = values.cast(pl.Float32) if dtype == pl.Float16 else values
+        values = values.fill_nan(None) if math.isnan(values.sum()) else values
+    elif isinstance(dtype, pl.Datetime) and dtype.time_unit != "ms":
+        values = values.cast(pl.Int64).cast(pl.Datetime(dtype.time_unit))  # The instant, in UTC.
+    elif dtype in (pl.Date, pl.Datetime):
+        values = values.dt.epoch("us").cast(pl.Datetime("us"))
+    elif dtype == pl.Duration:
+        values = values.dt.total_microseconds()
+    elif dtype == pl.Time:
+        values = values.dt.to_string("%H:%M:%S%.f")
+    return Column(values)
+
+
+def _from_numpy(cells: Array) -> Column:
+    if isinstance(cells, np.ma.MaskedArray):
+        return to_column(cells.tolist())
+    if cells.dtype.kind in "mM" and np.datetime_data(cells.dtype)[0] != "ns":
+        cells = cells.astype(f"{cells.dtype.kind}8[us]", copy=False)
+    if cells.dtype.kind not in "biufmM" or cells.itemsize > 8:
+        return from_objects(cells.astype(object, copy=False))
+    cells = cells.astype(cells.dtype.newbyteorder("="), copy=False)
+    if cells.dtype == np.float64:
+        return Column(pl.Series(cells, nan_to_null=True), floats=cells)
+    return from_polars(pl.Series(cells, nan_to_null=True))
+
+
+def _from_arrow(cells: Any) -> Column:
+    import pyarrow as pa
+
+    if not pa.types.is_dictionary(cells.type):
+        return from_polars(pl.Series(cells))
+    if isinstance(cells, pa.Array):
+        return from_dictionaries([cells])
+    return from_dictionaries(cells.chunks or [cells.combine_chunks()])
+
+
+def from_dictionaries(chunks: list[Any]) -> Column:
+    """Read Arrow dictionary arrays, each with a dictionary of its own, as one column."""
+    dictionaries = [from_polars(pl.Series(chunk.dictionary)).flat() for chunk in chunks]
+    if Column(dictionaries[0]).kind == "nested":
+        return Column(dictionaries[0].clear(sum(map(len, chunks))))
+    levels, (missing, *places) = encode_together([dictionaries[0].clear(1), *dictionaries])
+    codes, start = np.empty(sum(map(len, chunks)), code_type(len(levels))), 0
+    for chunk, place in zip(chunks, places, strict=True):
+        indices = pl.Series(chunk.indices)
+        if indices.has_nulls():
+            indices = indices.cast(pl.Int64).fill_null(len(place))
+        place = np.append(place, missing).astype(codes.dtype)
+        codes[start : start + len(chunk)] = look_up(place, indices.to_numpy())
+        start += len(chunk)
+    return Column(levels, codes)
+
+
+def _from_codes(levels: Column, codes: Array) -> Column:
+    """Make a column from codes in which -1 is missing."""
+    values = levels.flat()
+    values = values.clear(1).append(values)
+    shifted = np.add(codes, 1, dtype=code_type(len(values)), casting="unsafe")
+    return replace(levels, values=values, codes=shifted, floats=None)
+
+
+def _from_pandas(cells: Any) -> Column:
+    import pandas as pd
+
+    if isinstance(cells, pd.Categorical):
+        return _from_codes(to_column(cells.categories), cells.codes)
+    if isinstance(cells.dtype, pd.DatetimeTZDtype):
+        return _from_numpy(np.asarray(cells.tz_convert(None)))
+    if isinstance(cells.dtype, pd.PeriodDtype):
+        return _from_numpy(np.asarray(cells.to_timestamp()))
+    if isinstance(cells.dtype, pd.IntervalDtype):
+        return _from_pandas(pd.Categorical(cells).map(str, na_action="ignore"))
+    if hasattr(cells, "__arrow_array__") and getattr(cells.dtype, "storage", "") != "python":
+        return _from_arrow(cells.__arrow_array__())
+    return _from_numpy(np.asarray(cells))

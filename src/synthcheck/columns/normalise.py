@@ -1,0 +1,16 @@
+"""Text normalisation, for telling that two texts differ only in how they are typed."""
+
+import unicodedata
+
+
+def fold(value: object, keep_accents: bool = False) -> str:
+    """Write a value without letter case, spaces, letter width and, by default, accents.
+
+    >>> fold(" São  Paulo"), fold(" São  Paulo", keep_accents=True)
+    ('saopaulo', 'sãopaulo')
+    """
+    text = str(value)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC" if keep_accents else "NFKD", text)
+        text = "".join(c for c in text if keep_accents or not unicodedata.combining(c))
+    return "".join(text.casefold().split())

@@ -1,0 +1,110 @@
+"""The spellings of numbers and booleans."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from synthcheck.columns.parsing import TextFormat
+
+BOOLEAN_WORDS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False),
+}
+_SPACERS = " \u00a0\u202f\u2009'\u2019"
+_TYPOGRAPHIC = {"\u2212": "-", **{chr(ord(c) + 0xFEE0): c for c in "0123456789.,+-"}}
+"""The minus sign and the full-width characters."""
+
+
+@dataclass(frozen=True)
+class Whole(TextFormat):
+    """Whole numbers, read exactly: `12` or `12.0`. With `wide`, of up to 38 digits."""
+
+    wide: bool = False
+    kind = "number"
+    pattern = r"[+-]?[0-9]+(\.0*)?"
+
+    def parse(self, text: pl.Series) -> pl.Series:
+        """Read the text as integers."""
+        dtype = pl.Int128 if self.wide else pl.Int64
+        values = text.cast(dtype, strict=False)
+        if values.null_count() == text.null_count():
+            return values
+        rows = (values.is_null() & text.is_not_null()).arg_true()
+        rest = text.gather(rows).str.replace(r"\.0*$", "")
+        return values.scatter(rows, rest.cast(dtype, strict=False))
+
+
+@dataclass(frozen=True)
+class Fractional(TextFormat):
+    """Numbers as programs write them: `-1.5`, `2e-3`, `inf`."""
+
+    kind = "number"
+    pattern = r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|(?i:inf|infinity))"
+
+    def parse(self, text: pl.Series) -> pl.Series:
+        """Read the text as floats."""
+        return text.cast(pl.Float64, strict=False).fill_nan(None)
+
+
+@dataclass(frozen=True)
+class Grouped(TextFormat):
+    """Numbers as people write them: `1,234.5`, or with a comma as the `decimal` mark `1.234,5`."""
+
+    decimal: str
+    kind = "number"
+
+    @property
+    def _marks(self) -> str:
+        return _SPACERS + ("," if self.decimal == "." else ".")
+
+    @property
+    def pattern(self) -> str:
+        """Match digits in groups of three or, as in India, two; `(12)` and `12-` are negative."""
+        mark, point = f"[{self._marks}]", f"[{self.decimal}]"
+        whole = f"[0-9]+|[1-9][0-9]{{0,2}}({mark}[0-9]{{3}})+"
+        if self.decimal == ".":
+            whole += "|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"
+        number = f"(({whole})({point}[0-9]*)?|{point}[0-9]+)([eE][+-]?[0-9]+)?"
+        return rf"[+\u2212-]?({number}|(?i:inf|infinity))|\({number}\)|{number}-"
+
+    def rivals(self, other: TextFormat) -> bool:
+        """`1,234` means two things."""
+        return isinstance(other, Grouped)
+
+    def parse(self, text: pl.Series) -> pl.Series:
+        """Read the text as floats."""
+        cell = pl.first().str.replace_many(_TYPOGRAPHIC)
+        plain = cell.str.replace_many(dict.fromkeys(self._marks, "") | {self.decimal: "."})
+        plain = plain.str.replace(r"^\((.*)\)$|^(.*)-$", "-${1}${2}")
+        value = pl.when(cell.str.contains(f"^(?:{self.pattern})$")).then(plain)
+        return text.to_frame().select(value.cast(pl.Float64, strict=False)).to_series()
+
+
+@dataclass(frozen=True)
+class Boolean(TextFormat):
+    """`true` and `false` in any letter case; with `loose`, also `yes`, `t`, `1` and their like."""
+
+    loose: bool = False
+    kind = "boolean"
+
+    @property
+    def _words(self) -> dict[str, bool]:
+        return BOOLEAN_WORDS if self.loose else {"true": True, "false": False}
+
+    @property
+    def pattern(self) -> str:
+        """Match any of the words."""
+        return f"(?i:{'|'.join(self._words)})"
+
+    def parse(self, text: pl.Series) -> pl.Series:
+        """Read the text as booleans."""
+        lower = text.str.to_lowercase()
+        return lower.replace_strict(self._words, default=None, return_dtype=pl.Boolean)
+
+
+DECIMAL_POINT, DECIMAL_COMMA = Grouped("."), Grouped(",")
+NUMBER_FORMATS = (Whole(), Fractional(), DECIMAL_POINT, DECIMAL_COMMA)
+"""Of those that fit a column equally well, the first is used."""
+WHOLE_FORMATS = (Whole(), Whole(wide=True))
+EXACT_FORMATS = (*WHOLE_FORMATS, *NUMBER_FORMATS[1:])
+"""For keys and categories, whose long digits a float would round."""

@@ -1,0 +1,127 @@
+"""Coding cells by their raw words, without looking at what those point to.
+
+An object array holds addresses, and a Polars string column holds 16-byte views: short text itself,
+or a place in a buffer, which readers reuse for a repeated value. Equal words mean equal values, so
+only one cell of each needs a closer look. Unequal words may still be equal values.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import reduce
+
+import numpy as np
+import polars as pl
+
+from synthcheck.columns.column import Array
+
+BLOCK = 1 << 17
+SLOT_BITS = 17
+MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
+SAMPLE_STRIDE = 17
+PROBED_ROWS = 4096
+FEWEST_ROWS = 1 << 14
+INLINE = 12
+"""A view holds text of up to so many bytes itself."""
+
+
+def _views(text: pl.Series) -> Iterator[tuple[pl.Series, Array]]:
+    """Give each chunk of a string series, and its cells' views as pairs of words."""
+    text = text.rechunk() if text.n_chunks() * FEWEST_ROWS > len(text) else text
+    for chunk in filter(len, text.get_chunks()):
+        array = chunk.to_arrow(compat_level=pl.CompatLevel.newest())
+        yield chunk, np.frombuffer(array.buffers()[1], np.uint64, 2 * len(array), 16 * array.offset)
+
+
+def text_words(text: pl.Series) -> Iterator[list[Array]]:
+    """Give the two words of each cell of a string series, chunk by chunk."""
+    for chunk, views in _views(text):
+        first, second = views[::2], views[1::2]
+        if chunk.has_nulls():  # The view of a missing cell is arbitrary. No text is this long.
+            first = first | chunk.is_null().to_numpy() * np.uint64(0xFFFFFFFF)
+        yield [first, second]
+
+
+def skipping(text: pl.Series, known: pl.Series) -> pl.Series:
+    """Give the cells, perhaps without some that are missing or among the `known` texts.
+
+    A short text is its own view, and Polars looks up integers in half the time of text.
+    """
+    known = known.drop_nulls()
+    if len(text) < 16 * FEWEST_ROWS or known.is_empty() or known.str.len_bytes().gt(INLINE).any():
+        return text
+    cells = pl.LazyFrame({"text": text, "view": _as_integers(text)})
+    others = cells.filter(~pl.col("view").is_in(_as_integers(known).implode()))
+    return others.select("text").collect(engine="streaming").to_series()
+
+
+def _as_integers(text: pl.Series) -> pl.Series:
+    import pyarrow as pa
+
+    wide = pa.decimal128(38, 0)  # Arrow's only integer of 16 bytes.
+    parts = (pa.Array.from_buffers(wide, len(c), [None, pa.py_buffer(v)]) for c, v in _views(text))
+    return pl.concat([pl.Series(part).to_physical() for part in parts])
+
+
+def code_words(chunks: Iterable[list[Array]], rows: int) -> tuple[Array, Array] | None:
+    """Give a row for each code and a code for each row, or None if the words seldom repeat."""
+    coder = _BlockCoder(min(rows, BLOCK))
+    codes, examples, size, done = np.empty(rows, np.uint16), [], 0, 0
+    for words in chunks:
+        if not done and _never_repeat(words):
+            return None
+        for start in range(0, len(words[0]), BLOCK):
+            found, own = coder.code([word[start : start + BLOCK] for word in words])
+            if size + len(found) > 1 << 16:
+                codes = codes.astype(np.uint32, copy=False)
+            np.add(own, size, out=codes[done : done + len(own)], casting="unsafe")
+            examples.append(done + found)
+            size, done = size + len(found), done + len(own)
+            if done >= FEWEST_ROWS and size > done // 2:
+                return None
+    return np.concatenate(examples), codes
+
+
+def _never_repeat(words: list[Array]) -> bool:
+    """Tell from the first rows, at little cost, that every cell has a word of its own."""
+    first = np.sort(sum(word[:PROBED_ROWS] * MULTIPLIERS[n] for n, word in enumerate(words)))
+    return bool(np.count_nonzero(first[1:] == first[:-1]) < len(first) // 256)
+
+
+class _BlockCoder:
+    """Codes one cache-sized block after another, in the same few arrays."""
+
+    def __init__(self, rows: int) -> None:
+        self._rows = np.arange(rows)
+        self._table = np.zeros(1 << SLOT_BITS, np.int64)
+        self._slots, self._codes = np.empty((2, rows), np.int64)
+        self._stride = SAMPLE_STRIDE
+
+    def code(self, words: list[Array], attempt: int = 0) -> tuple[Array, Array]:
+        """Let one row stand for each hash slot. Rows unlike theirs try again with another hash.
+
+        While values are few, the first attempt takes its examples from a sample of the rows.
+        """
+        rows, table = self._rows[: len(words[0])], self._table
+        if attempt == len(MULTIPLIERS) or len(rows) < 256:
+            return rows, rows
+        slots = self._slots[: len(rows)]
+        mixed = np.multiply(words[0], MULTIPLIERS[attempt], out=slots.view(np.uint64))
+        for word in words[1:]:
+            mixed ^= word
+            mixed *= MULTIPLIERS[attempt - 1]
+        mixed >>= np.uint64(64 - SLOT_BITS)
+        sample = slice(None, None, 1 if attempt else self._stride)
+        table[slots[sample]] = rows[sample]
+        examples = rows[sample][table[slots[sample]] == rows[sample]]
+        used = slots[examples]
+        table[used] = rows[: len(used)]
+        codes = table.take(slots, out=None if attempt else self._codes[: len(rows)], mode="wrap")
+        table[used] = 0
+        differs = [word[examples].take(codes, out=mixed, mode="wrap") != word for word in words]
+        unlike = reduce(np.logical_or, differs).nonzero()[0]
+        if len(unlike) > len(rows) // 4:
+            self._stride = 1
+        if len(unlike):
+            more, own = self.code([word[unlike] for word in words], attempt + 1)
+            codes[unlike] = own + len(examples)
+            examples = np.concatenate([examples, unlike[more]])
+        return examples, codes

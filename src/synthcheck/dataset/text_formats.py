@@ -1,0 +1,135 @@
+"""Finding out how a column of text spells its numbers, dates or booleans, on all its rows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from synthcheck.columns.numbers import DECIMAL_COMMA, DECIMAL_POINT, Fractional, Whole
+from synthcheck.columns.parsing import TextFormat
+from synthcheck.columns.table import Field
+from synthcheck.errors import InputError
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.counts.nulls import CountNulls, NullCounts
+from synthcheck.summaries.counts.text import Containing
+from synthcheck.summaries.counts.text_sample import TextSample
+from synthcheck.summaries.rows.predicates import Differs
+from synthcheck.summaries.rows.violations import CountViolations
+
+INVALID_SHARE = 0.05
+DAY_LIKE = re.compile(r"\w+[-/. ]+\w+[-/., ]+\d")
+IN_THOUSANDS = r"^\s*[+-]?(0|[1-9][0-9]{0,2}([.,][0-9]{3})*)\s*$"
+UNMARKED = r"^\s*[+-]?[1-9][0-9]*\s*$"
+PADDED = r"[.,][0-9]{2}0\s*$"
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """A column read in one spelling, and how well that fits."""
+
+    field: Field
+    text_format: TextFormat
+    cells: NullCounts
+
+    @property
+    def fits(self) -> bool:
+        """Whether the column is of this type, perhaps with a stray cell here and there."""
+        values, invalid = self.cells.values, self.cells.invalid
+        return values > 0 and (invalid <= INVALID_SHARE * values or (invalid == 1 and values >= 4))
+
+
+async def best_format(
+    field: Field,
+    text_formats: Sequence[TextFormat],
+    usual: TextFormat | None = None,
+    expected: bool = False,
+) -> Parsed | None:
+    """Choose the spelling that leaves the fewest strays.
+
+    Where two fit equally well and read the cells differently, `usual` decides. Unless the column
+    is `expected` to be in one of them, it gives None if no sampled cell is.
+    """
+    sample = await TextSample(field.stored)
+    hits = {text_format: _hits(text_format, sample) for text_format in text_formats}
+    likely = sorted((s for s in text_formats if hits[s]), key=lambda s: -hits[s])
+    if not likely and sample and not expected:
+        return None
+    likely = likely or list(text_formats)
+    first = await _try(field, likely[0])
+    if first.cells.invalid:
+        # A row that was not sampled may need decimals or separators.
+        numeric = first.text_format.kind == "number" and (
+            expected or 2 * hits[likely[0]] > len(sample)
+        )
+        others = [s for s in text_formats if s in likely or (numeric and s.kind == "number")]
+    else:
+        others = [s for s in likely if first.cells.values and first.text_format.rivals(s)]
+    tried = [first, *await gather(_try(field, s) for s in others if s != first.text_format)]
+    fewest = min(each.cells.invalid for each in tried)
+    best = [each for each in tried if each.cells.invalid == fewest]
+    best.sort(key=lambda each: text_formats.index(each.text_format))
+    if best[0].text_format == Fractional():
+        await _refuse_thousands_points(best[0], sample, usual)
+    return await _among_rivals(best, usual)
+
+
+async def _among_rivals(best: list[Parsed], usual: TextFormat | None) -> Parsed:
+    chosen = best[0]
+    rivals = [each for each in best[1:] if chosen.text_format.rivals(each.text_format)]
+    for each in (chosen, *rivals):
+        if each.text_format == usual:
+            return each
+    if not any(await gather(CountViolations(Differs(chosen.field, each.field)) for each in rivals)):
+        return chosen
+    if chosen.text_format == DECIMAL_POINT and (
+        usual == Whole() or await _marks_thousands(chosen.field)
+    ):
+        return chosen
+    raise AmbiguousFormatError(chosen.field, chosen.text_format)
+
+
+async def _refuse_thousands_points(
+    read: Parsed, sample: list[str], usual: TextFormat | None
+) -> None:
+    """A point is a decimal mark, unless every cell and some further sign say otherwise."""
+    numbers = [text for text in sample if re.fullmatch(read.text_format.pattern, text)]
+    if not read.cells.values or not all(re.match(IN_THOUSANDS, text) for text in numbers):
+        return
+    if await Containing(read.field.stored, IN_THOUSANDS) < read.cells.values:
+        return
+    if usual == DECIMAL_COMMA or await _marks_thousands(read.field):
+        raise AmbiguousFormatError(read.field, read.text_format)
+
+
+async def _marks_thousands(field: Field) -> bool:
+    """No program writes decimals both as `12` and as `1.250`."""
+    return all(await gather(Containing(field.stored, sign) for sign in (UNMARKED, PADDED)))
+
+
+class AmbiguousFormatError(InputError):
+    """Two spellings fit every cell of a column, and give different values."""
+
+    def __init__(self, field: Field, text_format: TextFormat) -> None:
+        self.kind = text_format.kind
+        if self.kind == "datetime":
+            problem = (
+                f"The dates in {field.label} could be day-first or month-first. Give the column "
+                "a datetime_format in the metadata, such as '%d/%m/%Y' or '%m/%d/%Y'."
+            )
+        else:
+            problem = (
+                f"In {field.label} the mark in numbers such as 1,234 or 1.234 could separate "
+                "decimals or thousands. Save the file with a decimal point and no thousands "
+                "separator."
+            )
+        super().__init__(problem)
+
+
+def _hits(text_format: TextFormat, sample: list[str]) -> int:
+    if text_format.kind == "datetime" and not any(map(DAY_LIKE.match, sample)):
+        return 0  # Spares compiling a dozen patterns.
+    return sum(map(bool, map(re.compile(text_format.pattern).fullmatch, sample)))
+
+
+async def _try(field: Field, text_format: TextFormat) -> Parsed:
+    spelled = field.read(text_format=text_format)
+    return Parsed(spelled, text_format, await CountNulls(spelled))

@@ -1,0 +1,107 @@
+"""Cutting batches by key and putting the pieces together again, on any engine."""
+
+import io
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from synthcheck.columns.column import Array, Column
+from synthcheck.columns.table import Batch, DerivedTable, MemoryTable, Search, Table
+from synthcheck.engine.routes import Side
+
+ROW, MIXED = "row", "mixed"
+SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+
+Piece = tuple[int, int, bytes]
+"""A bucket, the number of a side, and some of that side's rows as Arrow data."""
+
+
+def part_of(
+    table: Table,
+    cells: Callable[[int], pl.Series | Column],
+    height: int,
+    numbers: Array | range | None,
+    searches: dict[int, Search] | None = None,
+) -> MemoryTable:
+    """Wrap some rows of a table's columns."""
+
+    def row_numbers() -> Array | None:
+        return np.arange(numbers.start, numbers.stop) if isinstance(numbers, range) else numbers
+
+    return MemoryTable(
+        table.names, cells, height, table.label, table.untyped, row_numbers, searches
+    )
+
+
+def as_frame(batch: Batch, side: Side) -> pl.DataFrame:
+    """Give a batch's rows of a side, with their positions where they have any."""
+    columns = {position: batch.column(side.table.field(position)) for position in side.carried}
+    cells = {
+        f"{position} {MIXED * column.mixed}": column.flat() for position, column in columns.items()
+    }
+    numbers = None if isinstance(side.table, DerivedTable) else batch.part(side.table).row_numbers()
+    height = len(batch.column(side.key[0]))
+    cells[ROW] = (
+        pl.repeat(None, height, dtype=pl.Int64, eager=True)
+        if numbers is None
+        else pl.Series(numbers)
+    )
+    return pl.DataFrame(cells)
+
+
+def hash_partition(batch: Batch, side: Side, number: int, buckets: int) -> Iterator[Piece]:
+    """Deal a batch's rows into buckets by the hash of their key."""
+    frame = as_frame(batch, side)
+    hashes = np.zeros(frame.height, np.uint64)
+    for field in side.key:
+        column = batch.column(field)
+        hashes = (hashes ^ column.spread(column.values.hash().to_numpy())) * SCRAMBLE
+    bucket = ((hashes >> np.uint64(32)) % np.uint64(buckets)).astype(np.min_scalar_type(buckets))
+    frame, start = frame[bucket.argsort(kind="stable")], 0
+    for place, size in enumerate(np.bincount(bucket).tolist()):
+        if size:
+            yield place, number, serialise(frame.slice(start, size))
+        start += size
+
+
+def serialise(frame: pl.DataFrame) -> bytes:
+    """Write rows as Arrow data. In the older layout a slice holds only its own text."""
+    return frame.write_ipc_stream(None, compat_level=pl.CompatLevel.oldest()).getvalue()
+
+
+def regroup(
+    pieces: Iterable[Piece],
+    sides: Sequence[Side],
+    empties: Sequence[pl.DataFrame],
+    most_rows: int | None,
+) -> Iterator[Batch]:
+    """Make batches of pieces that come in order of bucket and side.
+
+    With `most_rows`, the last side's rows of a bucket are handed out about so many at a time.
+    """
+
+    def batch(frames: list[list[pl.DataFrame]]) -> Batch:
+        each = zip(sides, frames, empties, strict=True)
+        return Batch({s.table: _part(s, pl.concat(f or [e], rechunk=True)) for s, f, e in each})
+
+    for _, bucket in itertools.groupby(pieces, key=lambda piece: piece[0]):
+        frames: list[list[pl.DataFrame]] = [[] for _ in sides]
+        held = 0
+        for _, number, data in bucket:
+            if most_rows is not None and held >= most_rows:
+                yield batch(frames)
+                frames[-1], held = [], 0
+            frames[number].append(pl.read_ipc_stream(io.BytesIO(data)))
+            held += frames[number][-1].height * (number == len(sides) - 1)
+        yield batch(frames)
+
+
+def _part(side: Side, frame: pl.DataFrame) -> MemoryTable:
+    columns: dict[int, pl.Series | Column] = {
+        int(cells.name.split()[0]): Column(cells, mixed=cells.name.endswith(MIXED))
+        for cells in frame.drop(ROW)
+    }
+    numbers = None if frame[ROW].has_nulls() else frame[ROW].to_numpy()
+    return part_of(side.table, columns.__getitem__, frame.height, numbers)

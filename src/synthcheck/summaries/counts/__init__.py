@@ -1,0 +1,1 @@
+"""Counts of one column's nulls, values and texts."""

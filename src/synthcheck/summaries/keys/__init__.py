@@ -1,0 +1,1 @@
+"""Uniqueness of keys, and joins on foreign keys."""

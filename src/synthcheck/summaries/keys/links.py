@@ -1,0 +1,119 @@
+"""Facts about a foreign key: orphans, children, and the join with its parent. Exact."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from synthcheck.columns.column import Array, Column, look_up
+from synthcheck.columns.table import Batch, DerivedTable, Fields, per_batch
+from synthcheck.summaries.base import Summary
+from synthcheck.summaries.counts.values import CountingSummary, ValueCounts, coded, count_values
+from synthcheck.summaries.keys.uniqueness import is_blank, key_ids, rows_by_id
+
+
+@dataclass(frozen=True)
+class Link:
+    """A foreign key and the parent key that it refers to, on one side. Blank keys match nothing."""
+
+    parent: Fields
+    child: Fields
+
+    def parents_of_children(self, batch: Batch) -> Array:
+        """Count, for each child row, the parent rows that have its key."""
+        return self._matches(batch, 0)
+
+    def children_of_parents(self, batch: Batch) -> Array:
+        """Count, for each parent row, the child rows that have its key."""
+        return self._matches(batch, 1)
+
+    def _matches(self, batch: Batch, counted: int) -> Array:
+        ids, size = key_ids(batch, self.parent, self.child)
+        counts = rows_by_id(batch, (self.parent, self.child)[counted], ids[counted], size)
+        return look_up(counts, ids[1 - counted])
+
+
+@dataclass(frozen=True)
+class References:
+    """The rows of a foreign key: all, those that are blank, and those that name no parent."""
+
+    rows: int
+    blank: int
+    orphans: int
+
+
+@dataclass(frozen=True)
+class Referencing(Summary[References]):
+    """Counts the orphans of a link."""
+
+    link: Link
+
+    @property
+    def keys(self) -> tuple[Fields, ...]:
+        return self.link.parent, self.link.child
+
+    @property
+    def splits(self) -> bool:
+        return True
+
+    def fill(self, batch: Batch) -> References:
+        parents = self.link.parents_of_children(batch)
+        blank = int(np.count_nonzero(is_blank(batch, self.link.child)))
+        return References(
+            len(parents), blank, len(parents) - int(np.count_nonzero(parents)) - blank
+        )
+
+    def merge(self, first: References, second: References) -> References:
+        return References(
+            first.rows + second.rows, first.blank + second.blank, first.orphans + second.orphans
+        )
+
+
+@dataclass(frozen=True)
+class Children(CountingSummary):
+    """How many parents have each number of children."""
+
+    link: Link
+
+    @property
+    def keys(self) -> tuple[Fields, ...]:
+        return self.link.parent, self.link.child
+
+    def fill(self, batch: Batch) -> ValueCounts:
+        return count_values(pl.Series(self.link.children_of_parents(batch)))
+
+
+class Joined(DerivedTable):
+    """Each child row beside its parent. A child with no parent, or with several, is left out."""
+
+    splits = True
+
+    def __init__(self, link: Link, inputs: Fields, from_parent: int) -> None:
+        """Join the `inputs`, of which the first `from_parent` are the parent's."""
+        super().__init__([field.name for field in inputs], (link.parent, link.child), inputs)
+        self._link = link
+        self._from_parent = from_parent
+
+    def needs(self, position: int) -> Fields:
+        return (self.inputs[position],)
+
+    def column(self, batch: Batch, position: int) -> Column:
+        of_child = position >= self._from_parent
+        rows = _joined_rows(batch, self._link)[of_child]
+        column = batch.column(self.inputs[position])
+        if of_child and len(rows) == len(column):
+            return column
+        if column.kind == "text":  # Codes are cheaper to repeat than text.
+            column = Column(*coded(batch, self.inputs[position]))
+        if column.codes is None:  # The rows serve as codes, so nothing is copied.
+            return replace(column, codes=rows, floats=None)
+        return column.take(rows)
+
+
+@per_batch
+def _joined_rows(batch: Batch, link: Link) -> tuple[Array, Array]:
+    (parent_ids, child_ids), size = key_ids(batch, link.parent, link.child)
+    children = np.flatnonzero(link.parents_of_children(batch) == 1)
+    row_of = np.zeros(size, np.int64)
+    row_of[parent_ids] = np.arange(len(parent_ids))
+    return row_of[child_ids[children]], children

@@ -1,0 +1,1 @@
+"""Ranges, order statistics and moments of numbers and dates."""

@@ -1,0 +1,1 @@
+"""Contingency tables of two columns."""
