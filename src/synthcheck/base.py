@@ -5,10 +5,9 @@ import os
 from dataclasses import replace
 from typing import Any, ClassVar
 
+from synthcheck.checks.score import Context, Score, Undefined, attempt
 from synthcheck.engine import run
 from synthcheck.errors import InputError, SynthcheckError
-from synthcheck.findings.checks import attempt
-from synthcheck.findings.diagnosis import Context, Score, Undefined
 from synthcheck.goal import Goal
 from synthcheck.results import Check
 from synthcheck.sources.opening import open_columns
@@ -57,8 +56,9 @@ class BaseMetric:
         real = args[0] if args else options.get("real_data")
 
         async def check() -> Check:
-            outcome = await attempt(cls.score(*args, **options))
-            return await outcome.check(Context(reveal), cls.area, cls.__name__, None, _names(real))
+            score = await attempt(cls.score(*args, **options))
+            names = {"metric": cls.__name__, "columns": _names(real)}
+            return await score.judge(Context(reveal), cls.area, **names)
 
         return replace(run(check()), test=None)
 

@@ -31,3 +31,7 @@ class InvalidDataError(SynthcheckError):
 
 class VisualizationUnavailableError(SynthcheckError):
     """The property has no figure."""
+
+
+class ConstraintNotApplicableError(InputError):
+    """The data lacks a constraint's table or columns, or they do not suit it."""

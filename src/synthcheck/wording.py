@@ -49,3 +49,8 @@ def suggestion(word: object, choices: Iterable[object]) -> str:
 
     close = get_close_matches(str(word), [str(choice) for choice in choices], n=1)
     return f" Did you mean {quote(close[0])}?" if close else ""
+
+
+def out_of(count: int, total: int, noun: str, singular: str, plural: str) -> str:
+    """Write `1 of 20 values is` or `3 of 20 values are`."""
+    return f"{count:,} of {counted(total, noun)} {singular if count == 1 else plural}"

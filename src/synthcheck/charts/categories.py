@@ -6,11 +6,10 @@ import numpy as np
 import polars as pl
 
 from synthcheck.charts.histograms import bars_of
+from synthcheck.checks.redaction import VALUES_EXAMINED, may_show, shareable
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Field, Table
 from synthcheck.columns.tagged import python_values
-from synthcheck.findings.categories import VALUES_EXAMINED
-from synthcheck.findings.disclosure import COMMON_FROM, shareable
 from synthcheck.results.charts import Bar, BarKind
 from synthcheck.summaries.base import both
 from synthcheck.summaries.counts.aligned import aligned_counts
@@ -47,7 +46,7 @@ async def category_bars(
     counts = everything.present()
     sizes = np.maximum(counts.real / max(rows[0], 1), counts.synthetic / max(rows[1], 1))
     single, known = counts.weight == 1, counts.real > 0
-    common = single & (counts.real >= (1 if reveal else COMMON_FROM))
+    common = single & known & may_show(counts.real, reveal)
     named = largest(counts.values, sizes, common, most + (int(common.sum()) == most + 1))
     if counts.values.dtype == pl.String:
         named.sort(key=lambda place: -counts.real[place])

@@ -5,10 +5,15 @@ import polars as pl
 
 from synthcheck.charts.categories import label_of, largest
 from synthcheck.charts.histograms import share
+from synthcheck.checks.redaction import (
+    FEWEST_ROWS_FOR_POSITIONS,
+    common_levels,
+    may_show,
+    position,
+    unjoined,
+)
 from synthcheck.columns.column import Array
 from synthcheck.columns.tagged import python_values
-from synthcheck.findings.disclosure import COMMON_FROM, common_levels, position, unjoined
-from synthcheck.findings.shapes import FEWEST_ROWS_FOR_POSITIONS
 from synthcheck.results.charts import Grid
 from synthcheck.summaries.base import both
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype
@@ -39,8 +44,7 @@ async def pair_grid(axes: tuple[Axes, Axes], reveal: bool, most: int = MOST_GROU
     for side, (rows, columns), (_, counts) in zip(sides, places, occupied, strict=True):
         np.add.at(side, (homes[0][rows], homes[1][columns]), counts)
     totals = sides.sum(axis=(1, 2)).tolist()
-    if not reveal:
-        sides[0][sides[0] < COMMON_FROM] = 0
+    sides[0] *= may_show(sides[0], reveal)
     # Text has no order of its own, so it follows the other column, which shows a dependence.
     for way in [way for way in (1, 0) if _is_text(axes[way][0])][:1]:
         real = sides[0] if way else sides[0].T
@@ -92,7 +96,7 @@ async def _intervals(axis: Bins, reveal: bool) -> list[str]:
     is_tie = np.r_[after_tie[1:], False]
     if source is not axis.field and not reveal and after_tie.any():
         below, through = await Ranks(source, at[after_tie], at[after_tie])
-        if (through - below < COMMON_FROM).any():  # A few parents with many children fill it.
+        if not may_show(through - below).all():  # A few parents with many children fill it.
             return unnamed
     finite = at[np.isfinite(at)]
     spread = 2 * np.ptp(finite) or abs(finite[0]) if len(finite) else 0

@@ -7,10 +7,9 @@ import numpy as np
 import polars as pl
 
 from synthcheck.charts.scales import Scale, round_scale
+from synthcheck.checks.redaction import COMMON_FROM, FEWEST_ROWS_FOR_POSITIONS, may_show, position
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Field
-from synthcheck.findings.disclosure import COMMON_FROM, position
-from synthcheck.findings.shapes import FEWEST_ROWS_FOR_POSITIONS
 from synthcheck.results.charts import Bar, BarKind, Histogram
 from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype
@@ -166,7 +165,7 @@ def _blurred(counts: Array) -> Array:
     """
     real, synthetic = counts
     blurred, start = counts.astype(float), 0
-    for thin, run in itertools.groupby((real < COMMON_FROM).tolist()):
+    for thin, run in itertools.groupby((~may_show(real)).tolist()):
         size = len(list(run))
         places = slice(start, start := start + size)
         if thin:

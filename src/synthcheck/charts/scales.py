@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from synthcheck.checks.redaction import round_step
 from synthcheck.columns.column import Array, per_second
-from synthcheck.findings.disclosure import round_step
 
 DAY = 86_400
 UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "D": DAY, "M": 30.44 * DAY, "Y": 365.25 * DAY}

@@ -7,21 +7,29 @@ from typing import Any
 import click
 
 from synthcheck.cli.ending import FAILED, PASSED, guarded, reader_may_leave
+from synthcheck.options import FLAGS
 from synthcheck.version import __version__
 
-missing_option = click.option(
-    "--missing",
-    metavar="TEXT",
-    multiple=True,
-    callback=lambda context, option, texts: texts or None,
-    help="Text that means missing, instead of NA, NULL and the like. Repeatable.",
-)
-encoding_option = click.option(
-    "--encoding", metavar="NAME", help="The encoding of text files, if not UTF-8."
-)
-html_option = click.option(
-    "--html", metavar="FILE", help="Save a page with pictures, to read and share."
-)
+Command = Callable[..., None]
+
+
+def flags(*names: str) -> Callable[[Command], Command]:
+    """Give a command some of the options of an evaluation."""
+
+    def decorate(command: Command) -> Command:
+        for name in reversed(names):
+            flag = FLAGS[name]
+            command = click.option(
+                f"--{name.replace('_', '-')}",
+                metavar=flag.metavar,
+                is_flag=flag.metavar is None,
+                multiple=flag.repeatable,
+                callback=lambda context, option, given: None if given == () else given,
+                help=flag.help + " Repeatable." * flag.repeatable,
+            )(command)
+        return command
+
+    return decorate
 
 
 @click.group()
@@ -33,35 +41,7 @@ def app() -> None:
 @app.command()
 @click.argument("real")
 @click.argument("synthetic", nargs=-1, required=True)
-@click.option("--metadata", metavar="FILE", help="SDV metadata. By default it is inferred.")
-@click.option("--holdout", metavar="PATH", help="Real data that the generator never saw.")
-@click.option("--constraints", metavar="FILE", help="Constraints to check, as a JSON list.")
-@click.option(
-    "--only",
-    metavar="AREAS",
-    multiple=True,
-    help="Check only some of validity,quality,rules,privacy.",
-)
-@click.option(
-    "--fail-under",
-    metavar="AREA=SCORE",
-    multiple=True,
-    help="Judge validity or quality by its score.",
-)
-@click.option(
-    "--ignore", metavar="TABLE[.COLUMN][:METRIC]", multiple=True, help="Waive checks. Repeatable."
-)
-@click.option("--json", metavar="FILE|-", help="Save the result as JSON, or print it with -.")
-@html_option
-@click.option("--junit", metavar="FILE", help="Save a JUnit test case for each check.")
-@click.option(
-    "--invalid-rows", metavar="FILE", help="Save the offending rows, as .csv or .parquet."
-)
-@click.option("--reveal", is_flag=True, help="Show real values that fewer than 5 rows share.")
-@missing_option
-@encoding_option
-@click.option("--memory", metavar="SIZE", help="The memory to stay within, such as 2GB.")
-@click.option("--spark", metavar="MASTER", help="Read the paths with this Spark master.")
+@flags(*FLAGS)
 def evaluate(real: str, synthetic: tuple[str, ...], json: str | None, **options: Any) -> None:
     """Give a verdict and say what is wrong.
 
@@ -88,8 +68,7 @@ def evaluate(real: str, synthetic: tuple[str, ...], json: str | None, **options:
 
 @app.command()
 @click.argument("real")
-@missing_option
-@encoding_option
+@flags("missing", "encoding")
 def metadata(real: str, **options: Any) -> None:
     """Print the inferred metadata, in SDV's format, to edit and pass back."""
     from synthcheck.evaluation import infer_metadata
@@ -101,7 +80,7 @@ def metadata(real: str, **options: Any) -> None:
 
 
 @app.command()
-@html_option
+@flags("html")
 def demo(html: str | None) -> None:
     """Evaluate a small example with a few planted faults."""
     from synthcheck import evaluation

@@ -4,12 +4,12 @@ from collections.abc import Awaitable, Callable, Collection
 from typing import Any, ClassVar
 
 from synthcheck.base import BaseMetric
+from synthcheck.checks.score import Score
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import StoredLink
 from synthcheck.dataset.names import distinct_names, match_names
 from synthcheck.dataset.resolve import as_continuous, as_discrete, as_key
 from synthcheck.errors import InputError
-from synthcheck.findings.diagnosis import Score
 from synthcheck.metadata import Name
 from synthcheck.sources.opening import open_columns, open_side_by_side, open_table
 from synthcheck.summaries.base import gather

@@ -9,11 +9,9 @@ import numpy as np
 from synthcheck.charts.categories import category_bars
 from synthcheck.charts.grids import pair_grid
 from synthcheck.charts.histograms import continuous_chart, sizes_chart
+from synthcheck.checks.base import BaseCheck
 from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.metadata import Relationship
-from synthcheck.metadata.model import key_label
-from synthcheck.reports.properties.base import Task
-from synthcheck.reports.properties.quality import joined_variables
 from synthcheck.results import Check
 from synthcheck.results.charts import Charts, Distribution, Grid, Histogram
 from synthcheck.summaries.base import both, gather, shared
@@ -57,34 +55,33 @@ async def distribution(subject: Subject, database: Database, reveal: bool) -> Di
 
 
 async def illustrate(
-    database: Database, tasks: Sequence[Task], checks: Sequence[Check], reveal: bool, every: bool
+    database: Database,
+    measured: Sequence[BaseCheck],
+    checks: Sequence[Check],
+    reveal: bool,
+    every: bool,
 ) -> Charts:
     """Chart `every` subject or only those with a finding, and the worst pairs of columns."""
-    links = {
-        (link.parent, link.child, str(key_label(link.child_key))): link
-        for link in database.metadata.relationships
-    }
     about: dict[Subject, list[int]] = defaultdict(list)
     pairs = defaultdict(list)
     drawable = dict.fromkeys(subjects(database))
-    for place, (task, check) in enumerate(zip(tasks, checks, strict=True)):
-        parent, child, key = (
-            str(task.labels.get(label)) for label in ("Parent Table", "Child Table", "Foreign Key")
-        )
-        link = links.get((parent, child, key))
-        if link is not None or len(task.columns) == 1:
-            about[link or task.columns[0]].append(place)
-        if check.is_finding and len(task.columns) == 2 and set(task.columns) <= drawable.keys():
-            one_table = task.columns[0].table == task.columns[1].table
-            if link in drawable if link else one_table:
-                pairs[check.area].append((check.status != "fail", -check.severity, place, link))
+    for place, (subject, check) in enumerate(zip(measured, checks, strict=True)):
+        link, columns = subject.link, subject.columns
+        if link is not None or len(columns) == 1:
+            about[link or columns[0]].append(place)
+        if (
+            check.is_finding
+            and len(columns) == 2
+            and {*columns, link or columns[0]} <= drawable.keys()
+        ):
+            pairs[check.area].append((check.status != "fail", -check.severity, place))
     chosen = [s for s in drawable if every or any(checks[place].is_finding for place in about[s])]
-    worst = [pair[2:] for some in pairs.values() for pair in sorted(some)[:MOST_GRIDS]]
+    worst = [place for some in pairs.values() for *_, place in sorted(some)[:MOST_GRIDS]]
     charts, grids = await both(
         gather(distribution(subject, database, reveal) for subject in chosen),
-        gather(_grid(database, tasks[place], link, reveal) for place, link in worst),
+        gather(_grid(measured[place], reveal) for place in worst),
     )
-    placed = (replace(g, check=place) for (place, _), g in zip(worst, grids, strict=True) if g)
+    placed = (replace(g, check=place) for place, g in zip(worst, grids, strict=True) if g)
     return Charts(
         [replace(chart, checks=about[s]) for s, chart in zip(chosen, charts, strict=True)],
         [grid for grid in placed if _shows_fault(grid, checks[grid.check])],
@@ -98,15 +95,7 @@ def _shows_fault(grid: Grid, check: Check) -> bool:
     return bool(np.abs(np.subtract(grid.real, grid.synthetic)).sum() / 2 >= (1 - check.score) / 2)
 
 
-async def _grid(
-    database: Database, task: Task, link: Relationship | None, reveal: bool
-) -> Grid | None:
-    if link is None:
-        first, second = await gather(column.variable() for column in task.columns)
-    else:
-        parents, children = (database.tables[t].statistical() for t in (link.parent, link.child))
-        joined = await joined_variables(database, link)
-        first = joined[parents.index(task.columns[0])]
-        second = joined[len(parents) + children.index(task.columns[1])]
+async def _grid(check: BaseCheck, reveal: bool) -> Grid | None:
+    first, second = await check.variables()
     axes = (await pair_of(first, second, bins=None)).materialised
     return None if axes is None else await pair_grid(axes, reveal)

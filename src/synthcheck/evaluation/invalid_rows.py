@@ -43,16 +43,16 @@ class Extract:
                 "The rows of a Spark frame have no positions, so its invalid rows cannot be "
                 "written. Save it as files, and evaluate those."
             )
-        blaming = [c for c in result.findings if c.test is not None or len(c.rows)]
+        findings = [c for c in result.findings if c.test is not None or len(c.rows)]
         self._tables[result.name] = await gather(
-            self._copy(table, blaming, result.name, len(database.tables) > 1)
+            self._copy(table, findings, result.name, len(database.tables) > 1)
             for table in database.tables.values()
         )
 
     async def _copy(
-        self, table: MatchedTable, blaming: list[Check], candidate: str | None, several: bool
+        self, table: MatchedTable, findings: list[Check], candidate: str | None, several: bool
     ) -> tuple[dict[Label, pl.Expr], list[Path]]:
-        checks = [check for check in blaming if _is_about(check, table)]
+        checks = [check for check in findings if _is_about(check, table)]
         reasons: dict[str, RowSet] = {}
         for check, rows in zip(checks, await gather(map(_marked, checks)), strict=True):
             reason = f"{check.status}: {check.metric}({', '.join(check.columns)})"

@@ -30,11 +30,11 @@ async def _column_notes(column: MatchedColumn) -> list[str]:
     if cells.values and math.inf in (-extent.low, extent.high):
         notes.append(f"The real range is unbounded in {real.label}, which holds an infinite value.")
     if cells.invalid:
-        notes.append(await _strays_note(real, column.spec.sdtype == "datetime"))
+        notes.append(await _invalid_note(real, column.spec.sdtype == "datetime"))
     return notes
 
 
-async def _strays_note(real: Field, dates: bool) -> str:
+async def _invalid_note(real: Field, dates: bool) -> str:
     invalid = await FindViolations(IsInvalid(real))
     rows = listed(f"{row + 1:,}" for row in invalid.rows[:ROWS_NAMED].tolist())
     more = " and more" * (invalid.count > ROWS_NAMED)

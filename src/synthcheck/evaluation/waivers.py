@@ -1,10 +1,13 @@
 """Checks that the user sets aside: `TABLE[.COLUMN][:METRIC]`."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from synthcheck.checks import catalogue
+from synthcheck.checks.base import BaseCheck
 from synthcheck.dataset.database import Database
 from synthcheck.errors import InputError
-from synthcheck.reports.properties.base import Task
+from synthcheck.results import Check
 from synthcheck.wording import quote, suggestion
 
 
@@ -17,16 +20,40 @@ class Waiver:
     column: str | None
     metric: str | None
 
-    def covers(self, task: Task) -> bool:
-        """Tell whether a task is waived."""
-        if self.metric not in (None, task.metric):
+    def covers(self, check: BaseCheck) -> bool:
+        """Tell whether a check is waived."""
+        if self.metric not in (None, check.metric):
             return False
         if self.column is None:
-            return self.table in (None, task.table, *(column.table for column in task.columns))
-        return any((c.table, str(c.name)) == (self.table, self.column) for c in task.columns)
+            return self.table in (
+                None,
+                check.table.name,
+                *(column.table for column in check.columns),
+            )
+        return any((c.table, str(c.name)) == (self.table, self.column) for c in check.columns)
 
 
-def parse_waiver(text: str, database: Database, metrics: set[str]) -> Waiver:
+class Waivers:
+    """The entries of `ignore`, resolved against the data."""
+
+    def __init__(self, texts: Sequence[str], database: Database) -> None:
+        metrics = {kind.metric for kind in catalogue.classes()} if texts else set()
+        self._waivers = [_parse(text, database, metrics) for text in texts]
+
+    def columns(self, table: str, metric: str) -> set[str | None]:
+        """Name the columns of a table that are waived for a metric."""
+        return {w.column for w in self._waivers if w.table == table and w.metric in (None, metric)}
+
+    def apply(self, subject: BaseCheck, check: Check) -> Check:
+        """Set a check aside if an entry covers it."""
+        waiver = next((waiver for waiver in self._waivers if waiver.covers(subject)), None)
+        if waiver is None:
+            return check
+        message = f"Waived by {quote(waiver.text)}. {check.message}"
+        return replace(check, status="not_applicable", message=message, severity=0.0, waived=True)
+
+
+def _parse(text: str, database: Database, metrics: set[str]) -> Waiver:
     """Resolve an entry against the names that exist, since names may hold dots and colons."""
     places: dict[str, tuple[str | None, str | None]] = {"": (None, None), "*": (None, None)}
     for name, table in database.tables.items():

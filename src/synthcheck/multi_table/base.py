@@ -6,13 +6,11 @@ from collections.abc import Awaitable, Callable
 from typing import Any, ClassVar
 
 from synthcheck.base import BaseMetric
+from synthcheck.checks.score import Score, Undefined, attempt
+from synthcheck.dataset.opening import open_tables
 from synthcheck.errors import InputError
-from synthcheck.findings.checks import attempt
-from synthcheck.findings.diagnosis import Score, Undefined
-from synthcheck.findings.parts import Part, breakdown_of, mean_of
 from synthcheck.metadata import Relationship
-from synthcheck.single_table.averages import Average
-from synthcheck.single_table.base import open_tables
+from synthcheck.single_table.averages import Average, Part, breakdown_of, mean_of
 from synthcheck.summaries.base import gather
 from synthcheck.wording import listed, quote
 
@@ -72,7 +70,7 @@ class RelationshipAverage(MultiTableMetric):
         parts = await gather(map(part, links))
         score = mean_of(parts, breakdown_of(parts), cls.area, database.private)
         for each in parts:  # As in SDMetrics, one relationship without a score leaves no mean.
-            if each.outcome.undefined is not None and math.isnan(each.outcome.score.value):
-                reason = f"In {each.name}: {each.outcome.undefined.reason}"
+            if each.score.undefined is not None and math.isnan(each.score.value):
+                reason = f"In {each.name}: {each.score.undefined.reason}"
                 raise Undefined("real", reason, None, score.breakdown)
         return score

@@ -3,12 +3,11 @@
 from typing import Any
 
 from synthcheck import single_table
+from synthcheck.checks.score import Score
+from synthcheck.dataset.opening import open_tables
 from synthcheck.errors import InputError
-from synthcheck.findings.checks import Outcome
-from synthcheck.findings.diagnosis import Score
-from synthcheck.findings.parts import Part, breakdown_of, mean_of
 from synthcheck.multi_table.base import MultiTableMetric
-from synthcheck.single_table.base import open_tables
+from synthcheck.single_table.averages import Part, breakdown_of, mean_of
 from synthcheck.summaries.base import gather
 from synthcheck.wording import quote
 
@@ -39,5 +38,5 @@ class NewRowSynthesis(MultiTableMetric):
             raise InputError("No table has numbers, dates or categories besides its keys and PII.")
         measure = single_table.NewRowSynthesis.measure
         scores = await gather(measure(table, **options) for table in tables.values())
-        parts = [Part(n, quote(n), Outcome(s)) for n, s in zip(tables, scores, strict=True)]
+        parts = [Part(n, quote(n), s) for n, s in zip(tables, scores, strict=True)]
         return mean_of(parts, breakdown_of(parts), cls.area, database.private)

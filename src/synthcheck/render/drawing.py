@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
-from synthcheck.findings.disclosure import round_step
+from synthcheck.checks.redaction import round_step
 from synthcheck.results.charts import Bar, Grid, Histogram
 
 TICK_CHARACTERS = 44

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from synthcheck.checks.base import Group
+from synthcheck.checks.catalogue import class_of
 from synthcheck.render.phrases import is_unscorable, meets_threshold
 from synthcheck.results import Check, Result
 from synthcheck.wording import counted, listed, percent
@@ -23,37 +25,11 @@ STATUS_WORDS = {
 SIGNS = {"fail": "\u2715", "warn": "!", "pass": "\u2713", "not_applicable": "\u2013"}
 VERDICT_STATUS = {"failed": "fail", "passed with warnings": "warn", "passed": "pass"}
 INCOMPLETE = "some of its tables or columns are missing, empty or unusable"
-ROW_FAULTS = {
-    "ExactCopies": "match a real row",
-    "IdentifierReuse": "hold a real identifier",
-    "NearCopies": "are unusually close to a real row",
-}
-TITLES = {
-    "BoundaryAdherence": "Values out of range",
-    "CardinalityBoundaryAdherence": "Too few or too many children",
-    "CardinalityShapeSimilarity": "Different numbers of children",
-    "CategoryAdherence": "Invented categories",
-    "ConstraintAdherence": "Broken constraints",
-    "ContingencySimilarity": "Different dependence",
-    "CorrelationSimilarity": "Different dependence",
-    "DatetimeFormatAdherence": "Dates in the wrong format",
-    "ExactCopies": "Copies of real rows",
-    "IdentifierReuse": "Real identifiers",
-    "KSComplement": "Different distribution",
-    "KeyUniqueness": "Repeated or missing keys",
-    "MissingValueSimilarity": "Different share of missing values",
-    "NearCopies": "Near copies of real rows",
-    "ReferentialIntegrity": "References to nothing",
-    "RegexFormatAdherence": "Keys in the wrong format",
-    "TVComplement": "Different shares of categories",
-    "TableStructure": "Mismatched structure",
-}
-AREA_TITLES = {"rules": "Broken rule"}
 QUALITY_GROUPS = {
-    "Column Shapes": ("column", "columns"),
-    "Column Pair Trends": ("pair of columns", "pairs of columns"),
-    "Cardinality": ("relationship", "relationships"),
-    "Intertable Trends": ("pair across tables", "pairs across tables"),
+    Group.COLUMN_SHAPES: ("column", "columns"),
+    Group.COLUMN_PAIR_TRENDS: ("pair of columns", "pairs of columns"),
+    Group.CARDINALITY: ("relationship", "relationships"),
+    Group.INTERTABLE_TRENDS: ("pair across tables", "pairs across tables"),
 }
 
 
@@ -61,13 +37,13 @@ def title(check: Check) -> str:
     """Name the kind of a finding in plain words."""
     if is_unscorable(check):
         return "Nothing to compare"
-    return TITLES.get(check.metric) or AREA_TITLES.get(check.area, check.metric)
+    return class_of(check).title or check.metric
 
 
 def _failures(result: Result, area: str) -> Iterator[str]:
     """Word an area's failures. Of those that blame rows, the worst speaks for all."""
     failures = [c for c in result.findings if c.area == area and c.status == "fail"]
-    scored = [c for c in failures if not is_unscorable(c) and c.metric != "TableStructure"]
+    scored = [c for c in failures if not is_unscorable(c) and c.group != Group.DATA_STRUCTURE]
     if len(scored) < len(failures):
         yield INCOMPLETE
     if not scored:
@@ -85,7 +61,7 @@ def _failures(result: Result, area: str) -> Iterator[str]:
         share = worst.failed_rows / max(size.synthetic_rows, 1)
         many = percent(share, 0) if 0.01 <= share <= 1 else f"{worst.failed_rows:,}"
         rows = f"the rows of {worst.table}" if len(result.tables) > 1 else "its rows"
-        yield f"{many} of {rows} {ROW_FAULTS.get(worst.metric, 'break a rule of the real data')}"
+        yield f"{many} of {rows} {class_of(worst).harm}"
 
 
 def summary(result: Result) -> tuple[str, list[str]]:
@@ -120,10 +96,9 @@ def answer(result: Result, area: str) -> str:
     if not checks:
         return "Nothing here could be checked." if area in result.areas else "Not asked for."
     if not found:
-        left = (c for c in result.checks if c.metric == "NearCopies" and c.area == area)
-        unsought = any(check.status == "not_applicable" for check in left)
-        caveat = " Near copies were not looked for." * unsought
-        return f"{counted(len(checks), 'check')} found nothing.{caveat}"
+        left = (c for c in result.checks if c.area == area and c.status == "not_applicable")
+        caveats = filter(None, dict.fromkeys(class_of(check).unchecked for check in left))
+        return " ".join([f"{counted(len(checks), 'check')} found nothing.", *caveats])
     if area != "quality":
         return f"{len(found):,} of {counted(len(checks), 'check')} found faults." * (
             len(checks) > 1

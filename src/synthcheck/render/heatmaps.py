@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from synthcheck.checks.base import Group
+from synthcheck.checks.catalogue import class_of
 from synthcheck.render.phrases import subject
 from synthcheck.results import Check, Result
 
@@ -67,5 +69,5 @@ def shapes_by_candidate(results: Sequence[Result]) -> HeatMap:
         (subject(check, result), f"#{rank}", check)
         for rank, result in enumerate(results, 1)
         for check in result.checks
-        if check.metric in ("KSComplement", "TVComplement")
+        if check.group == Group.COLUMN_SHAPES and class_of(check).scored
     )

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from synthcheck.checks.base import Group
+from synthcheck.checks.catalogue import class_of
 from synthcheck.render.heatmaps import HeatMap, pair_map
 from synthcheck.render.phrases import distinct_findings
 from synthcheck.results import Check, Result
@@ -13,8 +15,6 @@ ROWS_IN_VIEW = 5
 MOST_FINDINGS = 1500
 """So many findings are listed, shared among the candidates, which keeps the page small."""
 FEWEST_FINDINGS = 50
-FAULTS_IN_DISTRIBUTIONS = ("BoundaryAdherence", "CardinalityBoundaryAdherence", "CategoryAdherence")
-"""The metrics whose offending rows a distribution shows. The others get a bar for their share."""
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ class Outline:
         for number, chart in enumerate(self.result.charts.distributions):
             anchor = f"{self.prefix}-chart{number}"
             checks = [self.result.checks[place] for place in chart.checks]
-            pairs = [check for check in checks if check.group == "Intertable Trends"]
-            own = [check for check in checks if check.group != "Intertable Trends"]
+            pairs = [check for check in checks if check.group == Group.INTERTABLE_TRENDS]
+            own = [check for check in checks if check.group != Group.INTERTABLE_TRENDS]
             self._targets |= {id(check): anchor for check in pairs}
             if chart.parent is None:
                 self.columns.append(Figure(anchor, chart, own))
@@ -80,7 +80,7 @@ class Outline:
     def _place_pairs(self) -> list[tuple[str, str | None, HeatMap]]:
         by_table = defaultdict(list)
         for check in self.result.checks:
-            if check.group == "Column Pair Trends":
+            if check.group == Group.COLUMN_PAIR_TRENDS:
                 by_table[check.table].append(check)
         maps = []
         for number, (table, checks) in enumerate(by_table.items()):
@@ -99,7 +99,7 @@ class Outline:
         for rank, (check, *others) in enumerate(distinct_findings(self.result), 1):
             figure = figure_of.get(id(check))
             target = figure.anchor if figure else self._targets.get(id(check))
-            shown = check.failed_rows is None or check.metric in FAULTS_IN_DISTRIBUTIONS
+            shown = check.failed_rows is None or class_of(check).picture == "distribution"
             figure = figure if figure and (figure.is_grid or shown) else None
             subject = (check.table, frozenset(check.columns)) if check.columns else rank
             is_pictured = pictured[check.area] < PICTURED_FOR_AN_AREA and (

@@ -9,6 +9,7 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup, escape
 
+from synthcheck.checks.redaction import COMMON_FROM
 from synthcheck.render import drawing, headlines, phrases
 from synthcheck.render.heatmaps import shapes_by_candidate
 from synthcheck.render.outline import Outline
@@ -40,6 +41,7 @@ def _template() -> jinja2.Template:
     )
     environment.globals |= {
         "AREAS": AREAS,
+        "COMMON_FROM": COMMON_FROM,
         "drawing": drawing,
         "headlines": headlines,
         "phrases": phrases,

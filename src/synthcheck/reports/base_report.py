@@ -4,31 +4,26 @@ import datetime as dt
 import math
 import time
 import warnings
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Self
 
+from synthcheck.checks import catalogue
+from synthcheck.checks.base import BaseCheck, Group, Scope, group_score
+from synthcheck.checks.score import mean
 from synthcheck.dataset.binding import bind
 from synthcheck.dataset.database import Database
 from synthcheck.engine import run
 from synthcheck.errors import InputError, VisualizationUnavailableError
-from synthcheck.findings.parts import mean
 from synthcheck.metadata import parse_metadata
 from synthcheck.output import PathLike, write_text
-from synthcheck.reports.details import Row, details_frame, details_row
-from synthcheck.reports.properties.base import (
-    Performed,
-    Property,
-    Settings,
-    perform,
-    property_score,
-)
+from synthcheck.reports.details import HEADINGS, RELATIONAL, Row, details_frame, details_row
 from synthcheck.results.storage import FORMAT_VERSION, dumps, read_saved, refuse_input, restore
 from synthcheck.sources.opening import input_files, is_database, open_database
-from synthcheck.summaries.base import gather
 from synthcheck.version import __version__
 from synthcheck.wording import listed, percent, printable, quote
 
-SETTINGS = ("num_rows_subsample", "real_correlation_threshold", "real_association_threshold")
+THRESHOLDS = ("real_correlation_threshold", "real_association_threshold")
+SETTINGS = ("num_rows_subsample", *THRESHOLDS)
 
 
 @dataclass
@@ -51,7 +46,8 @@ class BaseReport:
     that only one side has, and whatever was assumed.
     """
 
-    _properties: ClassVar[tuple[Property, ...]]
+    _area: ClassVar[str]
+    _properties: ClassVar[tuple[Group, ...]]
     _one_table: ClassVar[bool] = False
     """Whether the details omit the table, as in SDMetrics' older single-table reports."""
     _always_relational: ClassVar[bool] = False
@@ -69,8 +65,8 @@ class BaseReport:
         base = next(c for c in cls.__mro__ if c.__module__.startswith("synthcheck."))
         return f"{base.__module__.rpartition('.')[0]}.{base.__name__}"
 
-    def _settings(self) -> Settings:
-        return Settings()
+    def _thresholds(self) -> dict[str, Any]:
+        return {}
 
     def generate(
         self,
@@ -90,26 +86,23 @@ class BaseReport:
         named = is_database(real_data) and is_database(synthetic_data)
         if constraints is not None and not isinstance(constraints, list):
             raise InputError("constraints must be a list of dicts.")
-        settings = replace(self._settings(), constraints=tuple(constraints or ()))
+        thresholds = self._thresholds()
+        declared = tuple(constraints or ()) if Group.CONSTRAINT_VALIDITY in self._properties else ()
 
-        async def work() -> tuple[Database, dict[str, list[Performed]]]:
+        async def work() -> tuple[Database, list[BaseCheck]]:
             database = await bind(real, synthetic, described, named=named)
-            relational = (
-                self._always_relational
-                or len(database.tables) > 1
-                or database.metadata.relationships
-            )
-            groups = [group for group in self._properties if relational or not group.relational]
-            performed = await gather(perform(group, database, settings) for group in groups)
-            return database, {
-                group.name: each for group, each in zip(groups, performed, strict=True)
-            }
+            scope = Scope(database, (self._area,), constraints=declared, **thresholds)
+            return database, await catalogue.measure(scope, self._properties)
 
-        database, performed = run(work())
+        database, checks = run(work())
         content, tables = self._content, database.tables
+        relational = self._always_relational or len(tables) > 1 or database.metadata.relationships
+        groups = [group for group in self._properties if relational or group not in RELATIONAL]
         content.tables, content.notes = list(tables), database.notes + database.mismatches()
-        content.scores = {name: property_score(each) for name, each in performed.items()}
-        content.details = {name: list(map(details_row, each)) for name, each in performed.items()}
+        content.scores = {group.value: group_score(checks, group) for group in groups}
+        content.details = {
+            g.value: [details_row(c) for c in checks if c.group is g] for g in groups
+        }
         content.info["generated_date"] = dt.date.today().isoformat()
         if database.metadata.named:
             content.info["num_tables"] = len(tables)
@@ -169,8 +162,9 @@ class BaseReport:
     def get_details(self, property_name: str, table_name: str | None = None) -> Any:
         """Give a pandas frame with a row for each check of a property, or those of one table."""
         self._check_names(property_name, table_name)
-        group = next(group for group in self._properties if group.name == property_name)
-        headings = [h for h in group.headings if h != "Table" or not self._one_table]
+        headings = [
+            h for h in HEADINGS[Group(property_name)] if h != "Table" or not self._one_table
+        ]
         return details_frame(self._content.details[property_name], headings, table_name)
 
     def get_visualization(self, property_name: str, table_name: str | None = None) -> Any:
@@ -182,8 +176,8 @@ class BaseReport:
 
         self._check_names(property_name, table_name)
         rows, tables = self._content.details[property_name], self._content.tables
-        is_structure = property_name == "Data Structure"
-        if property_name == "Constraint Validity" or (is_structure and self._one_table):
+        is_structure = property_name == Group.DATA_STRUCTURE
+        if property_name == Group.CONSTRAINT_VALIDITY or (is_structure and self._one_table):
             raise VisualizationUnavailableError(f"{property_name} has no figure. Use get_details.")
         if is_structure and table_name is not None:
             raise VisualizationUnavailableError(
@@ -214,7 +208,7 @@ class BaseReport:
         content = restore(read_saved(filepath, "report"), _Content, filepath, "report")
         if content.report.rpartition(".")[2] != cls._kind().rpartition(".")[2] or not set(
             content.scores
-        ) <= {g.name for g in cls._properties}:
+        ) <= set(cls._properties):
             raise InputError(
                 f"{filepath} holds a {printable(content.report)}. Load it with that class."
             )

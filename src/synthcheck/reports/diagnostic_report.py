@@ -1,7 +1,9 @@
 """The Diagnostic Report."""
 
+from typing import ClassVar
+
+from synthcheck.checks.base import Group
 from synthcheck.reports.base_report import BaseReport
-from synthcheck.reports.properties.validity import VALIDITY
 
 
 class DiagnosticReport(BaseReport):
@@ -15,4 +17,10 @@ class DiagnosticReport(BaseReport):
     1.0
     """
 
-    _properties = VALIDITY
+    _area = "validity"
+    _properties: ClassVar[tuple[Group, ...]] = (
+        Group.DATA_VALIDITY,
+        Group.DATA_STRUCTURE,
+        Group.RELATIONSHIP_VALIDITY,
+        Group.CONSTRAINT_VALIDITY,
+    )

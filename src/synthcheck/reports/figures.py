@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from synthcheck.charts.figures import COLOURS, Figure, as_text
-from synthcheck.findings.parts import mean
+from synthcheck.checks.base import Group
+from synthcheck.checks.score import mean
 from synthcheck.reports.details import Row
 from synthcheck.wording import percent
 
@@ -26,7 +27,7 @@ def property_figure(name: str, rows: list[Row]) -> Figure:
     """Draw heat maps for the pairs of a table's columns, and bars for any other property."""
     score = mean(row["Score"] for row in rows if row["Score"] is not None)
     average = "nothing to score" if math.isnan(score) else f"average score {percent(score)}"
-    figure = _heat_maps(rows) if name == "Column Pair Trends" else _bars(rows)
+    figure = _heat_maps(rows) if name == Group.COLUMN_PAIR_TRENDS else _bars(rows)
     return figure.update_layout(title=f"{name} ({average})", template="plotly_white")
 
 
@@ -77,7 +78,7 @@ def _heat_maps(rows: list[Row]) -> Figure:
     titles = ("Real vs. Synthetic Similarity", *CORRELATIONS)
     figure = make_subplots(2, 2, specs=specs, subplot_titles=titles, horizontal_spacing=0.2)
     figure.add_trace(_matrix(rows, "Score", "coloraxis"), 1, 1)
-    numeric = [row for row in rows if row["Metric"] == "CorrelationSimilarity"]
+    numeric = [row for row in rows if CORRELATIONS[0] in row]
     for panel, heading in enumerate(CORRELATIONS, 1):
         figure.add_trace(_matrix(numeric, heading, "coloraxis2"), 2, panel)
     figure.update_xaxes(type="category").update_yaxes(type="category", autorange="reversed")

@@ -1,9 +1,10 @@
 """The Quality Report."""
 
+from typing import Any, ClassVar
+
 from synthcheck.arguments import check_threshold
-from synthcheck.reports.base_report import BaseReport
-from synthcheck.reports.properties.base import Settings
-from synthcheck.reports.properties.quality import QUALITY
+from synthcheck.checks.base import Group, Scope
+from synthcheck.reports.base_report import THRESHOLDS, BaseReport
 
 
 class QualityReport(BaseReport):
@@ -20,14 +21,21 @@ class QualityReport(BaseReport):
     1.0
     """
 
-    _properties = QUALITY
+    _area = "quality"
+    _properties: ClassVar[tuple[Group, ...]] = (
+        Group.COLUMN_SHAPES,
+        Group.COLUMN_PAIR_TRENDS,
+        Group.CARDINALITY,
+        Group.INTERTABLE_TRENDS,
+    )
 
     def __init__(self) -> None:
         super().__init__()
-        self.real_correlation_threshold = Settings.real_correlation_threshold
-        self.real_association_threshold = Settings.real_association_threshold
+        self.real_correlation_threshold = Scope.real_correlation_threshold
+        self.real_association_threshold = Scope.real_association_threshold
 
-    def _settings(self) -> Settings:
-        check_threshold(self.real_correlation_threshold, "real_correlation_threshold")
-        check_threshold(self.real_association_threshold, "real_association_threshold")
-        return Settings(self.real_correlation_threshold, self.real_association_threshold)
+    def _thresholds(self) -> dict[str, Any]:
+        thresholds = {name: getattr(self, name) for name in THRESHOLDS}
+        for name, value in thresholds.items():
+            check_threshold(value, name)
+        return thresholds

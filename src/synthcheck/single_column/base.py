@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 from typing import Any, ClassVar
 
 from synthcheck.base import BaseMetric
+from synthcheck.checks.score import Score
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.resolve import as_continuous, as_discrete, flat_kinds
-from synthcheck.findings.diagnosis import Score
 from synthcheck.sources.opening import open_column
 
 

@@ -2,25 +2,72 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any, ClassVar, TypeVar
 
 from synthcheck.base import BaseMetric
+from synthcheck.checks.score import Context, Score, attempt, judged, mean
 from synthcheck.column_pairs.base import ColumnPairsMetric
 from synthcheck.columns.table import Table
 from synthcheck.dataset.database import MatchedColumn, MatchedTable
 from synthcheck.errors import IncomputableMetricError
-from synthcheck.findings.checks import attempt
-from synthcheck.findings.diagnosis import Score
-from synthcheck.findings.parts import Part, breakdown_of, mean_of
 from synthcheck.metadata.model import CONTINUOUS, DISCRETE
+from synthcheck.results import Check
 from synthcheck.single_column.base import SingleColumnMetric
 from synthcheck.single_table.base import SingleTableMetric, open_one_table
 from synthcheck.summaries.base import gather
-from synthcheck.wording import listed, quote
+from synthcheck.wording import counted, listed, quote
 
 Metric = type[SingleColumnMetric] | type[ColumnPairsMetric]
 A = TypeVar("A", bound="Average")
+PARTS_NAMED = 5
+WORST_FIRST = ("fail", "warn", "pass", "not_applicable")
+
+
+@dataclass(frozen=True)
+class Part:
+    """A score, its key in the breakdown, and its name in a sentence."""
+
+    key: Any
+    name: str
+    score: Score
+
+
+def breakdown_of(parts: Iterable[Part]) -> dict[Any, dict[str, Any]]:
+    """Give each part's own breakdown."""
+    return {p.key: {"score": p.score.value} | p.score.breakdown for p in parts}
+
+
+def mean_of(
+    parts: list[Part], breakdown: dict[Any, Any], area: str, private: tuple[Table, ...]
+) -> Score:
+    """Average some parts. The explanation has the worst part's status, and names the worst few."""
+
+    async def explain(context: Context) -> Check:
+        each = replace(context, checks=context.checks * len(parts), private=private)
+        found = await gather(part.score.judge(each, area) for part in parts)
+        ranked = sorted(
+            zip(parts, found, strict=True),
+            key=lambda pair: (WORST_FIRST.index(pair[1].status), -pair[1].severity),
+        )
+        findings = [pair for pair in ranked if pair[1].status in ("fail", "warn")]
+        sentences = [f"In {p.name}: {d.message}" for p, d in (findings or ranked)[:PARTS_NAMED]]
+        if rest := len(findings or ranked) - len(sentences):
+            more = counted(rest, "smaller finding" if findings else "other part")
+            sentences.append(f"Not listed: {more}.")
+        expected = [d.expected for d in found if d.expected is not None]
+        failed = [d.failed_rows for d in found if d.failed_rows is not None]
+        return judged(
+            ranked[0][1].status,
+            " ".join(sentences),
+            ranked[0][1].severity,
+            fmean(expected) if expected else None,
+            failed_rows=sum(failed) if failed else None,
+        )
+
+    return Score(mean(part.score.value for part in parts), breakdown, explain)
 
 
 class Average(BaseMetric):

@@ -3,32 +3,17 @@
 from typing import Any
 
 from synthcheck.base import BaseMetric
-from synthcheck.columns.table import Table
 from synthcheck.dataset.binding import bind
-from synthcheck.dataset.database import Database, MatchedTable
-from synthcheck.dataset.infer import by_dtype
+from synthcheck.dataset.database import MatchedTable
+from synthcheck.dataset.opening import described_or_by_dtype
 from synthcheck.errors import InputError, InputTypeError
-from synthcheck.metadata import Metadata, parse_metadata
-from synthcheck.sources.opening import is_database, open_database
-from synthcheck.summaries.base import gather
+from synthcheck.metadata import Metadata
+from synthcheck.sources.opening import open_database
 from synthcheck.wording import listed, quote
 
 
 class SingleTableMetric(BaseMetric):
     """A metric of one table."""
-
-
-async def open_tables(real_data: Any, synthetic_data: Any, metadata: Any) -> Database:
-    """Match up the data of a table metric. Without metadata, a column's dtype gives its sdtype."""
-    real, synthetic = open_database(real_data, "real"), open_database(synthetic_data, "synthetic")
-    named = is_database(real_data) and is_database(synthetic_data)
-    return await bind(real, synthetic, await _described(real, metadata), named=named)
-
-
-async def _described(real: dict[str, Table], metadata: Any) -> Metadata:
-    if metadata is not None:
-        return parse_metadata(metadata)
-    return Metadata(dict(zip(real, await gather(map(by_dtype, real.values())), strict=True)))
 
 
 async def open_one_table(
@@ -38,7 +23,7 @@ async def open_one_table(
     if table_name is not None and not isinstance(table_name, str):
         raise InputTypeError("table_name must be text.")
     real, synthetic = open_database(real_data, "real"), open_database(synthetic_data, "synthetic")
-    described = await _described(real, metadata)
+    described = await described_or_by_dtype(real, metadata)
     names = list(described.tables)
     if (table_name is None and len(names) > 1) or (
         described.named and metadata is not None and table_name not in (None, *names)

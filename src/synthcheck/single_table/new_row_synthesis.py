@@ -5,11 +5,11 @@ from numbers import Real
 from typing import Any
 
 from synthcheck.arguments import check_count
+from synthcheck.checks.privacy.base import read_sides
+from synthcheck.checks.privacy.exact_copies import measure_copies
+from synthcheck.checks.score import Score
 from synthcheck.dataset.database import MatchedTable
 from synthcheck.errors import InputError
-from synthcheck.findings.copies import measure_copies
-from synthcheck.findings.diagnosis import Score
-from synthcheck.findings.sides import read_sides
 from synthcheck.single_table.base import SingleTableMetric, open_one_table
 from synthcheck.single_table.privacy.arguments import require_same_columns
 from synthcheck.summaries.base import gather

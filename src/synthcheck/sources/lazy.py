@@ -10,7 +10,8 @@ import polars as pl
 from synthcheck.columns.containers import is_instance
 from synthcheck.columns.table import StoredTable
 from synthcheck.metadata import Name
-from synthcheck.sources.files import Scan, unreadable
+from synthcheck.sources.files import unreadable
+from synthcheck.sources.formats.scan import Scan
 
 
 @contextmanager

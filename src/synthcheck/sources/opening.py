@@ -14,7 +14,8 @@ from synthcheck.columns.table import Field, Fields, MemoryTable, Table
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import Name
 from synthcheck.metadata.model import DEFAULT_TABLE
-from synthcheck.sources.files import FileOptions, Scan, scan_file, table_name
+from synthcheck.sources.files import scan_file, table_name
+from synthcheck.sources.formats.scan import FileOptions, Scan
 from synthcheck.sources.lazy import ScanTable, SparkTable, reading_from
 from synthcheck.sources.parts import stack
 from synthcheck.wording import quote

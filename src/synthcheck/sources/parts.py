@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from synthcheck.errors import InputError
-from synthcheck.sources.files import Scan
+from synthcheck.sources.formats.scan import Scan
 
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 

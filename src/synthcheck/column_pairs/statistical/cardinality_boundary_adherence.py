@@ -1,15 +1,7 @@
 """CardinalityBoundaryAdherence."""
 
-from functools import partial
-
+from synthcheck.checks.validity.child_counts import cardinality_boundary_adherence
 from synthcheck.column_pairs.base import LinkMetric
-from synthcheck.dataset.database import StoredLink
-from synthcheck.findings.bounds import explain_children
-from synthcheck.findings.diagnosis import Score, require_values
-from synthcheck.summaries.base import gather
-from synthcheck.summaries.keys.links import Children
-from synthcheck.summaries.numeric.extent import Range
-from synthcheck.summaries.rows.predicates import HasChildrenOutside
 
 
 class CardinalityBoundaryAdherence(LinkMetric):
@@ -22,14 +14,4 @@ class CardinalityBoundaryAdherence(LinkMetric):
     """
 
     area = "validity"
-
-    @staticmethod
-    async def measure(real: StoredLink, synthetic: StoredLink) -> Score:
-        links = await gather(link.read() for link in (real, synthetic))
-        before, after = await gather(map(Children, links))
-        require_values(before.rows, after.rows)
-        seen, sizes = before.values.to_numpy(), after.values.to_numpy()
-        bounds = Range(int(seen.min()), int(seen.max()))
-        inside = int(after.counts @ ((sizes >= bounds.low) & (sizes <= bounds.high)))
-        explain = partial(explain_children, HasChildrenOutside(links[1], bounds), before, after)
-        return Score(inside / after.rows, explain=explain)
+    measure = staticmethod(cardinality_boundary_adherence)

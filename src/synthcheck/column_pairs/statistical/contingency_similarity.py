@@ -4,11 +4,10 @@ import math
 from typing import Any
 
 from synthcheck.arguments import check_count, check_threshold
+from synthcheck.checks.quality.contingency import compare_pair
+from synthcheck.checks.score import Score, Undefined
 from synthcheck.column_pairs.base import ColumnPairsMetric, open_pair
-from synthcheck.findings.chance import expected_overlap
-from synthcheck.findings.dependence import explain_dependence
-from synthcheck.findings.diagnosis import Context, Diagnosis, Score, Undefined, require_values
-from synthcheck.summaries.pairs.pair import Pair, Variable, pair_of
+from synthcheck.summaries.pairs.pair import Variable, pair_of
 
 
 class ContingencySimilarity(ColumnPairsMetric):
@@ -59,15 +58,3 @@ class ContingencySimilarity(ColumnPairsMetric):
                     "neither", "The real association is below the threshold.", None, breakdown
                 )
         return await compare_pair(pair, breakdown)
-
-
-async def compare_pair(pair: Pair, breakdown: dict[str, Any]) -> Score:
-    """Score the overlap of a pair's two tables."""
-    counts = await pair.aligned_counts()
-    require_values(counts.real_rows, counts.synthetic_rows, breakdown=breakdown)
-
-    async def explain(context: Context) -> Diagnosis:
-        first, second = pair.variables
-        return await explain_dependence(first, second, expected_overlap(counts), context)
-
-    return Score(counts.overlap(), breakdown, explain)

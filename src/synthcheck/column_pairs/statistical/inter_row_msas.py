@@ -3,10 +3,10 @@
 import warnings
 
 from synthcheck.arguments import check_count
+from synthcheck.checks.score import Score
 from synthcheck.column_pairs.base import SequenceMetric
 from synthcheck.columns.table import Field, Fields
 from synthcheck.errors import InputError
-from synthcheck.findings.diagnosis import Score
 from synthcheck.single_column import KSComplement
 from synthcheck.sources.lazy import SparkTable
 from synthcheck.summaries.base import gather

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from synthcheck.checks.score import Score, require_values
 from synthcheck.column_pairs.base import ColumnPairsMetric
 from synthcheck.columns.column import Array
-from synthcheck.findings.diagnosis import Score, require_values
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.pairs.axes import closed_axes
 from synthcheck.summaries.pairs.pair import Variable, contingency_tables, pair_of

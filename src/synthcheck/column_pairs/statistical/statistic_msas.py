@@ -1,9 +1,9 @@
 """StatisticMSAS."""
 
+from synthcheck.checks.score import Score
 from synthcheck.column_pairs.base import SequenceMetric
 from synthcheck.columns.table import Field, Fields
 from synthcheck.errors import InputError
-from synthcheck.findings.diagnosis import Score
 from synthcheck.single_column import KSComplement
 from synthcheck.summaries.numeric.derived import PerSequence
 

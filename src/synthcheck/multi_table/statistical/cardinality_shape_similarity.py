@@ -1,11 +1,7 @@
 """CardinalityShapeSimilarity."""
 
-from synthcheck.dataset.database import StoredLink
-from synthcheck.findings.diagnosis import Score
-from synthcheck.findings.shapes import compare_sizes
+from synthcheck.checks.quality.cardinality import cardinality_shape_similarity
 from synthcheck.multi_table.base import RelationshipAverage
-from synthcheck.summaries.base import gather
-from synthcheck.summaries.keys.links import Children
 
 
 class CardinalityShapeSimilarity(RelationshipAverage):
@@ -19,8 +15,4 @@ class CardinalityShapeSimilarity(RelationshipAverage):
     1.0
     """
 
-    @staticmethod
-    async def measure(real: StoredLink, synthetic: StoredLink) -> Score:
-        links = await gather(link.read() for link in (real, synthetic))
-        before, after = await gather(map(Children, links))
-        return compare_sizes(before, after, "numbers of children")
+    measure = staticmethod(cardinality_shape_similarity)

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from synthcheck.checks.score import Score, require_values
 from synthcheck.dataset.database import StoredLink
-from synthcheck.findings.diagnosis import Score, require_values
 from synthcheck.multi_table.base import RelationshipAverage
 from synthcheck.single_column.statistical.statistic_similarity import (
     check_statistic,

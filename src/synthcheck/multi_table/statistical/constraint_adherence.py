@@ -4,12 +4,11 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-from synthcheck.findings.diagnosis import Score, Undefined
+from synthcheck.checks.score import Score, Undefined
+from synthcheck.checks.validity.constraints import constraint_adherence
+from synthcheck.errors import ConstraintNotApplicableError
 from synthcheck.multi_table.base import MultiTableMetric
-from synthcheck.multi_table.statistical.constraints import (
-    ConstraintNotApplicableError,
-    load_constraint_from_dict,
-)
+from synthcheck.multi_table.statistical.constraints import load_constraint_from_dict
 from synthcheck.wording import percent
 
 
@@ -39,7 +38,7 @@ class ConstraintAdherence(MultiTableMetric):
             _, applied = await declared.open(real_data, synthetic_data, metadata)
             if applied.lacking:
                 raise Undefined("synthetic", applied.lacking)
-            score = await applied.measure()
+            score = await constraint_adherence(applied)
         except ConstraintNotApplicableError as error:
             warnings.warn(str(error), stacklevel=2)
             raise Undefined("real", str(error)) from None

@@ -1,8 +1,8 @@
 """CategoryCoverage."""
 
+from synthcheck.checks.score import Score, require_values
 from synthcheck.columns.table import Field
 from synthcheck.errors import IncomputableMetricError
-from synthcheck.findings.diagnosis import Score, require_values
 from synthcheck.single_column.base import SingleColumnMetric
 from synthcheck.summaries.counts.aligned import aligned_counts
 

@@ -1,7 +1,7 @@
 """CSTest."""
 
+from synthcheck.checks.score import Score, require_values
 from synthcheck.columns.table import Field
-from synthcheck.findings.diagnosis import Score, require_values
 from synthcheck.single_column.base import SingleColumnMetric
 from synthcheck.summaries.counts.aligned import aligned_counts
 

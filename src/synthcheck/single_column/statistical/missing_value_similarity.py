@@ -1,15 +1,9 @@
 """MissingValueSimilarity."""
 
-import math
-from functools import partial
-
-from synthcheck.columns.table import Field, Fields
+from synthcheck.checks.quality.missing_values import missing_value_similarity
+from synthcheck.columns.table import Fields
 from synthcheck.dataset.resolve import as_discrete
-from synthcheck.findings.diagnosis import Score, require_values
-from synthcheck.findings.shapes import explain_missing
 from synthcheck.single_column.base import SingleColumnMetric
-from synthcheck.summaries.base import gather
-from synthcheck.summaries.counts.nulls import CountNulls
 
 
 class MissingValueSimilarity(SingleColumnMetric):
@@ -19,16 +13,7 @@ class MissingValueSimilarity(SingleColumnMetric):
     0.75
     """
 
-    @staticmethod
-    async def measure(real: Field, synthetic: Field) -> Score:
-        before, after = await gather(map(CountNulls, (real, synthetic)))
-        shares = {
-            side: cells.missing / cells.rows if cells.rows else math.nan
-            for side, cells in (("real", before), ("synthetic", after))
-        }
-        require_values(before.rows, after.rows, breakdown=shares)
-        value = 1 - abs(shares["real"] - shares["synthetic"])
-        return Score(value, shares, partial(explain_missing, before, after))
+    measure = staticmethod(missing_value_similarity)
 
     @classmethod
     async def read(cls, stored: Fields) -> Fields:

@@ -1,7 +1,7 @@
 """RangeCoverage."""
 
+from synthcheck.checks.score import Score, Undefined, require_values
 from synthcheck.columns.table import Field
-from synthcheck.findings.diagnosis import Score, Undefined, require_values
 from synthcheck.single_column.base import SingleColumnMetric
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.numeric.extent import Extent

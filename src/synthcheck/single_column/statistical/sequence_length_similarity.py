@@ -1,9 +1,9 @@
 """SequenceLengthSimilarity."""
 
+from synthcheck.checks.quality.distribution import compare_sizes
+from synthcheck.checks.score import Score
 from synthcheck.columns.table import Field
 from synthcheck.dataset.resolve import as_key
-from synthcheck.findings.diagnosis import Score
-from synthcheck.findings.shapes import compare_sizes
 from synthcheck.single_column.base import AsStored
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.keys.uniqueness import GroupSizes

@@ -3,9 +3,9 @@
 import math
 import warnings
 
+from synthcheck.checks.score import Score, Side, Undefined, require_values
 from synthcheck.columns.table import Field
 from synthcheck.errors import InputError
-from synthcheck.findings.diagnosis import Score, Side, Undefined, require_values
 from synthcheck.single_column.base import SingleColumnMetric
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype

@@ -1,13 +1,7 @@
 """TVComplement."""
 
-from functools import partial
-
-from synthcheck.columns.table import Field
-from synthcheck.errors import IncomputableMetricError
-from synthcheck.findings.diagnosis import Score, require_values
-from synthcheck.findings.shapes import explain_shares
+from synthcheck.checks.quality.shares import tv_complement
 from synthcheck.single_column.base import SingleColumnMetric
-from synthcheck.summaries.counts.aligned import aligned_counts
 
 
 class TVComplement(SingleColumnMetric):
@@ -19,8 +13,4 @@ class TVComplement(SingleColumnMetric):
     0.5
     """
 
-    @staticmethod
-    async def measure(real: Field, synthetic: Field) -> Score:
-        counts = (await aligned_counts(real, synthetic)).present()
-        require_values(counts.real_rows, counts.synthetic_rows, IncomputableMetricError)
-        return Score(counts.overlap(), explain=partial(explain_shares, counts))
+    measure = staticmethod(tv_complement)

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from synthcheck.checks.privacy.base import read_sides
+from synthcheck.checks.privacy.near_copies import measure_near_copies
+from synthcheck.checks.score import Context, Score, require_values
 from synthcheck.dataset.binding import bind
 from synthcheck.dataset.database import MatchedTable
 from synthcheck.errors import InputError
-from synthcheck.findings.diagnosis import Context, Diagnosis, Score, require_values
-from synthcheck.findings.near_copies import measure_near_copies
-from synthcheck.findings.sides import read_sides
 from synthcheck.metadata import Metadata
 from synthcheck.results import Check
 from synthcheck.single_table.base import SingleTableMetric, open_one_table
@@ -73,7 +73,7 @@ class DCROverfittingProtection(SingleTableMetric):
         closer = (1 + np.sign(far.distance - near.distance)) / 2
         share = float(np.average(closer, weights=rows.counts))
 
-        async def explain(context: Context) -> Diagnosis:
+        async def explain(context: Context) -> Check:
             tested = await measure_near_copies(columns)
             assert tested.explain is not None
             expected = min(1.0, 2 * held_out / (held_out + table.real_rows))

@@ -7,23 +7,27 @@ import numpy as np
 import polars as pl
 
 from synthcheck.arguments import check_count
-from synthcheck.columns.column import Column
+from synthcheck.checks.score import Context, Score, Undefined, judged, require_values
+from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import MatchedColumn, MatchedTable
 from synthcheck.dataset.resolve import as_continuous, as_discrete
 from synthcheck.errors import InputError
-from synthcheck.findings.diagnosis import Context, Diagnosis, Score, Undefined, require_values
+from synthcheck.results import Check
 from synthcheck.single_table.base import SingleTableMetric, open_one_table
 from synthcheck.single_table.privacy.arguments import (
     check_subsampling,
     require_same_columns,
 )
-from synthcheck.single_table.privacy.attribution import METHODS, hit_rate
 from synthcheck.summaries.base import gather
+from synthcheck.summaries.neighbours.distances import closest_pairs
 from synthcheck.summaries.neighbours.nearest import scales_of
 from synthcheck.summaries.numeric.extent import Range
 from synthcheck.summaries.rows.distinct import Rows, all_rows, distinct
+from synthcheck.summaries.rows.equality import first_equal_rows
 from synthcheck.wording import listed, percent, quote, suggestion
+
+METHODS = ("cap", "zero_cap", "generalized_cap")
 
 
 class DisclosureProtection(SingleTableMetric):
@@ -66,7 +70,7 @@ class DisclosureProtection(SingleTableMetric):
         binned = _named(table, "continuous_column_names", continuous_column_names, least=0)
         require_values(table.real_rows, table.synthetic_rows)
         real, synthetic = await _discrete_rows(columns, binned, num_discrete_bins)
-        hits = hit_rate(real, synthetic, len(known), method)
+        hits = _hit_rate(real, synthetic, len(known), method)
         blind = 1 / math.prod(column.n_unique() for column in real.columns[len(known) :])
         breakdown = {"cap_protection": 1 - hits, "baseline_protection": 1 - blind}
         if blind == 1:
@@ -75,8 +79,8 @@ class DisclosureProtection(SingleTableMetric):
             reason = "No synthetic row agrees with a real row in the known columns."
             raise Undefined("neither", reason, breakdown=breakdown)
 
-        async def explain(context: Context) -> Diagnosis:
-            return Diagnosis(
+        async def explain(context: Context) -> Check:
+            return judged(
                 "pass",
                 f"Knowing {listed((quote(c.name) for c in known), 8)}, a guess from the synthetic "
                 f"data is right {percent(hits)} of the time, and a blind one {percent(blind)}. "
@@ -168,3 +172,41 @@ def _cut(values: pl.Series, real: Range, bins: int) -> pl.Series:
     edges = 2 * np.linspace((low - margin) / 2, (high + margin) / 2, bins + 1)[1:-1]  # No overflow.
     numbers = values.to_physical().cast(pl.Float64).to_numpy()
     return pl.Series(np.where(np.isnan(numbers), -1, edges.searchsorted(numbers, "left")))
+
+
+def _hit_rate(real: Rows, synthetic: Rows, known: int, method: str) -> float:
+    """Give the mean chance of a right guess. The first `known` columns are known to the guesser.
+
+    It is NaN if the method skips every real row.
+    """
+    alike = _synthetic_rows_like(real, synthetic, known)
+    right = _synthetic_rows_like(real, synthetic, len(real.columns))
+    if method == "generalized_cap" and len(unmatched := np.flatnonzero(alike == 0)):
+        alike[unmatched], right[unmatched] = _nearest_guesses(real, synthetic, known, unmatched)
+    weights = real.counts * (alike > 0) if method == "cap" else real.counts
+    if not weights.any():
+        return math.nan
+    return float(np.average(right / np.maximum(alike, 1), weights=weights))
+
+
+def _groups(real: Rows, synthetic: Rows, part: slice) -> list[Array]:
+    return first_equal_rows([list(map(Column, rows.columns[part])) for rows in (real, synthetic)])
+
+
+def _synthetic_rows_like(real: Rows, synthetic: Rows, columns: int) -> Array:
+    """Count, for each real row, the synthetic rows that equal it in the first columns."""
+    ours, theirs = _groups(real, synthetic, slice(columns))
+    return np.bincount(theirs, synthetic.counts, len(real))[ours]
+
+
+def _nearest_guesses(real: Rows, synthetic: Rows, known: int, rows: Array) -> Array:
+    """Count the synthetic rows that differ in the fewest known columns, and the right ones."""
+    secrets, guesses = _groups(real, synthetic, slice(known, None))
+    queries = [column.gather(rows) for column in real.columns[:known]]
+    tallies = np.zeros((2, len(rows)))
+    for pairs in closest_pairs(queries, synthetic.columns[:known], [None] * known):
+        counts = synthetic.counts[pairs.reference]
+        right = secrets[rows[pairs.query]] == guesses[pairs.reference]
+        both = np.array([counts, counts * right])
+        tallies[:, pairs.query[pairs.starts]] = np.add.reduceat(both, pairs.starts, axis=1)
+    return tallies

@@ -1,18 +1,18 @@
 """Constraints in SDMetrics' form. None of them imports or runs code."""
 
-from synthcheck.multi_table.statistical.constraints.base import BaseConstraint
-from synthcheck.multi_table.statistical.constraints.combinations import (
+from synthcheck.checks.constraints.base import BaseConstraint
+from synthcheck.checks.constraints.combinations import (
     FixedCombinations,
     FixedNullCombinations,
     MixedScales,
 )
-from synthcheck.multi_table.statistical.constraints.error import ConstraintNotApplicableError
-from synthcheck.multi_table.statistical.constraints.numbers import FixedIncrements, OneHotEncoding
-from synthcheck.multi_table.statistical.constraints.orders import (
+from synthcheck.checks.constraints.numbers import FixedIncrements, OneHotEncoding
+from synthcheck.checks.constraints.orders import (
     ChainedInequality,
     Inequality,
     Range,
 )
+from synthcheck.errors import ConstraintNotApplicableError
 
 load_constraint_from_dict = BaseConstraint.load_constraint_from_dict
 

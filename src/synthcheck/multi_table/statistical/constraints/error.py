@@ -1,7 +1,3 @@
-"""The constraints' own error."""
+"""The constraints' error, at SDMetrics' path."""
 
-from synthcheck.errors import InputError
-
-
-class ConstraintNotApplicableError(InputError):
-    """The data lacks a constraint's table or columns, or they do not suit it."""
+from synthcheck.errors import ConstraintNotApplicableError as ConstraintNotApplicableError

@@ -1,0 +1,203 @@
+"""What a check is, with a base class for each kind of subject."""
+
+import itertools
+import math
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self
+
+from synthcheck.checks.score import Absent, Context, Score, attempt, mean
+from synthcheck.dataset.database import Database, MatchedColumn
+from synthcheck.metadata import Relationship
+from synthcheck.results import Check
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.pairs.pair import Variable
+from synthcheck.wording import quote
+
+
+class Group(StrEnum):
+    """Checks that are listed together, in this order. The first eight are SDMetrics' properties."""
+
+    DATA_VALIDITY = "Data Validity"
+    DATA_STRUCTURE = "Data Structure"
+    RELATIONSHIP_VALIDITY = "Relationship Validity"
+    CONSTRAINT_VALIDITY = "Constraint Validity"
+    COLUMN_SHAPES = "Column Shapes"
+    COLUMN_PAIR_TRENDS = "Column Pair Trends"
+    CARDINALITY = "Cardinality"
+    INTERTABLE_TRENDS = "Intertable Trends"
+    DECLARED_CONSTRAINTS = "Declared Constraints"
+    LEARNED_RULES = "Learned Rules"
+    COPIED_ROWS = "Copied Rows"
+    PERSONAL_IDENTIFIERS = "Personal Identifiers"
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """The data to check, and the options that decide which checks apply.
+
+    Attributes:
+        thorough: Also run what only the verdict needs, and no score counts.
+        constraints: The declared constraints, as dicts.
+        waived_columns: Gives the names of a table's columns that are waived for a metric.
+    """
+
+    database: Database
+    areas: tuple[str, ...]
+    thorough: bool = False
+    constraints: tuple[Any, ...] = ()
+    waived_columns: Callable[[str, str], Collection[str | None]] = lambda table, metric: ()
+    real_correlation_threshold: float = 0.5
+    real_association_threshold: float = 0.3
+
+    @cached_property
+    def places(self) -> dict[object, int]:
+        """The position of each table, column and relationship among its kind."""
+        tables, links = self.database.tables, self.database.metadata.relationships
+        kinds = tables, links, *(table.columns.values() for table in tables.values())
+        return {item: place for kind in kinds for place, item in enumerate(kind)}
+
+
+class BaseCheck:
+    """A kind of check. An instance is that check on one subject.
+
+    Attributes:
+        metric: Its name in results and waivers; by default that of the class.
+        area: The area that it counts for, which is the name of its package.
+        title: Names a finding in plain words.
+        harm: What the offending rows do, to end the sentence "5% of its rows ...".
+        picture: How the page draws offending rows: in their `distribution`, or as a `share`.
+        unchecked: Says beside its area's answer that it did not apply, if that needs saying.
+        scored: Whether it is part of its area's score.
+        link: The relationship that it is about, if any.
+    """
+
+    metric: ClassVar[str]
+    area: ClassVar[str]
+    group: Group
+    title: ClassVar[str] = ""
+    harm: ClassVar[str] = "break a rule of the real data"
+    picture: ClassVar[Literal["distribution", "share"]] = "share"
+    unchecked: ClassVar[str] = ""
+    scored: ClassVar[bool] = True
+    link: Relationship | None = None
+    score: Score
+
+    def __init_subclass__(cls) -> None:
+        cls.metric = vars(cls).get("metric", cls.__name__)
+        cls.area = cls.__module__.split(".")[-2]
+
+    def __init__(self, scope: Scope, table: str, columns: Sequence[MatchedColumn] = ()) -> None:
+        self.scope, self.table, self.columns = scope, scope.database.tables[table], columns
+
+    @classmethod
+    async def plan(cls, scope: Scope) -> Sequence[Self]:
+        """Give a check for each subject that it applies to."""
+        raise NotImplementedError
+
+    async def measure(self) -> Score:
+        """Score the subject, or raise `Undefined`."""
+        raise NotImplementedError
+
+    @classmethod
+    async def measure_all(cls, checks: Sequence[Self]) -> Sequence[Score]:
+        """Score every subject. A class with thousands of them can do that as arrays."""
+        return await gather(attempt(check.measure()) for check in checks)
+
+    @classmethod
+    async def judge_all(cls, checks: Sequence[Self], context: Context) -> Sequence[Check]:
+        """Judge every measured subject. This too can be done as arrays."""
+        return await gather(check.judge(context) for check in checks)
+
+    @classmethod
+    def conclude(cls, scope: Scope, checks: Sequence[Check]) -> Iterable[Check]:
+        """Give further findings that have no subject to measure, once all others are judged."""
+        return ()
+
+    def record(self, score: Score) -> None:
+        """Keep the score, which is 0 if the synthetic data lacks something that the check needs."""
+        reason = self._lacking()
+        if reason is not None and (score.undefined is None or score.undefined.side != "real"):
+            score = Score(0.0, score.breakdown, undefined=Absent("synthetic", reason))
+        self.score = score
+
+    def _lacking(self) -> str | None:
+        database = self.scope.database
+        keys = database.key_columns(self.link) if self.link else ()
+        columns = [*self.columns, *itertools.chain(*keys)]
+        for name in dict.fromkeys([self.table.name, *(column.table for column in columns)]):
+            if database.tables[name].absent:
+                return f"The synthetic data lacks the table {quote(name)}."
+            if not database.tables[name].synthetic_rows and database.tables[name].real_rows:
+                return f"The synthetic table {quote(name)} has no rows."
+        absent = next((column for column in columns if column.absent), None)
+        return f"The synthetic table lacks the column {quote(absent.name)}." if absent else None
+
+    @property
+    def counted(self) -> bool:
+        """Whether the score is part of its group's."""
+        return self.scored and not math.isnan(self.score.value)
+
+    @property
+    def place(self) -> tuple[float, ...]:
+        """Where it is listed within its group."""
+        places = self.scope.places
+        return places[self.link or self.table.name], *(places[column] for column in self.columns)
+
+    async def judge(self, context: Context) -> Check:
+        """Turn the score into the result's check."""
+        table = self.table.name
+        columns = [str(c.name) if c.table == table else f"{c.table}.{c.name}" for c in self.columns]
+        names = {"metric": self.metric, "table": table, "columns": columns}
+        return await self.score.judge(
+            context, self.area, group=self.group.value, counted=self.counted, **names
+        )
+
+    async def variables(self) -> Sequence[Variable]:
+        """Give the columns to draw together."""
+        return await gather(column.variable() for column in self.columns)
+
+
+class TableCheck(BaseCheck):
+    """A check of each table as a whole."""
+
+    @classmethod
+    async def plan(cls, scope: Scope) -> Sequence[Self]:
+        return [cls(scope, name) for name in scope.database.tables]
+
+
+class ColumnCheck(BaseCheck):
+    """A check of each column that it `applies` to."""
+
+    def __init__(self, scope: Scope, column: MatchedColumn) -> None:
+        super().__init__(scope, column.table, (column,))
+        self.column, self.spec = column, column.spec
+
+    @classmethod
+    async def plan(cls, scope: Scope) -> Sequence[Self]:
+        tables = scope.database.tables.values()
+        checks = [cls(scope, column) for table in tables for column in table.columns.values()]
+        return list(itertools.compress(checks, await gather(c.applies() for c in checks)))
+
+    async def applies(self) -> bool:
+        """Tell whether the check suits the column."""
+        raise NotImplementedError
+
+
+class RelationshipCheck(BaseCheck):
+    """A check of each foreign key. `sides` is the relationship in the real and synthetic data."""
+
+    def __init__(self, scope: Scope, link: Relationship) -> None:
+        super().__init__(scope, link.child, scope.database.key_columns(link)[1])
+        self.link, self.sides = link, scope.database.links(link)
+
+    @classmethod
+    async def plan(cls, scope: Scope) -> Sequence[Self]:
+        return [cls(scope, link) for link in scope.database.metadata.relationships]
+
+
+def group_score(checks: Iterable[BaseCheck], group: Group) -> float:
+    """Average a group's checks that count, over all tables together."""
+    return mean(check.score.value for check in checks if check.group is group and check.counted)

@@ -1,0 +1,66 @@
+"""The list of checks. A module is imported only when its area runs."""
+
+import itertools
+from collections.abc import Collection
+from functools import cache
+from pkgutil import resolve_name
+
+from synthcheck.checks.base import BaseCheck, Group, Scope
+from synthcheck.results import AREAS, Check
+from synthcheck.summaries.base import gather
+
+CATALOGUE = (
+    "validity.boundaries:BoundaryAdherence",
+    "validity.datetime_format:DatetimeFormatAdherence",
+    "validity.categories:CategoryAdherence",
+    "validity.key_uniqueness:KeyUniqueness",
+    "validity.regex_format:RegexFormatAdherence",
+    "validity.missing_cells:MissingCells",
+    "validity.structure:TableStructure",
+    "validity.references:ReferentialIntegrity",
+    "validity.child_counts:CardinalityBoundaryAdherence",
+    "validity.constraints:ConstraintAdherence",
+    "quality.distribution:KSComplement",
+    "quality.shares:TVComplement",
+    "quality.missing_values:MissingValueSimilarity",
+    "quality.correlation:CorrelationSimilarity",
+    "quality.contingency:ContingencySimilarity",
+    "quality.cardinality:CardinalityShapeSimilarity",
+    "rules.base:DeclaredConstraint",
+    "rules.dependencies:DependencyRule",
+    "rules.missing:MissingRule",
+    "rules.orders:OrderRule",
+    "rules.whole_numbers:WholeNumberRule",
+    "privacy.exact_copies:ExactCopies",
+    "privacy.near_copies:NearCopies",
+    "privacy.identifiers:IdentifierReuse",
+)
+
+
+@cache
+def classes(areas: tuple[str, ...] = AREAS) -> list[type[BaseCheck]]:
+    """Give the check classes of some areas."""
+    entries = (entry for entry in CATALOGUE if entry.partition(".")[0] in areas)
+    return [resolve_name(f"synthcheck.checks.{entry}") for entry in entries]
+
+
+def class_of(check: Check) -> type[BaseCheck]:
+    """Give the class behind a result's check, or the base class if this release has none."""
+    return next((c for c in classes((check.area,)) if c.metric == check.metric), BaseCheck)
+
+
+async def measure(scope: Scope, groups: Collection[Group] = tuple(Group)) -> list[BaseCheck]:
+    """Plan and measure every check that applies, and list them by group and subject."""
+    by_class = await gather(_measure(kind, scope, groups) for kind in classes(scope.areas))
+    rank = {group: place for place, group in enumerate(Group)}
+    return sorted(itertools.chain(*by_class), key=lambda check: (rank[check.group], check.place))
+
+
+async def _measure(
+    kind: type[BaseCheck], scope: Scope, groups: Collection[Group]
+) -> list[BaseCheck]:
+    planned = await kind.plan(scope) if kind.scored or scope.thorough else []
+    checks = [check for check in planned if check.group in groups]
+    for check, score in zip(checks, await kind.measure_all(checks), strict=True):
+        check.record(score)
+    return checks

@@ -1,0 +1,1 @@
+"""Does the synthetic data give real people away?"""

@@ -1,0 +1,133 @@
+"""What the privacy checks share: the columns that they compare, and how many matches are chance.
+
+The method is described in docs/privacy.md.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from synthcheck.checks.score import Context, Undefined, judged
+from synthcheck.checks.significance import log_likelihood_ratio
+from synthcheck.checks.violations import blame
+from synthcheck.columns.table import Fields
+from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
+from synthcheck.dataset.resolve import resolve_types
+from synthcheck.metadata import Name
+from synthcheck.results import Check
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.counts.nulls import height
+from synthcheck.summaries.rows.matches import IsCopy, Rate, SameRow
+from synthcheck.summaries.rows.violations import FindViolations
+from synthcheck.wording import counted, percent, printable
+
+CLEAR_RATIO = 0.25
+CLEAR_SHARE = 0.05
+"""An excess is clear from a quarter of the expected share, or from so much of all rows."""
+
+
+def own_keys(table: MatchedTable) -> set[Name]:
+    """Give the columns that label rows. The parts of a composite key, such as a date, are data."""
+    return table.spec.unique_columns | {table.spec.sequence_key}
+
+
+def record_columns(table: MatchedTable, database: Database) -> list[MatchedColumn]:
+    """Give the columns that make a record. A copy with a new key and a fake name is still one."""
+    keys = own_keys(table) | database.metadata.references(table.name)
+    columns = [c for c in table.statistical() if c.name not in keys and not c.spec.pii]
+    if not columns:
+        raise Undefined(
+            "real",
+            "There are no numbers, dates or categories to compare rows by: "
+            "keys, free text and personal identifiers are left out.",
+        )
+    if all(column.absent for column in columns):
+        raise Undefined("synthetic", "The synthetic table has none of the columns to compare.")
+    return [column for column in columns if not column.absent]
+
+
+async def read_sides(columns: Sequence[MatchedColumn]) -> tuple[Fields, ...]:
+    """Give the columns of the real table, the synthetic one, and the holdout if it has rows."""
+    return tuple(zip(*await gather(map(_read, columns)), strict=True))
+
+
+async def _read(column: MatchedColumn) -> Fields:
+    if column.holdout is None or not await height(column.holdout.table):
+        return await column.read()
+    stored = column.real, column.synthetic, column.holdout
+    return (await resolve_types(stored, column.spec, column.markers)).fields
+
+
+def _beyond_chance(found: Rate, usual: Rate, alpha: float) -> bool:
+    sizes = math.ceil(usual.rows), math.ceil(found.rows)
+    evidence = log_likelihood_ratio(np.array(usual.share * sizes[0]), np.array(found.hits), *sizes)
+    return found.share > usual.share and bool(evidence > -math.log(alpha))
+
+
+def _clearly_more(found: Rate, usual: Rate, alpha: float) -> bool:
+    least = min(CLEAR_RATIO * usual.share, CLEAR_SHARE)
+    return found.share > usual.share + least and _beyond_chance(found, usual, alpha)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The real rows that have a twin, and the synthetic and holdout rows that match a real one."""
+
+    twins: Rate
+    copies: Rate
+    holdout: Rate = Rate(0, 0)  # noqa: RUF009
+
+    @property
+    def fresh(self) -> float:
+        """The share of fresh real rows that would match."""
+        return (self.holdout if self.holdout.rows else self.twins).share
+
+    @property
+    def _twin_pairs(self) -> Rate:
+        """Twins come in pairs, so they say as much as half as many independent rows would."""
+        return Rate(self.twins.hits / 2, self.twins.rows / 2)
+
+    def is_excess(self, context: Context) -> bool:
+        """Tell whether the copies are clearly too many."""
+        pairs, holdout, alpha = self._twin_pairs, self.holdout, 2 * context.alpha
+        if not holdout.rows:
+            return _clearly_more(self.copies, pairs, alpha)
+        # A small holdout proves little alone, so the twins back it up unless the two disagree.
+        agree = not (_beyond_chance(holdout, pairs, 0.05) or _beyond_chance(pairs, holdout, 0.05))
+        usual = holdout + pairs if agree else holdout
+        return self.copies.share > holdout.share and _clearly_more(self.copies, usual, alpha)
+
+    def holdout_is_suspect(self, context: Context) -> bool:
+        """Tell whether only a holdout that is itself mostly copies excuses the synthetic ones."""
+        return self.holdout.share > 0.5 and all(
+            Evidence(self.twins, rate).is_excess(context) for rate in (self.holdout, self.copies)
+        )
+
+    def comparison(self) -> str:
+        """Say how many matches chance would give, and how that is known."""
+        number = round(self.fresh * self.copies.rows)
+        amount = f"about {number:,} ({percent(self.fresh)})" if number else "about none"
+        if self.holdout.rows:
+            source = f"the {counted(int(self.holdout.rows), 'row')} of the holdout"
+        else:
+            source = "the repeats within the real table"
+        return f"Fresh real data would have {amount}, going by {source}."
+
+
+async def judge_matches(
+    rule: SameRow, evidence: Evidence, rows: int, message: str, fails: bool, table: str | None
+) -> Check:
+    """Point to the matching ones among so many synthetic rows, whether or not they are too many."""
+    expected = 1 - evidence.fresh * evidence.copies.rows / rows
+    if not evidence.copies.hits:
+        return judged("pass", message, expected=expected, failed_rows=0)
+    found = blame(await FindViolations(IsCopy(rule)), rows, message)
+    found = replace(found, expected=expected, values={})
+    if not fails:
+        return replace(found, status="pass", severity=0.0, test=None)
+    if table is not None and evidence.copies.share == 1:
+        hint = f"If this is a lookup table, meant to be copied, pass --ignore {printable(table)}."
+        return replace(found, message=f"{found.message} {hint}")
+    return found

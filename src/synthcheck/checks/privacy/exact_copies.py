@@ -1,0 +1,68 @@
+"""Whether more rows match a real row than fresh real data would have."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from synthcheck.checks.base import Group, TableCheck
+from synthcheck.checks.privacy.base import Evidence, judge_matches, read_sides, record_columns
+from synthcheck.checks.score import Context, Score, require_values
+from synthcheck.results import Check
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.counts.nulls import Dtype
+from synthcheck.summaries.rows.matches import REAL, Matches, Rate, SameRecord, SameRow
+from synthcheck.wording import counted, out_of, percent
+
+
+class ExactCopies(TableCheck):
+    group = Group.COPIED_ROWS
+    title = "Copies of real rows"
+    harm = "match a real row"
+
+    async def measure(self) -> Score:
+        columns = record_columns(self.table, self.scope.database)
+        sides = await read_sides(columns)
+        numeric = [
+            place for place, column in enumerate(columns) if column.spec.sdtype == "numerical"
+        ]
+        shapes = zip(numeric, await gather(Dtype(sides[REAL][p]) for p in numeric), strict=True)
+        floats = tuple(place for place, shape in shapes if shape.values.dtype == pl.Float64)
+        return await measure_copies(SameRecord(sides, floats), self.table.name)
+
+
+async def measure_copies(rule: SameRow, table: str | None = None) -> Score:
+    """Score the share of synthetic rows that match no real row."""
+    evidence = Evidence(*await Matches(rule))
+    copies, rows = int(evidence.copies.hits), int(evidence.copies.rows)
+    require_values(int(evidence.twins.rows), rows)
+    compared = f"in the {counted(len(rule.sides[0]), 'column')} compared"
+
+    async def explain(context: Context) -> Check:
+        if not copies:
+            message = f"No synthetic row matches a real row {compared}."
+            return await judge_matches(rule, evidence, rows, message, False, table)
+        fails = evidence.is_excess(context)
+        suspect = not fails and evidence.holdout_is_suspect(context)
+        message = (
+            f"{out_of(copies, rows, 'row', 'matches', 'match')} a real row {compared} "
+            f"({percent(copies / rows)}). {evidence.comparison()}"
+        )
+        if suspect:
+            message += " But most holdout rows are in the real table too: was it really held out?"
+        elif not fails:
+            message += f" {_excuse(evidence, context)}"
+        found = await judge_matches(rule, evidence, rows, message, fails or suspect, table)
+        return replace(found, status="warn") if suspect else found
+
+    return Score(
+        1 - copies / rows, {"num_new_rows": rows - copies, "num_matched_rows": copies}, explain
+    )
+
+
+def _excuse(evidence: Evidence, context: Context) -> str:
+    rows = evidence.copies.rows
+    if replace(evidence, copies=Rate(rows, rows)).is_excess(context):
+        return "That is no clear excess."
+    if evidence.fresh > 0.5:
+        return "Rows match by chance so often here that copying would not show."
+    return "There are too few rows to tell copying from chance."

@@ -1,0 +1,1 @@
+"""Are the columns, pairs and relationships like the real ones?"""

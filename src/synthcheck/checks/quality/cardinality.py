@@ -1,0 +1,23 @@
+"""Relationships in which parents have other numbers of children."""
+
+from synthcheck.checks.base import Group, RelationshipCheck
+from synthcheck.checks.quality.distribution import compare_sizes
+from synthcheck.checks.score import Score
+from synthcheck.dataset.database import StoredLink
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.keys.links import Children
+
+
+class CardinalityShapeSimilarity(RelationshipCheck):
+    group = Group.CARDINALITY
+    title = "Different numbers of children"
+
+    async def measure(self) -> Score:
+        return await cardinality_shape_similarity(*self.sides)
+
+
+async def cardinality_shape_similarity(real: StoredLink, synthetic: StoredLink) -> Score:
+    """Score the KSComplement of the number of children for each parent."""
+    links = await gather(link.read() for link in (real, synthetic))
+    before, after = await gather(map(Children, links))
+    return compare_sizes(before, after, "numbers of children")

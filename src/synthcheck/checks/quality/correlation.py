@@ -1,0 +1,97 @@
+"""Pairs of numbers or dates whose correlation has changed."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from synthcheck.arguments import check_threshold
+from synthcheck.checks.quality.dependence import explain_dependence
+from synthcheck.checks.quality.pairs import PairCheck
+from synthcheck.checks.score import Score, Undefined
+from synthcheck.columns.table import Field
+from synthcheck.errors import ConstantInputError, InputError, SynthcheckError
+from synthcheck.summaries.base import both, gather
+from synthcheck.summaries.numeric.derived import ranked
+from synthcheck.summaries.numeric.extent import Extent
+from synthcheck.summaries.numeric.moments import CoMoments, JointSpread
+from synthcheck.summaries.pairs.pair import Variable
+from synthcheck.wording import quote
+
+
+class CorrelationSimilarity(PairCheck):
+    @staticmethod
+    def applies(first: Variable, second: Variable) -> bool:
+        return first.continuous and second.continuous
+
+    @property
+    def is_strong(self) -> bool:
+        threshold = self.scope.real_correlation_threshold
+        return not threshold or abs(self.score.breakdown["real"]) > threshold
+
+    @classmethod
+    async def measure_all(cls, checks: Sequence[Self]) -> Sequence[Score]:
+        """Screen the real correlations first: in a report, a weak pair needs no synthetic side."""
+        if not checks or checks[0].scope.thorough:
+            return await super().measure_all(checks)
+        moments = await gather(
+            CoMoments(c.first.variable.real, c.second.variable.real) for c in checks
+        )
+        real = np.array([each.correlation for each in moments])
+        weak = np.abs(real) <= (checks[0].scope.real_correlation_threshold or -1)
+        strong = iter(await super().measure_all(list(itertools.compress(checks, ~weak))))
+        return [
+            Score(math.nan, {"real": r}) if w else next(strong)
+            for r, w in zip(real.tolist(), weak, strict=True)
+        ]
+
+    async def measure(self) -> Score:
+        measuring = correlation_similarity(self.first.variable, self.second.variable)
+        # The tables that explain the score are counted in the same pass.
+        tables = self.quantile_pair().tables() if self.scope.thorough else ()
+        return (await both(measuring, gather(tables)))[0] if tables else await measuring
+
+
+async def correlation_similarity(
+    first: Variable,
+    second: Variable,
+    coefficient: str = "Pearson",
+    real_correlation_threshold: float = 0,
+) -> Score:
+    """Score one minus half the difference between the real and the synthetic correlation."""
+    if coefficient not in ("Pearson", "Spearman"):
+        raise InputError("coefficient must be 'Pearson' or 'Spearman'.")
+    check_threshold(real_correlation_threshold, "real_correlation_threshold")
+    sides = [(first.real, second.real), (first.synthetic, second.synthetic)]
+    columns = await gather(ranked(*side) for side in sides) if coefficient == "Spearman" else sides
+    real, synthetic = await gather(CoMoments(*side) for side in columns)
+    before, after = real.correlation, synthetic.correlation
+    breakdown = {"real": before, "synthetic": math.nan}
+    if math.isnan(before):
+        raise Undefined("real", *await _why_not(sides[0], real, "real"), breakdown)
+    if math.isnan(after):
+        raise Undefined("synthetic", *await _why_not(sides[1], synthetic, "synthetic"), breakdown)
+    if 0 < real_correlation_threshold >= abs(before):
+        raise Undefined("neither", "The real correlation is below the threshold.", None, breakdown)
+    breakdown["synthetic"] = after
+    noise = math.sqrt(2 / math.pi * (1 / real.first.count + 1 / synthetic.first.count))
+    expected = 1 - (1 - before**2) * noise / 2
+    value = 1 - abs(before - after) / 2
+    return Score(value, breakdown, partial(explain_dependence, first, second, expected))
+
+
+async def _why_not(
+    fields: tuple[Field, Field], spread: JointSpread, side: str
+) -> tuple[str, type[SynthcheckError] | None]:
+    for field, extent in zip(fields, await gather(map(Extent, fields)), strict=True):
+        if not extent.width:
+            return (
+                f"The {side} column {quote(field.name)} is constant, so it has no correlation.",
+                ConstantInputError,
+            )
+    if spread.first.count < 2:
+        return f"Fewer than two {side} rows have a usable value in both columns.", InputError
+    return f"A column is constant in the {side} rows that have both values.", None

@@ -1,0 +1,59 @@
+"""Numbers, dates and categories whose share of missing values has changed."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from synthcheck.checks import significance
+from synthcheck.checks.base import ColumnCheck, Group
+from synthcheck.checks.score import Context, Score, judged, require_values
+from synthcheck.checks.significance import matters, no_difference
+from synthcheck.columns.table import Field
+from synthcheck.results import Check
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.counts.nulls import CountNulls, NullCounts
+from synthcheck.wording import percent
+
+
+class MissingValueSimilarity(ColumnCheck):
+    group = Group.COLUMN_SHAPES
+    title = "Different share of missing values"
+    scored = False
+
+    async def applies(self) -> bool:
+        if not self.spec.statistical or self.column.absent:
+            return False
+        return any(c.missing for c in await gather(map(CountNulls, await self.column.read())))
+
+    @property
+    def place(self) -> tuple[float, ...]:
+        """It comes after all the scored checks."""
+        return (math.inf,)
+
+    async def measure(self) -> Score:
+        return await missing_value_similarity(*await self.column.read())
+
+
+async def missing_value_similarity(real: Field, synthetic: Field) -> Score:
+    """Score one minus the difference between the shares of missing values."""
+    before, after = await gather(map(CountNulls, (real, synthetic)))
+    shares = {
+        side: cells.missing / cells.rows if cells.rows else math.nan
+        for side, cells in (("real", before), ("synthetic", after))
+    }
+    require_values(before.rows, after.rows, breakdown=shares)
+    value = 1 - abs(shares["real"] - shares["synthetic"])
+    return Score(value, shares, partial(explain_missing, before, after))
+
+
+async def explain_missing(real: NullCounts, synthetic: NullCounts, context: Context) -> Check:
+    """Compare the shares of missing cells."""
+    n, m = real.rows, synthetic.rows
+    before, after = real.missing / n, synthetic.missing / m
+    expected = 1 - math.sqrt(2 / math.pi * before * (1 - before) * (1 / n + 1 / m))
+    beyond_chance = significance.rates_differ(real.missing, n, synthetic.missing, m, context.alpha)
+    if not beyond_chance or not matters(np.array(before), np.array(after)):
+        return no_difference(expected, beyond_chance)
+    message = f"The missing rate changed: {percent(before)} real, {percent(after)} synthetic."
+    return judged("warn", message, abs(after - before), expected)

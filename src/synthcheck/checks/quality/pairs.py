@@ -1,0 +1,127 @@
+"""The base class of checks on two columns, of one table or of a parent and its child.
+
+A table of 200 columns has 19,900 pairs, so all that depends on one column is prepared once.
+"""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from synthcheck.checks.base import BaseCheck, Group, Scope
+from synthcheck.checks.score import Context
+from synthcheck.dataset.database import MatchedColumn
+from synthcheck.metadata import Relationship
+from synthcheck.metadata.model import key_label
+from synthcheck.results import Check
+from synthcheck.summaries.base import both, gather, shared
+from synthcheck.summaries.keys.links import Joined
+from synthcheck.summaries.pairs.pair import Axes, Pair, Variable, axes_of
+
+BINS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """A column of a pair, in equal bins for the score and in quantile bins to explain it."""
+
+    column: MatchedColumn
+    variable: Variable
+    equal_axes: Axes | None
+    quantile_axes: Axes | None
+
+
+class PairCheck(BaseCheck):
+    """A check of each pair that it `applies` to. It belongs to its second column's table."""
+
+    title = "Different dependence"
+
+    def __init__(
+        self, scope: Scope, first: Member, second: Member, link: Relationship | None
+    ) -> None:
+        super().__init__(scope, second.column.table, (first.column, second.column))
+        self.first, self.second, self.link = first, second, link
+        self.group = Group.INTERTABLE_TRENDS if link else Group.COLUMN_PAIR_TRENDS
+
+    @classmethod
+    async def plan(cls, scope: Scope) -> Sequence[Self]:
+        database = scope.database
+        sources: list[str | Relationship] = [*database.tables, *database.metadata.relationships]
+        found = await gather(_pairs(scope, source) for source in sources)
+        return [
+            cls(scope, a, b, link)
+            for pairs in found
+            for a, b, link in pairs
+            if cls.applies(a.variable, b.variable)
+        ]
+
+    @staticmethod
+    def applies(first: Variable, second: Variable) -> bool:
+        """Tell whether the check suits two columns."""
+        raise NotImplementedError
+
+    @property
+    def is_strong(self) -> bool:
+        """Whether the real columns depend on each other enough for the score to count."""
+        raise NotImplementedError
+
+    @property
+    def counted(self) -> bool:
+        return self.is_strong and super().counted
+
+    def quantile_pair(self) -> Pair:
+        """Give the pair in the bins that explain it."""
+        first, second = self.first, self.second
+        return Pair((first.variable, second.variable), (first.quantile_axes, second.quantile_axes))
+
+    async def variables(self) -> Sequence[Variable]:
+        return self.first.variable, self.second.variable
+
+    async def judge(self, context: Context) -> Check:
+        check = await super().judge(context)
+        if check.is_finding and self.link is not None:
+            key = key_label(self.link.child_key)
+            check = replace(check, message=f"Joined by {key}: {check.message}")
+        if check.is_finding and self.score.undefined is not None and not self.counted:
+            # The pair is too weak to count, and its broken column has a finding of its own.
+            check = replace(check, status="not_applicable", score=None, severity=0.0)
+        return check
+
+
+@shared
+async def _pairs(
+    scope: Scope, source: str | Relationship
+) -> list[tuple[Member, Member, Relationship | None]]:
+    """Give the pairs of a table, or those across a relationship."""
+    tables = scope.database.tables
+    if isinstance(source, str):
+        columns = tables[source].statistical()
+        columns = columns if columns[1:] else []
+        members = await _members(scope, columns, await gather(c.variable() for c in columns))
+        return [(*pair, None) for pair in itertools.combinations(members, 2)]
+    parents, children = tables[source.parent].statistical(), tables[source.child].statistical()
+    if not parents or not children:
+        return []
+    variables = await gather(column.variable() for column in parents + children)
+    real_link, synthetic_link = await gather(side.read() for side in scope.database.links(source))
+    real = Joined(real_link, tuple(v.real for v in variables), len(parents))
+    synthetic = Joined(synthetic_link, tuple(v.synthetic for v in variables), len(parents))
+    joined = [
+        Variable(real.field(i), synthetic.field(i), v.continuous) for i, v in enumerate(variables)
+    ]
+    members = await _members(scope, parents + children, joined)
+    return [(a, b, source) for a in members[: len(parents)] for b in members[len(parents) :]]
+
+
+async def _members(
+    scope: Scope, columns: list[MatchedColumn], variables: list[Variable]
+) -> list[Member]:
+    async def axes(bins: int | None, needed: bool) -> list[Axes | None]:
+        return (
+            await gather(axes_of(v, bins) for v in variables) if needed else [None] * len(columns)
+        )
+
+    mixed = not all(variable.continuous for variable in variables)
+    return list(
+        map(Member, columns, variables, *await both(axes(BINS, mixed), axes(None, scope.thorough)))
+    )

@@ -1,0 +1,1 @@
+"""Is every row possible? These rules are learned from the real data."""

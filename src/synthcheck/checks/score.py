@@ -1,0 +1,124 @@
+"""What measuring gives: a score and the way to judge it, or the reason why there is none."""
+
+import math
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field, replace
+from statistics import fmean
+from typing import Any, Literal
+
+from synthcheck.columns.table import Table
+from synthcheck.errors import SynthcheckError
+from synthcheck.results import Check, Status
+from synthcheck.wording import percent
+
+Side = Literal["real", "synthetic", "neither"]
+FALSE_ALARM_RATE = 0.05
+
+
+@dataclass(frozen=True)
+class Context:
+    """Whether rare real values may be shown, and how many checks share the false alarm rate.
+
+    `private` holds every table of real data in the run.
+    """
+
+    reveal: bool = False
+    checks: int = 1
+    private: tuple[Table, ...] = ()
+
+    @property
+    def alpha(self) -> float:
+        """The false alarm rate of one test. A check makes up to two."""
+        return FALSE_ALARM_RATE / (2 * self.checks)
+
+
+class Undefined(Exception):
+    """A formula has no value for this data, because of one side.
+
+    A report scores 0 if that is the synthetic side, and leaves the check out otherwise. A metric
+    that is called directly raises `error`, or if there is none gives NaN and `breakdown`.
+    """
+
+    def __init__(
+        self,
+        side: Side,
+        reason: str,
+        error: type[SynthcheckError] | None = None,
+        breakdown: dict[str, Any] | None = None,
+    ) -> None:
+        super().__init__(reason)
+        self.side, self.reason, self.error, self.breakdown = side, reason, error, breakdown or {}
+
+
+class Absent(Undefined):
+    """The synthetic data lacks a table or column that a check needs. That fails in any area."""
+
+
+def judged(
+    status: Status, message: str, severity: float = 0.0, expected: float | None = None, **more: Any
+) -> Check:
+    """Start a check from its conclusion. Whoever ran it adds its name, subject and score."""
+    return Check(
+        "", "", None, [], status, None, expected, message=message, severity=severity, **more
+    )
+
+
+@dataclass(frozen=True)
+class Score:
+    """A score, the further keys of its breakdown, and the coroutine that says what it means."""
+
+    value: float
+    breakdown: dict[str, Any] = field(default_factory=dict)
+    explain: Callable[[Context], Awaitable[Check]] | None = None
+    undefined: Undefined | None = None
+
+    async def judge(self, context: Context, area: str, **names: Any) -> Check:
+        """Say whether the score is a finding, and why. `names` are further fields of the check."""
+        value = None if math.isnan(self.value) else self.value
+        if self.undefined is not None and value is None:
+            found = judged("not_applicable", self.undefined.reason)
+        elif self.undefined is not None:
+            fails = isinstance(self.undefined, Absent) or area != "quality"
+            found = judged("fail" if fails else "warn", self.undefined.reason, 1.0)
+        elif self.explain is not None:
+            found = await self.explain(context)
+        else:
+            untested = f"The score is {percent(self.value)}. It is not tested against chance."
+            found = judged("pass", untested)
+        return replace(found, area=area, score=value, **names)
+
+
+async def attempt(measurement: Awaitable[Score]) -> Score:
+    """Await a score. An undefined one is 0 if the synthetic side is the cause, and else NaN."""
+    try:
+        return await measurement
+    except Undefined as undefined:
+        value = 0.0 if undefined.side == "synthetic" else math.nan
+        return Score(value, undefined.breakdown, undefined=undefined.with_traceback(None))
+
+
+def mean(scores: Iterable[float]) -> float:
+    """Average the scores that are not NaN; NaN if there are none."""
+    present = [score for score in scores if not math.isnan(score)]
+    return fmean(present) if present else math.nan
+
+
+def require_values(
+    real: int,
+    synthetic: int,
+    error: type[SynthcheckError] | None = None,
+    breakdown: dict[str, Any] | None = None,
+) -> None:
+    """Stop a metric unless both sides have something to compare."""
+    if not real:
+        raise Undefined("real", "The real data has no values to compare with.", error, breakdown)
+    if not synthetic:
+        raise Undefined(
+            "synthetic", "The synthetic data has no usable values here.", error, breakdown
+        )
+
+
+def require_rows(synthetic: int) -> None:
+    """Stop a metric unless the synthetic side has a row."""
+    if not synthetic:
+        raise Undefined("synthetic", "The synthetic data has no rows.")

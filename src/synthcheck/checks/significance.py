@@ -1,0 +1,167 @@
+"""What sampling noise alone does to a score. The method is described in docs/findings.md."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from synthcheck.checks.score import judged
+from synthcheck.columns.column import Array
+from synthcheck.results import Check
+from synthcheck.summaries.counts.aligned import AlignedCounts
+
+SMALL_COUNT = 24
+LARGEST_EXACT = 2000
+
+
+@cache
+def _log_factorials() -> Array:
+    return np.r_[0.0, np.log(np.arange(1, LARGEST_EXACT + 2)).cumsum()]
+
+
+def _poisson(means: Array, outcomes: int) -> Array:
+    k = np.arange(outcomes)
+    return np.asarray(np.exp(np.log(means)[:, None] * k - means[:, None] - _log_factorials()[k]))
+
+
+def _poisson_deviation(means: Array) -> Array:
+    """Give the mean distance of a Poisson count from its mean."""
+    small = np.clip(means, 1e-300, 100)
+    k = small.astype(np.int64)
+    exact = 2 * np.exp((k + 1) * np.log(small) - small - _log_factorials()[k])
+    return np.where(means < 100, exact, np.sqrt(2 / np.pi * means))
+
+
+def _difference(means: Array, ratio: float) -> Array:
+    """Approximate E|X - ratio Y| for Poisson counts whose scaled means agree and are not tiny."""
+    return np.asarray(
+        np.hypot(_poisson_deviation(means), ratio * _poisson_deviation(means / ratio))
+    )
+
+
+@cache
+def _small_count_weights(ratio: float) -> Array:
+    """Fit w so that the mean of w(X) is E|X - ratio Y|, whatever the rate behind X.
+
+    Taking an observed count for the rate is far off in sparse tables, where most cells are seen
+    once or never. These weights also stand in for the cells that were not seen.
+    """
+    means, outcomes = np.geomspace(0.01, 40, 120), np.arange(160)
+    chances = _poisson(means, len(outcomes))
+    distances = np.abs(outcomes[:, None] - ratio * outcomes)
+    exact = ((chances @ distances) * _poisson(means / ratio, len(outcomes))).sum(axis=1)
+    target = np.where(means / ratio < 100, exact, _difference(means, ratio))
+    weights = np.r_[0.0, _difference(outcomes[1:] * 1.0, ratio)]
+    design = chances[:, 1 : SMALL_COUNT + 1] / means[:, None]
+    residual = (target - chances @ weights) / means
+    ridge = 0.003 * np.eye(SMALL_COUNT)
+    weights[1 : SMALL_COUNT + 1] += np.linalg.solve(design.T @ design + ridge, design.T @ residual)
+    return weights[: SMALL_COUNT + 1]
+
+
+def _by_count(counts: Array, weight: Array) -> tuple[Array, Array]:
+    """Pool the cells that share a count, where there are enough for that to pay."""
+    if len(counts) < 256:
+        return counts, weight
+    cells = np.bincount(np.minimum(counts, LARGEST_EXACT), weight if weight.max() > 1 else None)[
+        :LARGEST_EXACT
+    ]
+    large = counts >= LARGEST_EXACT
+    return np.r_[cells.nonzero()[0], counts[large]], np.r_[cells[cells > 0], weight[large]]
+
+
+def expected_overlap(aligned: AlignedCounts) -> float:
+    """Estimate, from the real counts, the overlap with fresh real data of the synthetic size."""
+    n, m = aligned.real_rows, aligned.synthetic_rows
+    counts, cells = _by_count(aligned.real, aligned.weight)
+    ratio = float(f"{n / m:.2g}")
+    small = _small_count_weights(ratio)[np.minimum(counts, SMALL_COUNT)]
+    gaps = np.where(counts <= SMALL_COUNT, small, _difference(counts * 1.0, n / m))
+    return float(np.clip(1 - (gaps * np.sqrt(1 - counts / n)) @ cells / (2 * n), 0, 1))
+
+
+def shuffled_distance(aligned: AlignedCounts) -> float:
+    """Give the mean total variation distance if the pooled rows were dealt to the sides anew."""
+    n, m = aligned.real_rows, aligned.synthetic_rows
+    totals, cells = _by_count(aligned.real + aligned.synthetic, aligned.weight)
+    share, logs = min(n, m) / (n + m), _log_factorials()
+    t = np.clip(totals, 1, LARGEST_EXACT)
+    k = (t * share).astype(np.int64) + 1
+    ways = logs[t] - logs[k] - logs[t - k]
+    exact = 2 * k * np.exp(ways + k * math.log(share) + (t - k + 1) * math.log1p(-share))
+    large = _poisson_deviation(totals * share) * math.sqrt(1 - share)
+    deviations = np.where(totals <= LARGEST_EXACT, exact, large) * np.sqrt(1 - totals / (n + m))
+    return float(deviations @ cells) * (1 / n + 1 / m) / 2
+
+
+def dkw_margin(n: float, m: float, alpha: float) -> float:
+    """Give the margin by which chance alone lifts a two-sample distance, at the level alpha."""
+    return math.sqrt(-math.log(alpha) * (1 / n + 1 / m) / 2)
+
+
+def log_likelihood_ratio(real: Array, synthetic: Array, n: int, m: int) -> Array:
+    """Compare two proportions. By Chernoff's bound, the p-value is at most exp(-result)."""
+    cells = np.array([real, synthetic, n - real, m - synthetic], float)
+    pooled = (cells[0] + cells[1]) / (n + m)
+    expected = np.array([n * pooled, m * pooled, n * (1 - pooled), m * (1 - pooled)])
+    ratios = np.divide(cells, expected, out=np.ones_like(cells), where=cells > 0)
+    return np.asarray((cells * np.log(ratios)).sum(axis=0))
+
+
+def rates_differ(real: int, n: int, synthetic: int, m: int, alpha: float) -> bool:
+    """Tell whether two shares of rows differ beyond chance."""
+    return bool(
+        log_likelihood_ratio(np.array(real), np.array(synthetic), n, m) > math.log(2 / alpha)
+    )
+
+
+def is_as_common_in_real(real: int, n: int, synthetic: int, m: int) -> bool:
+    """Tell whether the real data has a defect at about the synthetic rate, or a higher one."""
+    if not real:
+        return False
+    return synthetic / m <= 1.25 * real / n or (
+        synthetic / m <= 5 * real / n and not rates_differ(real, n, synthetic, m, 0.01)
+    )
+
+
+def chance_beyond_range(outside: int, n: int, m: int) -> float:
+    """Give the chance that so many of m fresh values, or more, fall outside the range of n."""
+    if outside > m or n < 2:
+        return float(outside <= m)
+    # Of the first `outside + 1` places in the pooled order, at most one holds a real value.
+    ways = math.lgamma(m + 1) - math.lgamma(m - outside + 1)
+    none = math.exp(ways - math.lgamma(n + m + 1) + math.lgamma(n + m - outside + 1))
+    return min(1.0, none * (1 + outside * n / (n + m - outside)))
+
+
+@cache
+def _bridges() -> Array:
+    steps = np.random.default_rng(0).standard_normal((512, 384)) / math.sqrt(512)
+    steps -= steps.mean(axis=0)
+    return np.abs(np.r_[np.zeros((1, 384)), steps.cumsum(axis=0)]).astype(np.float32)
+
+
+def expected_ks(shares: Array, n: int, m: int) -> float:
+    """Give the mean KS statistic of two samples whose distribution passes through these shares."""
+    bridges = _bridges()
+    places = np.unique(np.rint(shares * (len(bridges) - 1)).astype(np.int64))
+    return min(1.0, float(bridges[places].max(axis=0).mean()) * math.sqrt(1 / n + 1 / m))
+
+
+def no_difference(expected: float | None, beyond_chance: bool = False) -> Check:
+    """Describe a difference that is no finding."""
+    size = "too small to matter" if beyond_chance else "within what chance gives"
+    return judged("pass", f"Any difference is {size}.", expected=expected)
+
+
+MATERIAL_GAP = 0.02
+"""The share of rows that must be misplaced, beyond what chance misplaces, for a gap to matter."""
+MATERIAL_SHARE = 0.005
+"""A smaller group matters too if it holds this share of one side, and half or less of the other."""
+
+
+def matters(real: Array, synthetic: Array) -> Array:
+    """Mark the shares of rows that differ enough to matter."""
+    larger, smaller = np.maximum(real, synthetic), np.minimum(real, synthetic)
+    halved = (larger >= MATERIAL_SHARE) & (smaller <= larger / 2)
+    return np.asarray((larger - smaller >= MATERIAL_GAP) | halved)

@@ -1,0 +1,1 @@
+"""Is every value, key and reference valid?"""

@@ -1,0 +1,56 @@
+"""Primary and alternate keys that repeat or are missing."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from synthcheck.checks.base import BaseCheck, Group, Scope
+from synthcheck.checks.score import Context, Score, require_rows
+from synthcheck.checks.violations import judge_violations, passing
+from synthcheck.columns.table import Fields
+from synthcheck.dataset.discrete import as_key
+from synthcheck.results import Check
+from synthcheck.summaries.keys.uniqueness import Uniqueness
+from synthcheck.summaries.rows.predicates import IsBadKey
+
+
+class KeyUniqueness(BaseCheck):
+    group = Group.DATA_VALIDITY
+    title = "Repeated or missing keys"
+
+    @classmethod
+    async def plan(cls, scope: Scope) -> Sequence[Self]:
+        return [
+            cls(scope, name, [table.columns[part] for part in key])
+            for name, table in scope.database.tables.items()
+            for key in table.spec.keys
+        ]
+
+    @property
+    def place(self) -> tuple[float, ...]:
+        """A composite key comes before its table's columns, as in SDMetrics."""
+        return super().place[:1] if self.columns[1:] else super().place
+
+    async def measure(self) -> Score:
+        real, synthetic = zip(*((c.real, c.synthetic) for c in self.columns), strict=True)
+        return await key_uniqueness(real, synthetic, self.columns[0].markers)
+
+
+async def key_uniqueness(
+    real: Fields, synthetic: Fields, markers: tuple[str, ...] | None = None
+) -> Score:
+    """Score the share of synthetic rows whose key is present and new."""
+    key = await as_key(synthetic, markers)
+    faults = await Uniqueness(key)
+    require_rows(faults.rows)
+
+    async def explain(context: Context) -> Check:
+        if faults.distinct == faults.rows:
+            return passing("Every key is unique.")
+        fault = ("repeats an earlier key", "repeat an earlier key")
+        if faults.blank and faults.repeats:
+            fault = ("", f"repeat an earlier key ({faults.repeats:,}) or have none")
+        elif faults.blank:
+            fault = ("has no key", "have no key")
+        return await judge_violations(IsBadKey(key), IsBadKey(await as_key(real, markers)), fault)
+
+    return Score(faults.distinct / faults.rows, explain=explain)

@@ -1,0 +1,36 @@
+"""Foreign keys that name no parent."""
+
+from synthcheck.checks.base import Group, RelationshipCheck
+from synthcheck.checks.score import Context, Score, require_rows
+from synthcheck.checks.violations import judge_violations, passing
+from synthcheck.dataset.database import StoredLink
+from synthcheck.results import Check
+from synthcheck.summaries.keys.links import Referencing
+from synthcheck.summaries.rows.predicates import IsOrphan
+
+
+class ReferentialIntegrity(RelationshipCheck):
+    group = Group.RELATIONSHIP_VALIDITY
+    title = "References to nothing"
+
+    async def measure(self) -> Score:
+        return await referential_integrity(*self.sides)
+
+
+async def referential_integrity(real: StoredLink, synthetic: StoredLink) -> Score:
+    """Score the share of synthetic foreign keys that name a synthetic parent."""
+    link = await synthetic.read()
+    found = await Referencing(link)
+    require_rows(found.rows)
+    nullable = bool(found.blank and (await Referencing(await real.read())).blank)
+    failed = found.orphans + (0 if nullable else found.blank)
+    tested = found.rows - found.blank if nullable else found.rows
+
+    async def explain(context: Context) -> Check:
+        if not failed:
+            return passing("Every foreign key names a parent.")
+        fault = "is an orphan: its key names no parent", "are orphans: their keys name no parent"
+        real_test = IsOrphan(await real.read(), nullable=True)
+        return await judge_violations(IsOrphan(link, nullable), real_test, fault)
+
+    return Score((tested - failed) / tested if tested else 1.0, explain=explain)

@@ -1,0 +1,106 @@
+"""The functions that users call."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
+
+from synthcheck.dataset import binding
+from synthcheck.dataset.infer import date_format
+from synthcheck.dataset.names import named_fields
+from synthcheck.engine import run
+from synthcheck.errors import InputError, InputTypeError
+from synthcheck.evaluation.arguments import as_tuple
+from synthcheck.evaluation.runner import judge_candidates
+from synthcheck.evaluation.verdict import rank_candidates
+from synthcheck.options import FLAGS, Missing, Options
+from synthcheck.output import PathLike
+from synthcheck.results import Comparison, Result
+from synthcheck.sources.formats.scan import FileOptions
+from synthcheck.sources.opening import open_database
+
+
+def evaluate(real: Any, synthetic: Any, metadata: Any = None, **options: Unpack[Options]) -> Result:
+    """Check synthetic data against real data, on every row.
+
+    Args:
+        real: A pandas, Polars, Arrow or Spark table, a path or glob, a dict of those, or a folder.
+        synthetic: The same for the synthetic data.
+        progress: Called with the number of the current pass and the share of it that is done.
+    """
+    name = os.fspath(synthetic) if isinstance(synthetic, str | os.PathLike) else None
+    (result,) = judge_candidates(real, {name: synthetic}, metadata, options)
+    _save(result, options)
+    return result
+
+
+def compare(
+    real: Any,
+    candidates: Mapping[str, Any] | Sequence[PathLike],
+    metadata: Any = None,
+    **options: Unpack[Options],
+) -> Comparison:
+    """Evaluate several synthetic data sets, summarising the real one once, and rank them.
+
+    Args:
+        real: The real data, as for `evaluate`.
+        candidates: The synthetic data sets by name, or a list of their paths.
+    """
+    comparison = rank_candidates(judge_candidates(real, _by_name(candidates), metadata, options))
+    _save(comparison, options)
+    return comparison
+
+
+for _function in (evaluate, compare):
+    _lines = (f"\n        {name}: {flag.help}" for name, flag in FLAGS.items())
+    _function.__doc__ = (_function.__doc__ or "").rstrip() + "".join(_lines)
+
+
+def _save(outcome: Result | Comparison, options: Options) -> None:
+    for path, write in (
+        (options.get("json"), outcome.to_json),
+        (options.get("html"), outcome.to_html),
+        (options.get("junit"), outcome.to_junit),
+    ):
+        if path is not None:
+            write(path)
+
+
+def _by_name(candidates: object) -> dict[str | None, Any]:
+    if isinstance(candidates, Mapping):
+        pairs = [(str(name), given) for name, given in candidates.items()]
+    elif isinstance(candidates, list | tuple) and all(
+        isinstance(given, str | os.PathLike) for given in candidates
+    ):
+        pairs = [(os.fspath(given), given) for given in candidates]
+    else:
+        raise InputTypeError("compare takes a dict of candidates by name, or a list of paths.")
+    if not pairs:
+        raise InputError("There are no candidates to compare.")
+    named: dict[str | None, Any] = {}
+    for name, given in pairs:
+        if name in named:
+            raise InputError(f"The candidate {name} is given twice. Name each once.")
+        named[name] = given
+    return named
+
+
+def infer_metadata(
+    real: Any, *, missing: Missing = None, encoding: str | None = None
+) -> dict[str, Any]:
+    """Give what `evaluate` would assume about the real data, in SDV's format. It holds no value."""
+    tables = open_database(real, "real", FileOptions(encoding))
+    markers = None if missing is None else as_tuple(missing)
+
+    async def work() -> dict[str, Any]:
+        metadata, _ = await binding.infer_metadata(tuple(tables.items()), markers)
+        content = metadata.to_dict()
+        for name, table in content["tables"].items():
+            fields = named_fields(tables[name])
+            for column, spec in table["columns"].items():
+                if spec["sdtype"] == "datetime" and (
+                    format_ := await date_format(fields[column], markers)
+                ):
+                    spec["datetime_format"] = format_
+        return content
+
+    return run(work())

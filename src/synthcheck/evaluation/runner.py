@@ -1,0 +1,157 @@
+"""One run: from what the user passed, through the checks, to results."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from synthcheck.checks import catalogue
+from synthcheck.checks.base import BaseCheck, Scope
+from synthcheck.checks.score import Context
+from synthcheck.dataset.binding import bind
+from synthcheck.dataset.database import Database
+from synthcheck.engine import run
+from synthcheck.engine.passes import Passes
+from synthcheck.errors import InputError
+from synthcheck.evaluation.arguments import (
+    as_tuple,
+    check_keywords,
+    check_outputs,
+    chosen_areas,
+    listed_constraints,
+    thresholds,
+)
+from synthcheck.evaluation.illustration import distribution, illustrate, subjects
+from synthcheck.evaluation.invalid_rows import extracting
+from synthcheck.evaluation.notes import reading_notes
+from synthcheck.evaluation.verdict import area_scores, pairs_after_their_columns, verdict
+from synthcheck.evaluation.waivers import Waivers
+from synthcheck.metadata import parse_metadata
+from synthcheck.options import Options
+from synthcheck.results import Check, Result
+from synthcheck.results.result import TableSize
+from synthcheck.sources.formats.scan import FileOptions
+from synthcheck.sources.opening import input_files, is_database, open_database
+from synthcheck.summaries.base import both, gather
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked to have judged, and how."""
+
+    areas: tuple[str, ...]
+    fail_under: dict[str, float]
+    ignore: tuple[str, ...]
+    reveal: bool
+    constraints: tuple[Any, ...]
+
+
+def judge_candidates(
+    real: Any, candidates: Mapping[str | None, Any], metadata: Any, options: Options
+) -> list[Result]:
+    """Judge every candidate in the same passes, and write the invalid rows if asked to."""
+    check_keywords(options)
+    areas = chosen_areas(options.get("only"))
+    least, constraints = (
+        thresholds(options.get("fail_under"), areas),
+        listed_constraints(options.get("constraints")),
+    )
+    request = Request(
+        areas, least, as_tuple(options.get("ignore")), options.get("reveal", False), constraints
+    )
+    inputs = input_files(
+        [real, *candidates.values(), options.get("holdout")], [metadata, options.get("constraints")]
+    )
+    check_outputs(
+        [
+            options.get("json"),
+            options.get("html"),
+            options.get("junit"),
+            options.get("invalid_rows"),
+        ],
+        inputs,
+    )
+    if options.get("spark") is not None and options.get("invalid_rows") is not None:
+        raise InputError("Invalid rows cannot be written on Spark. Leave out one of the two.")
+    described = None if metadata is None else parse_metadata(metadata)
+    markers = None if options.get("missing") is None else as_tuple(options.get("missing"))
+
+    with extracting(options.get("invalid_rows"), list(candidates)) as extract:
+        open_side = partial(open_database, options=FileOptions(options.get("encoding")))
+        real_tables = open_side(real, "real")
+        opened = {name: open_side(given, "synthetic") for name, given in candidates.items()}
+        holdout = (
+            None if options.get("holdout") is None else open_side(options.get("holdout"), "holdout")
+        )
+
+        async def work(name: str | None) -> Result:
+            named = is_database(real) and is_database(candidates[name])
+            database = await bind(real_tables, opened[name], described, markers, named, holdout)
+            if not any(table.real_rows for table in database.tables.values()):
+                label = next(iter(database.tables.values())).real.label
+                raise InputError(
+                    f"There are no rows in {label}, so there is nothing to compare with."
+                )
+            result = await _result(database, request, name)
+            if extract is not None:
+                await extract.add(database, result)
+            # A row test holds its table, which a result must not keep alive.
+            checks = [c if c.test is None else replace(c, test=None) for c in result.checks]
+            return replace(result, checks=checks, inputs=inputs)
+
+        return run(
+            gather(map(work, candidates)),
+            Passes(options.get("progress"), options.get("memory"), options.get("spark")),
+        )
+
+
+async def _result(database: Database, request: Request, name: str | None) -> Result:
+    waivers = Waivers(request.ignore, database)
+    scope = Scope(database, request.areas, True, request.constraints, waivers.columns)
+    chart_all = "quality" in request.areas
+    # Charts are started beside the checks, so that they need no passes of their own.
+    charted = subjects(database) if chart_all else []
+    ((measured, checks), notes), _ = await both(
+        both(_run_checks(scope, request.reveal), reading_notes(database)),
+        gather(distribution(subject, database, request.reveal) for subject in charted),
+    )
+    checks = pairs_after_their_columns(measured, list(map(waivers.apply, measured, checks)))
+    charts = await illustrate(database, measured, checks, request.reveal, chart_all)
+    checks += [c for kind in catalogue.classes(scope.areas) for c in kind.conclude(scope, checks)]
+    scores, expected = area_scores(measured, checks, request.areas)
+    outcome = verdict(checks, scores, request.fail_under)
+    return Result(
+        passed=outcome != "failed",
+        verdict=outcome,
+        scores=scores,
+        checks=checks,
+        expected=expected,
+        notes=list(dict.fromkeys(database.notes + notes)),
+        waived=list(request.ignore),
+        fail_under=request.fail_under,
+        tables={
+            table.name: TableSize(table.real_rows, table.synthetic_rows, len(table.columns))
+            for table in database.tables.values()
+        },
+        name=name,
+        areas=list(request.areas),
+        revealed=request.reveal,
+        charts=charts,
+    )
+
+
+async def _run_checks(scope: Scope, reveal: bool) -> tuple[list[BaseCheck], list[Check]]:
+    """Measure every check, then judge them class by class. Both lists are in the same order."""
+    measured = await catalogue.measure(scope)
+    by_class, in_area = defaultdict(list), Counter(check.area for check in measured)
+    for check in measured:
+        by_class[type(check)].append(check)
+    private = scope.database.private
+    found = await gather(
+        kind.judge_all(some, Context(reveal, in_area[kind.area], private))
+        for kind, some in by_class.items()
+    )
+    result_of = dict(zip(itertools.chain(*by_class.values()), itertools.chain(*found), strict=True))
+    return measured, [result_of[check] for check in measured]

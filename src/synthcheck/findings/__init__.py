@@ -1,1 +1,0 @@
-"""From a score to what is wrong: whether it matters, and a sentence that is fit to share."""

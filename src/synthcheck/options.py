@@ -1,0 +1,53 @@
+"""Every option of an evaluation, defined once. Each is a keyword in Python and a flag."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, TypedDict
+
+Texts = str | Iterable[str] | None
+Missing = str | float | Iterable[str | float] | None
+File = str | os.PathLike[str] | None
+
+
+@dataclass(frozen=True)
+class Flag:
+    """How the command shows an option. Without a `metavar`, it takes no value."""
+
+    metavar: str | None
+    help: str
+    repeatable: bool = False
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `evaluate` and `compare`. Only `progress` is no flag."""
+
+    holdout: Annotated[Any, Flag("PATH", "Real data that the generator never saw.")]
+    constraints: Annotated[Any, Flag("FILE", "Constraints to check, as a JSON list.")]
+    only: Annotated[
+        Texts, Flag("AREAS", "Check only some of validity,quality,rules,privacy.", True)
+    ]
+    fail_under: Annotated[
+        Mapping[str, float] | Texts,
+        Flag("AREA=SCORE", "Judge validity or quality by its score.", True),
+    ]
+    ignore: Annotated[Texts, Flag("TABLE[.COLUMN][:METRIC]", "Waive checks.", True)]
+    json: Annotated[File, Flag("FILE|-", "Save the result as JSON. The command prints it with -.")]
+    html: Annotated[File, Flag("FILE", "Save a page with pictures, to read and share.")]
+    junit: Annotated[File, Flag("FILE", "Save a JUnit test case for each check.")]
+    invalid_rows: Annotated[File, Flag("FILE", "Save the offending rows, as .csv or .parquet.")]
+    reveal: Annotated[bool, Flag(None, "Show real values that fewer than 5 rows share.")]
+    missing: Annotated[
+        Missing, Flag("TEXT", "Text that means missing, instead of NA, NULL and the like.", True)
+    ]
+    encoding: Annotated[str | None, Flag("NAME", "The encoding of text files, if not UTF-8.")]
+    memory: Annotated[int | str | None, Flag("SIZE", "The memory to stay within, such as 2GB.")]
+    spark: Annotated[str | None, Flag("MASTER", "Read the paths with this Spark master.")]
+    progress: Callable[[int, float], None] | None
+
+
+FLAGS: dict[str, Flag] = {"metadata": Flag("FILE", "SDV metadata. By default it is inferred.")} | {
+    name: hint.__metadata__[0]
+    for name, hint in Options.__annotations__.items()
+    if hasattr(hint, "__metadata__")
+}

@@ -1,1 +1,0 @@
-"""Which metric applies where. Reports and `evaluate` both run these plans."""

@@ -1,1 +1,0 @@
-"""Rules that the real data never breaks, and the synthetic rows that do."""
