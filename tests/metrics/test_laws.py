@@ -2,6 +2,8 @@
 
 import itertools
 import math
+from collections import defaultdict
+from statistics import fmean
 
 import pandas as pd
 import polars as pl
@@ -9,14 +11,15 @@ import pytest
 from calls import CALLS, EVERY_CALL, ORDER_MATTERS, Data, exported
 from tables import database, in_pandas, with_faults
 
-from synthcheck import Check
-from synthcheck.engine import limits
+from synthcheck import Check, limits
+from synthcheck.columns.table import Batch, MemoryTable
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 REAL, SYNTHETIC = database(300, 1), database(260, 2, drift=0.5)
 SYNTHETIC["people"] = with_faults(SYNTHETIC["people"])
 METRICS = exported()
+READS_NO_ROWS = {"single_table.TableStructure"}
 every_call = pytest.mark.parametrize(
     ("name", "take", "options"), EVERY_CALL.values(), ids=EVERY_CALL
 )
@@ -51,6 +54,27 @@ def compute(name, take, options, real=(pl.DataFrame.clone, item), synthetic=None
     return METRICS[name].compute(*sides, **options)
 
 
+def scores_of_parts(breakdown):
+    """Give the scores that a breakdown lists. That of a database may list them table by table."""
+    for part in breakdown.values():
+        yield from [part["score"]] if "score" in part else scores_of_parts(part)
+
+
+@pytest.fixture
+def batches_read(monkeypatch):
+    """For each table in a file, the rows of each batch from which a column was read."""
+    batches, column = defaultdict(set), Batch.column
+
+    def watched(batch, field):
+        cells, table = column(batch, field), field.table
+        if len(cells) and table.sources() == {table} and not isinstance(table, MemoryTable):
+            batches[table].add(frozenset(batch.part(table).row_numbers().tolist()))
+        return cells
+
+    monkeypatch.setattr(Batch, "column", watched)
+    return batches
+
+
 def test_every_exported_metric_has_a_call():
     assert set(METRICS) == set(CALLS)
 
@@ -66,7 +90,12 @@ def test_score_is_a_plain_float_that_breakdown_and_explain_repeat(name, take, op
     assert isinstance(check, Check)
     assert check.score == score
     assert check.message
-    assert metric.compute_breakdown(*sides, **options).get("score", score) == score
+    breakdown = metric.compute_breakdown(*sides, **options)
+    if metric.by_parts:
+        parts = [part for part in scores_of_parts(breakdown) if not math.isnan(part)]
+        assert fmean(parts) == pytest.approx(score, abs=1e-12)
+    else:
+        assert breakdown["score"] == score
 
 
 @every_call
@@ -89,15 +118,19 @@ def test_row_order_matters_only_to_sequence_steps(name, take, options):
 
 
 @every_call
-def test_batch_size_changes_nothing(name, take, options, tmp_path):
+def test_batch_size_changes_nothing(name, take, options, tmp_path, batches_read):
     numbers = itertools.count()
 
     def file(frame):
         frame.write_parquet(path := tmp_path / f"{next(numbers)}.parquet")
         return pl.scan_parquet(path)
 
-    with limits(memory="100KB"):
-        found = compute(name, take, options, (file, None))
+    tables = {n: file(pl.from_pandas(o)) for n, o in options.items() if isinstance(o, pd.DataFrame)}
+    with limits(memory="20KB"):
+        found = compute(name, take, options | tables, (file, None))
+    assert bool(batches_read) != (name in READS_NO_ROWS)
+    for table, batches in batches_read.items():
+        assert frozenset().union(*batches) not in batches, f"One batch had all of {table.label}."
     assert found == pytest.approx(compute(name, take, options), abs=1e-9)
 
 

@@ -12,32 +12,40 @@ from synthcheck import evaluate
 RUNS = 40
 
 
-def false_alarms(table, shares, runs=RUNS):
-    """Split a table at random into real, synthetic and perhaps holdout rows, many times."""
+def false_alarms(table, shares, identifiers=(), runs=RUNS):
+    """Split a table at random into real, synthetic and perhaps holdout rows, many times.
+
+    A check that does not run raises no alarm either, so each run must have the expected ones.
+    """
+    expected = {("ExactCopies",), *(("IdentifierReuse", name) for name in identifiers)}
+    if len(shares) == 3:
+        expected.add(("NearCopies",))
     ends = (np.cumsum([0, *shares]) * len(table) / sum(shares)).astype(int)
     alarms = 0
     for seed in range(runs):
         mixed = table[np.random.default_rng(seed).permutation(len(table))]
         real, synthetic, *holdout = (mixed[a:b] for a, b in pairwise(ends))
         result = evaluate(real, synthetic, holdout=next(iter(holdout), None), only="privacy")
+        ran = {(c.metric, *c.columns) for c in result.checks if c.status != "not_applicable"}
+        assert ran == expected, seed
         alarms += bool(result.findings)
     return alarms / runs
 
 
 @needs_shared
 @pytest.mark.parametrize(
-    ("path", "columns"),
+    ("path", "columns", "identifiers"),
     [
-        ("adult/real.csv.gz", ["age", "education", "occupation", "sex", "hours-per-week"]),
-        ("student_placements/real.csv", None),
-        ("nycflights13/real/airports.csv", None),
-        ("nycflights13/real/planes.csv", None),
+        ("adult/real.csv.gz", ["age", "education", "occupation", "sex", "hours-per-week"], []),
+        ("student_placements/real.csv", None, []),
+        ("nycflights13/real/airports.csv", None, ["name"]),
+        ("nycflights13/real/planes.csv", None, []),
     ],
 )
 @pytest.mark.parametrize("shares", [(1, 1), (2, 2, 1)])
-def test_random_parts_of_real_tables(path, columns, shares):
+def test_random_parts_of_real_tables(path, columns, identifiers, shares):
     table = pl.read_csv(SHARED / "data" / path, columns=columns, null_values="NA")
-    assert false_alarms(table.head(1500), shares) <= 0.05
+    assert false_alarms(table.head(1500), shares, identifiers) <= 0.05
 
 
 @pytest.mark.parametrize("shares", [(1, 1), (1, 20), (20, 1), (1, 8, 3)])
