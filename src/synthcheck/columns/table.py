@@ -51,6 +51,22 @@ class Table:
         """Give every column, as stored."""
         return tuple(self.field(position) for position in range(len(self.names)))
 
+    def with_rows(
+        self,
+        cells: Callable[[int], pl.Series | Column],
+        height: int,
+        numbers: Array | range | None,
+        searches: Mapping[int, Search] | None = None,
+    ) -> "MemoryTable":
+        """Wrap some of this table's rows. `numbers` are their positions in it, if it has any."""
+
+        def row_numbers() -> Array | None:
+            return np.arange(numbers.start, numbers.stop) if isinstance(numbers, range) else numbers
+
+        return MemoryTable(
+            self.names, cells, height, self.label, self.untyped, row_numbers, searches
+        )
+
     def sources(self) -> set["Table"]:
         """Give the stored tables that the rows come from."""
         return {self}

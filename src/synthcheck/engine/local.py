@@ -17,9 +17,8 @@ from synthcheck.columns.table import Batch, DerivedTable, MemoryTable, Table
 from synthcheck.engine import shuffle
 from synthcheck.engine.budget import default_budget
 from synthcheck.engine.routes import Read, Regroup, Route, Side
-from synthcheck.engine.streams import Streamed, open_rows
 from synthcheck.errors import InputError
-from synthcheck.sources.lazy import LazyTable, ScanTable, reading_from
+from synthcheck.sources.lazy import RowStream, Source, reading_from
 
 WORKING_BYTES = 80
 """What one cell costs while it is worked on, with its sorted copy, codes and temporaries."""
@@ -51,7 +50,7 @@ class Local:
         self._given_budget = budget
         self._used = 0
         self._cleanup, self._tick = cleanup, tick
-        self._streamed: dict[Table, Streamed] = {}
+        self._streamed: dict[Table, RowStream] = {}
         self._spills: dict[Any, tuple[IO[bytes], dict[int, list[tuple[int, int]]]]] = {}
 
     @cached_property
@@ -66,33 +65,25 @@ class Local:
 
     def holds(self, table: Table) -> bool:
         """Open a table if that is still to do, and tell whether its rows are in memory."""
-        if (
-            isinstance(table, ScanTable)
-            and table not in self.loaded
-            and table not in self._streamed
-        ):
+        if isinstance(table, Source) and table not in self.loaded and table not in self._streamed:
             with reading_from(table.label), spilling():
                 self._open(table)
         return isinstance(table, MemoryTable) or table in self.loaded
 
     def height(self, table: Table) -> int:
         """Give the number of rows of an open table."""
-        return (
-            self._streamed[table].height
-            if table in self._streamed
-            else self.whole.part(table).height
-        )
+        return (self._streamed.get(table) or self.whole.part(table)).height
 
-    def _open(self, table: ScanTable) -> None:
+    def _open(self, table: Source) -> None:
         # Loaded tables share 60% of the budget, and none takes more than half of that.
         allowed = min(0.6 * self.budget - self._used, 0.3 * self.budget)
         row_bytes = WORKING_BYTES * max(len(table.names), 1)
-        rows = open_rows(table, allowed, row_bytes, self._cleanup)
-        if isinstance(rows, Streamed):
-            self._streamed[table] = rows
-        else:
+        rows = table.open(allowed, row_bytes, self._cleanup)
+        if isinstance(rows, MemoryTable):
             self._used += rows.height * row_bytes
             self.loaded[table] = rows
+        else:
+            self._streamed[table] = rows
 
     def _batch_rows(self, table: Table, positions: tuple[int, ...]) -> int:
         streamed = self._streamed.get(table)
@@ -123,13 +114,13 @@ class Local:
 
     def _part(self, read: Read, numbers: range) -> MemoryTable:
         if read.table in self._streamed:
-            return self._streamed[read.table].part(read.table, read.positions, numbers)
+            return self._streamed[read.table].read(read.positions, numbers)
 
         def cells(position: int) -> Column:
             column = self.whole.column(read.table.field(position))
             return column.take(np.arange(numbers.start, numbers.stop))
 
-        return shuffle.part_of(read.table, cells, len(numbers), numbers)
+        return read.table.with_rows(cells, len(numbers), numbers)
 
     def _regrouped(self, route: Regroup) -> Iterator[Batch]:
         sides = route.sides
@@ -172,8 +163,8 @@ class Local:
         """Give a batch with no rows of some stored tables."""
 
         def part(table: Table) -> MemoryTable:
-            if isinstance(table, LazyTable):
-                return shuffle.part_of(table, table.empty.to_series, 0, range(0))
+            if isinstance(table, Source):
+                return table.with_rows(table.empty.to_series, 0, range(0))
             return self._part(Read(table, ()), range(0))
 
         return Batch({table: part(table) for table in tables})

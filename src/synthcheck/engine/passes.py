@@ -11,7 +11,7 @@ from synthcheck.engine.filling import States, fill_batches, fill_whole
 from synthcheck.engine.local import Local
 from synthcheck.engine.routes import routes, sources_of
 from synthcheck.engine.thread_pool import ThreadPool
-from synthcheck.sources.lazy import ScanTable, SparkTable
+from synthcheck.sources.lazy import Source
 from synthcheck.summaries.base import Priority, Summary
 from synthcheck.summaries.counts.nulls import Dtype
 
@@ -63,9 +63,7 @@ class Passes:
         return Cluster(self._master, self._local, self._cleanup)
 
     def _on_spark(self, table: Table) -> bool:
-        return isinstance(table, SparkTable) or (
-            self._master is not None and isinstance(table, ScanTable)
-        )
+        return isinstance(table, Source) and (table.spark_only or self._master is not None)
 
     def fill(self, requests: list[Summary[Any]]) -> States:
         """Answer some of the requests, at least one.

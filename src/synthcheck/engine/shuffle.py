@@ -2,13 +2,13 @@
 
 import io
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.column import Array, Column
-from synthcheck.columns.table import Batch, DerivedTable, MemoryTable, Search, Table
+from synthcheck.columns.column import Column
+from synthcheck.columns.table import Batch, DerivedTable, MemoryTable
 from synthcheck.engine.routes import Side
 
 ROW, MIXED = "row", "mixed"
@@ -16,23 +16,6 @@ SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 Piece = tuple[int, int, bytes]
 """A bucket, the number of a side, and some of that side's rows as Arrow data."""
-
-
-def part_of(
-    table: Table,
-    cells: Callable[[int], pl.Series | Column],
-    height: int,
-    numbers: Array | range | None,
-    searches: dict[int, Search] | None = None,
-) -> MemoryTable:
-    """Wrap some rows of a table's columns."""
-
-    def row_numbers() -> Array | None:
-        return np.arange(numbers.start, numbers.stop) if isinstance(numbers, range) else numbers
-
-    return MemoryTable(
-        table.names, cells, height, table.label, table.untyped, row_numbers, searches
-    )
 
 
 def as_frame(batch: Batch, side: Side) -> pl.DataFrame:
@@ -104,4 +87,4 @@ def _part(side: Side, frame: pl.DataFrame) -> MemoryTable:
         for cells in frame.drop(ROW)
     }
     numbers = None if frame[ROW].has_nulls() else frame[ROW].to_numpy()
-    return part_of(side.table, columns.__getitem__, frame.height, numbers)
+    return side.table.with_rows(columns.__getitem__, frame.height, numbers)

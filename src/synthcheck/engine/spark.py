@@ -15,8 +15,8 @@ from synthcheck.engine import shuffle
 from synthcheck.engine.filling import States, fill_batches
 from synthcheck.engine.local import WORKING_BYTES, Local
 from synthcheck.engine.routes import Read, Regroup, Route, Side
-from synthcheck.engine.spark_session import failures_explained, read_files, start_session
-from synthcheck.sources.lazy import ScanTable, SparkTable
+from synthcheck.engine.spark_session import failures_explained, start_session
+from synthcheck.sources.lazy import Source, SparkTable
 from synthcheck.summaries.base import Summary
 
 TASK_BYTES = 500_000_000
@@ -49,7 +49,7 @@ class Cluster:
         self._session = (
             None if master is None else cleanup.enter_context(start_session(master, local.budget))
         )
-        self._read: dict[Table, SparkTable] = {}
+        self._tables: dict[Table, SparkTable] = {}
         self._heights: dict[Table, int] = {}
 
     def fill(self, routed: list[tuple[Route, list[Summary[Any]]]]) -> States:
@@ -68,11 +68,12 @@ class Cluster:
         return {requests[number]: state for number, state in merged.items()}
 
     def _table(self, table: Table) -> SparkTable | None:
-        if isinstance(table, ScanTable) and self._session is not None:
-            if table not in self._read:
-                self._read[table] = self._cleanup.enter_context(read_files(self._session, table))
-            return self._read[table]
-        return table if isinstance(table, SparkTable) else None
+        """Give a table's Spark frame, or None if the table stays on this machine."""
+        if isinstance(table, Source) and (table.spark_only or self._session is not None):
+            if table not in self._tables:
+                self._tables[table] = table.to_spark(self._session, self._cleanup)
+            return self._tables[table]
+        return None
 
     def _height(self, table: Table) -> int:
         if table not in self._heights:
@@ -133,9 +134,7 @@ def _read(route: Read, dtypes: list[pl.DataType], records: Iterable[Any]) -> Ite
         columns: dict[int, Any] = {
             p: rows.to_series(i).cast(dtypes[i]) for i, p in enumerate(route.positions)
         }
-        return Batch(
-            {route.table: shuffle.part_of(route.table, columns.__getitem__, rows.height, None)}
-        )
+        return Batch({route.table: route.table.with_rows(columns.__getitem__, rows.height, None)})
 
     frames: list[pl.DataFrame] = []
     for record in records:

@@ -1,19 +1,16 @@
-"""Starting Spark, reading files with it, and putting its failures into words."""
+"""Starting Spark, and turning its failures into our errors."""
 
 import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from synthcheck.errors import InputError
-from synthcheck.sources.formats.footers import TOTAL
-from synthcheck.sources.lazy import ScanTable, SparkTable
+from synthcheck.sources.lazy import unless_spark_died
 
 SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
@@ -73,69 +70,7 @@ def start_session(master: str, budget: int) -> Iterator[Any]:
         yield session
     finally:
         if not was_running:
-            _unless_gone(base.stop)
-
-
-def _unless_gone(tidy: Callable[[], object]) -> None:
-    """Tidy up. If Spark has died, the run has already said so."""
-    from py4j.protocol import Py4JError
-
-    with suppress(ConnectionError, Py4JError):
-        tidy()
-
-
-@contextmanager
-def read_files(session: Any, table: ScanTable) -> Iterator[SparkTable]:
-    """Read Parquet or plain CSV with Spark, into the types that the local readers would give."""
-    dtypes = [
-        pl.String() if dtype in (pl.Categorical, pl.Enum) else dtype for dtype in table.empty.dtypes
-    ]
-    paths = [re.sub(r"([\[\]{}*?\\])", r"\\\1", str(path.resolve())) for path, _ in table.files]
-    separators = {scan.plain_csv for _, scan in table.files}
-    if table.is_parquet:
-        reader = session.read.option("mergeSchema", "true")
-        if len(table.names) > len(table.files[0][1].names if table.files else table.names):
-            reader = reader.option("basePath", _base(table))
-        frame = reader.parquet(*paths or [str(table.url)])
-        frame = frame.select(*(f"`{str(name).replace('`', '``')}`" for name in table.names))
-        yield SparkTable(frame, table.names, table.label, False, dtypes)
-    elif (
-        len(separators) == 1
-        and None not in separators
-        and all(s.names == table.scan.names for _, s in table.files)
-    ):
-        schema = ", ".join(f"c{position} string" for position in range(len(table.names)))
-        options = {"header": True, "multiLine": True, "escape": '"', "mode": "FAILFAST"}
-        frame = session.read.csv(paths, schema, sep=separators.pop(), **options)
-        frame = frame.persist()  # So that it is parsed once.
-        try:
-            _refuse_footer(frame, table.label)
-            yield SparkTable(frame, table.names, table.label, True, dtypes)
-        finally:
-            _unless_gone(frame.unpersist)
-    else:
-        raise InputError(
-            f"Spark reads Parquet, and UTF-8 CSV with its header on the first line. Convert "
-            f"{table.label} to one of those, or run without Spark."
-        )
-
-
-def _refuse_footer(frame: Any, label: str) -> None:
-    """The local reader drops totals and empty rows at the end, which Spark would take for data."""
-    for row in frame.tail(1):
-        cells = [cell.strip() for cell in row if cell and cell.strip()]
-        if len(cells) < len(row) and (not cells or TOTAL.fullmatch(cells[0])):
-            raise InputError(
-                f"The last row of {label} looks empty or like a total. "
-                "Remove it, or run without Spark."
-            )
-
-
-def _base(table: ScanTable) -> str:
-    """Give the folder above the Hive partitions."""
-    return str(
-        next(folder for folder in table.files[0][0].resolve().parents if "=" not in folder.name)
-    )
+            unless_spark_died(base.stop)
 
 
 @contextmanager

@@ -1,71 +1,57 @@
-"""Tables whose rows are not in memory: files, lazy frames and Spark frames."""
+"""The source protocol: what the engine may ask of a table whose rows are not in memory."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, Protocol
 
 import polars as pl
 
 from synthcheck.columns.containers import is_instance
-from synthcheck.columns.table import StoredTable
+from synthcheck.columns.table import MemoryTable, StoredTable
 from synthcheck.metadata import Name
-from synthcheck.sources.files import Scan, unreadable
+from synthcheck.sources.files import unreadable
 
 
-@contextmanager
-def reading_from(label: str) -> Iterator[None]:
-    """Turn a reader's failure into an error that names the file."""
-    try:
-        yield
-    except (Exception, pl.exceptions.PanicException) as error:
-        known = isinstance(
-            error, OSError | pl.exceptions.PolarsError | pl.exceptions.PanicException
-        )
-        if known or is_instance(error, "pyarrow", "ArrowException"):
-            raise unreadable(label, error) from None
-        raise
+class RowStream(Protocol):
+    """An open table that is too large to load, of which any range of rows can be read."""
+
+    height: int
+
+    @property
+    def widths(self) -> list[float]:
+        """The average bytes of a cell in each column."""
+
+    def read(self, positions: Sequence[int], rows: range) -> MemoryTable:
+        """Read a range of rows of the columns at these positions."""
 
 
-class LazyTable(StoredTable):
-    """A table of which only the schema is at hand. `empty` has that schema and no rows."""
+class Source(StoredTable):
+    """A table of which only the schema is known so far. `empty` has that schema and no rows.
+
+    Whatever a source must release when the run ends, it registers with `cleanup`.
+    """
 
     empty: pl.DataFrame
+    spark_only = False
+    """Whether only Spark can reach the rows, so that `open` is never called."""
+
+    def open(self, max_bytes: float, row_bytes: int, cleanup: ExitStack) -> MemoryTable | RowStream:
+        """Load the rows if they fit in `max_bytes` at `row_bytes` each, or else stream them."""
+        raise NotImplementedError
+
+    def to_spark(self, session: Any, cleanup: ExitStack) -> "SparkTable":
+        """Give the rows as a Spark frame, with the dtypes that `open` would give."""
+        raise NotImplementedError
 
     def is_nested(self, position: int) -> bool:
         dtype = self.empty.to_series(position).dtype
         return dtype.is_nested() or dtype == pl.Binary
 
 
-class ScanTable(LazyTable):
-    """Files or a lazy frame. The engine loads the rows if they fit, and streams them otherwise.
+class SparkTable(Source):
+    """A Spark frame, its columns renamed by position. `dtypes` override those that Spark gives."""
 
-    `files` are the local files behind it, each with its own scan, and `url` a remote Parquet table.
-    """
-
-    def __init__(
-        self,
-        scan: Scan,
-        label: str,
-        files: Sequence[tuple[Path, Scan]] = (),
-        url: str | None = None,
-    ) -> None:
-        super().__init__(scan.names, label, scan.untyped)
-        self.scan, self.files, self.url = scan, files, url
-        self.notes = scan.notes
-        self.empty = pl.DataFrame(schema=scan.frame.collect_schema())
-
-    @property
-    def is_parquet(self) -> bool:
-        """Whether any range of rows of any column can be read without the rest."""
-        names = [path.name.lower() for path, _ in self.files]
-        return self.url is not None or (
-            bool(names) and all(n.endswith((".parquet", ".pq")) for n in names)
-        )
-
-
-class SparkTable(LazyTable):
-    """A Spark frame, with positional names inside. `dtypes` override what Spark makes of a file."""
+    spark_only = True
 
     def __init__(
         self,
@@ -82,3 +68,28 @@ class SparkTable(LazyTable):
         self.empty = pl.DataFrame(to_arrow_schema(self.frame.schema, timezone="UTC").empty_table())
         if dtypes is not None:
             self.empty = pl.DataFrame(schema=dict(zip(self.empty.columns, dtypes, strict=True)))
+
+    def to_spark(self, session: Any, cleanup: ExitStack) -> "SparkTable":
+        return self
+
+
+def unless_spark_died(release: Callable[[], object]) -> None:
+    """Release something of Spark's. If Spark has died, the run has already reported that."""
+    from py4j.protocol import Py4JError
+
+    with suppress(ConnectionError, Py4JError):
+        release()
+
+
+@contextmanager
+def reading_from(label: str) -> Iterator[None]:
+    """Turn a reader's failure into an error that names the file."""
+    try:
+        yield
+    except (Exception, pl.exceptions.PanicException) as error:
+        known = isinstance(
+            error, OSError | pl.exceptions.PolarsError | pl.exceptions.PanicException
+        )
+        if known or is_instance(error, "pyarrow", "ArrowException"):
+            raise unreadable(label, error) from None
+        raise

@@ -14,9 +14,10 @@ from synthcheck.columns.table import Field, Fields, MemoryTable, Table
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import Name
 from synthcheck.metadata.model import DEFAULT_TABLE
-from synthcheck.sources.files import FileOptions, Scan, scan_file, table_name
-from synthcheck.sources.lazy import ScanTable, SparkTable, reading_from
-from synthcheck.sources.parts import stack
+from synthcheck.sources.files import FileOptions, scan_file, stack, table_name
+from synthcheck.sources.formats.scan import Scan
+from synthcheck.sources.lazy import SparkTable, reading_from
+from synthcheck.sources.scanned import ScanTable
 from synthcheck.wording import quote
 
 PART_FILE = re.compile(

@@ -10,8 +10,8 @@ from typing import Any
 import polars as pl
 
 from synthcheck.errors import InputError
+from synthcheck.sources.formats.file_io import corrupt, scratch_file, utf8_path
 from synthcheck.sources.formats.scan import Scan, limit_columns
-from synthcheck.sources.formats.streams import corrupt, scratch_file, spellable
 from synthcheck.wording import quote
 
 PANDAS_INDEX = re.compile(r"__index_level_\d+__")
@@ -21,7 +21,7 @@ TICKS_IN_A_DAY = {"ms": 86_400_000, "us": 86_400_000_000}
 
 def scan_parquet(path: Path) -> Scan:
     """Open a Parquet file."""
-    scan = partial(pl.scan_parquet, spellable(path), glob=False, hive_partitioning=False)
+    scan = partial(pl.scan_parquet, utf8_path(path), glob=False, hive_partitioning=False)
     try:
         schema = scan().collect_schema()
     except pl.exceptions.DuplicateError:
@@ -45,13 +45,13 @@ def scan_ipc(path: Path) -> Scan:
         return _through_arrow(path, parquet=False)
     if len(set(names)) < len(names):
         return _through_arrow(path, parquet=False)
-    return _typed(pl.scan_ipc(spellable(path), glob=False, hive_partitioning=False), names, path)
+    return _typed(pl.scan_ipc(utf8_path(path), glob=False, hive_partitioning=False), names, path)
 
 
 def _int96_columns(path: Path) -> set[str]:
     import pyarrow.parquet as pq
 
-    return {c.path for c in pq.read_metadata(spellable(path)).schema if c.physical_type == "INT96"}
+    return {c.path for c in pq.read_metadata(utf8_path(path)).schema if c.physical_type == "INT96"}
 
 
 def _through_arrow(path: Path, parquet: bool) -> Scan:

@@ -12,11 +12,7 @@ import numpy as np
 import polars as pl
 
 from synthcheck.sources.formats import footers
-from synthcheck.sources.formats.dialect import find_separator, first_rows
-from synthcheck.sources.formats.layout import Layout, Rows, find_layout
-from synthcheck.sources.formats.mending import bad_quotes, mend
-from synthcheck.sources.formats.scan import FileOptions, Scan, limit_columns
-from synthcheck.sources.formats.streams import (
+from synthcheck.sources.formats.file_io import (
     BLOCK,
     for_polars,
     lines_of,
@@ -24,13 +20,16 @@ from synthcheck.sources.formats.streams import (
     open_text,
     undecodable,
 )
+from synthcheck.sources.formats.layout import Layout, Rows, find_layout
+from synthcheck.sources.formats.lenient_csv import bad_quotes, find_separator, first_rows, mend
+from synthcheck.sources.formats.scan import Scan, limit_columns
 
 FIRST_LINES = 2000
 
 
-def scan_delimited(path: Path, options: FileOptions, usual: str = ",") -> Scan:
+def scan_delimited(path: Path, encoding: str | None, usual: str = ",") -> Scan:
     """Open a text file, whose separator is `usual` unless its first lines show another."""
-    lines = _first_lines(path, options.encoding)
+    lines = _first_lines(path, encoding)
     separator = find_separator(lines, usual)
     rows, starts = first_rows(lines, separator)
     if lines and not rows:
@@ -38,11 +37,11 @@ def scan_delimited(path: Path, options: FileOptions, usual: str = ",") -> Scan:
     limit_columns(max(map(len, rows), default=0), path)
     layout = find_layout(rows, path)
     if "\0" in "".join(layout.names):
-        raise undecodable(path, options.encoding)
-    file = _File(path, options.encoding, separator, starts[layout.start], layout)
+        raise undecodable(path, encoding)
+    file = _File(path, encoding, separator, starts[layout.start], layout)
     if not file.starts_regularly(lines, rows[layout.start :]):
         return file.mended()
-    source = for_polars(path, options.encoding)
+    source = for_polars(path, encoding)
     plain = source == path.absolute() and file.skipped == 1
     return Scan(
         file.frame(source, separator, file.skipped),

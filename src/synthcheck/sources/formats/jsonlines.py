@@ -9,27 +9,27 @@ from typing import Any
 import polars as pl
 
 from synthcheck.errors import InputError
-from synthcheck.sources.formats.scan import FileOptions, Scan, limit_columns
-from synthcheck.sources.formats.streams import (
+from synthcheck.sources.formats.file_io import (
     BLOCK,
     for_polars,
     lines_of,
     open_text,
     scratch_file,
 )
+from synthcheck.sources.formats.scan import Scan, limit_columns
 
 Nested = dict[str, bool]
 """Every key that some line has, and whether it ever holds a list or a record."""
 
 
-def scan_json_lines(path: Path, options: FileOptions) -> Scan:
+def scan_json_lines(path: Path, encoding: str | None) -> Scan:
     """Open a file with one JSON object on each line. Finding its keys takes a pass."""
     try:
-        nested = _keys(path, options.encoding)
-        source = for_polars(path, options.encoding)
+        nested = _keys(path, encoding)
+        source = for_polars(path, encoding)
         _frame(source, nested).head(1).collect()  # It fails on a byte order mark.
     except pl.exceptions.PolarsError:
-        source, nested = _mend(path, options.encoding)
+        source, nested = _mend(path, encoding)
     if not nested:
         raise InputError(f"{path} is empty. It needs at least one record.")
     return Scan(_frame(source, nested), list(nested), untyped=True)

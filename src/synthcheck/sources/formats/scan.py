@@ -1,4 +1,4 @@
-"""What every reader takes and gives."""
+"""What every file reader returns."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,13 +8,6 @@ import polars as pl
 
 from synthcheck.errors import InputError
 from synthcheck.metadata.limits import MOST_COLUMNS
-
-
-@dataclass(frozen=True)
-class FileOptions:
-    """What the user said about their text files."""
-
-    encoding: str | None = None
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ import polars as pl
 from synthcheck.errors import InputError
 from synthcheck.metadata.limits import MOST_SHEET_CELLS
 from synthcheck.sources.formats import footers
+from synthcheck.sources.formats.file_io import corrupt
 from synthcheck.sources.formats.layout import HEAD_ROWS, find_layout
 from synthcheck.sources.formats.scan import Scan, limit_columns
-from synthcheck.sources.formats.streams import corrupt
 from synthcheck.wording import counted, quote
 
 ERRORS = {"Div0": "#DIV/0!", "NA": "#N/A", "Name": "#NAME?", "Num": "#NUM!", "Ref": "#REF!"}

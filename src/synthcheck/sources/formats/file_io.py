@@ -107,7 +107,7 @@ def lines_of(text: IO[str], path: Path) -> Iterator[str]:
         yield line.removeprefix("\ufeff") if number == 1 else line
 
 
-def spellable(path: Path) -> Path:
+def utf8_path(path: Path) -> Path:
     """Give a path to the file that Polars takes. Under an ASCII locale, its own may not be one."""
     path = path.absolute()
     if not any("\udc80" <= letter <= "\udcff" for letter in str(path)):
@@ -120,7 +120,7 @@ def spellable(path: Path) -> Path:
 def for_polars(path: Path, encoding: str | None) -> Path:
     """Give the text file itself if Polars can read its bytes, and otherwise a UTF-8 copy."""
     if encoding is None and path.suffix.lower() not in _UNKNOWN_TO_POLARS:
-        return spellable(path)
+        return utf8_path(path)
     copy = scratch_file()
     with open_text(path, encoding) as text, copy.open("w", encoding="utf-8", newline="") as out:
         shutil.copyfileobj(text, out, BLOCK)
