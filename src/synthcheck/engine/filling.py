@@ -1,14 +1,60 @@
-"""Filling many summaries from batches."""
+"""Filling many summaries from batches, with a thread pool where the batches are large."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from typing import Any
 
+import polars as pl
+
 from synthcheck.columns.table import Batch
-from synthcheck.engine.thread_pool import ThreadPool, Tick, alone
 from synthcheck.summaries.base import Summary, Work
+from synthcheck.summaries.blas import one_blas_thread
 
 States = dict[Summary[Any], Any]
+Tick = Callable[[float], None]
+"""A progress callback. It gets the share of the work that is done, always on the calling thread."""
+
+
+class ThreadPool:
+    """The calling thread and some workers, as many in all as Polars has.
+
+    Unlike `Executor.map`, the caller takes tasks too, so cheap ones never wait for a thread switch.
+    """
+
+    def __init__(self, cleanup: ExitStack) -> None:
+        cleanup.enter_context(one_blas_thread())
+        self._workers = pl.thread_pool_size() - 1
+        self._executor = cleanup.enter_context(ThreadPoolExecutor(max(self._workers, 1)))
+
+    def run(self, do: Callable[[Work], None], tasks: Sequence[Work], tick: Tick) -> None:
+        """Do every task. If several fail, raise the earliest one's error, as one thread would."""
+        queue = deque(enumerate(tasks))
+        errors: dict[int, BaseException] = {}
+
+        def drain(tick: Tick) -> None:
+            while not errors:
+                try:
+                    index, task = queue.popleft()
+                except IndexError:
+                    return
+                try:
+                    do(task)
+                except BaseException as error:  # A panic in Polars is not an Exception.
+                    errors[-1 if isinstance(error, KeyboardInterrupt) else index] = error
+                tick(index / len(tasks))
+
+        workers = min(self._workers, len(tasks) - 1)
+        futures = [self._executor.submit(drain, lambda _: None) for _ in range(workers)]
+        try:
+            drain(tick)
+        finally:
+            queue.clear()
+            wait([future for future in futures if not future.cancel()])
+        if errors:
+            raise errors[min(errors)]
+        tick(1.0)
 
 
 def _fill(
@@ -21,15 +67,19 @@ def _fill(
     by_class = defaultdict(list)
     for request in requests:
         by_class[type(request)].append(request)
-    # A kind with few pieces may have long ones, which should not be left to the end.
-    divided = (list(kind.divide(alike, batch)) for kind, alike in by_class.items())
-    pieces = [work for some in sorted(divided, key=len) for work in some]
+    # A class with few tasks may have long ones, so those start first.
+    divided = (list(cls.divide(group, batch)) for cls, group in by_class.items())
+    tasks = [task for group in sorted(divided, key=len) for task in group]
 
-    def do(work: Work) -> None:
-        for request, state in work():
+    def do(task: Work) -> None:
+        for request, state in task():
             keep(request, state)
 
-    (alone if pool is None else pool.share)(do, pieces, tick)
+    if pool is not None:
+        return pool.run(do, tasks, tick)
+    for done, task in enumerate(tasks, 1):
+        do(task)
+        tick(done / len(tasks))
 
 
 def fill_whole(

@@ -58,12 +58,12 @@ class Local:
         """The bytes that the run may use."""
         return self._given_budget or default_budget()
 
-    def forget(self) -> None:
+    def release(self) -> None:
         """Let go of the rows at once, without waiting for the garbage collector."""
         self.loaded.clear()
         self.whole = Batch()
 
-    def holds(self, table: Table) -> bool:
+    def try_load(self, table: Table) -> bool:
         """Open a table if that is still to do, and tell whether its rows are in memory."""
         if isinstance(table, Source) and table not in self.loaded and table not in self._streamed:
             with reading_from(table.label), spilling():
@@ -98,7 +98,7 @@ class Local:
         if isinstance(route, Read):
             return (Batch({route.table: part}) for part in self._parts(route))
         *others, last = route.sides
-        parents_held = all(self.holds(s.table) and s.table is not last.table for s in others)
+        parents_held = all(self.try_load(s.table) and s.table is not last.table for s in others)
         if route.splits and parents_held and not isinstance(last.table, DerivedTable):
             parts = self._parts(Read(last.table, last.positions))
             return (Batch(self.loaded | {last.table: part}) for part in parts)

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from synthcheck.columns.table import Table
 from synthcheck.engine.budget import MEMORY, parse_size
-from synthcheck.engine.filling import States, fill_batches, fill_whole
+from synthcheck.engine.filling import States, ThreadPool, fill_batches, fill_whole
 from synthcheck.engine.local import Local
 from synthcheck.engine.routes import routes, sources_of
-from synthcheck.engine.thread_pool import ThreadPool
 from synthcheck.sources.lazy import Source
 from synthcheck.summaries.base import Priority, Summary
 from synthcheck.summaries.counts.nulls import Dtype
@@ -19,13 +18,13 @@ if TYPE_CHECKING:
     from synthcheck.engine.spark import Cluster
 
 Progress = Callable[[int, float], None]
-"""Told the number of the current pass, and the share of it that is done."""
+"""A callback that gets the number of the current pass, and the share of it that is done."""
 
 ROWS_WORTH_THREADS = 100_000
 
 
 class Passes:
-    """The state of one run: its budget, threads and temporary files, and what it has computed."""
+    """The state of one run: its memory budget, thread pool, loaded tables and temporary files."""
 
     def __init__(
         self,
@@ -46,7 +45,7 @@ class Passes:
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
-        self._local.forget()
+        self._local.release()
 
     def _tick(self, done: float) -> None:
         if self._progress is not None:
@@ -66,42 +65,40 @@ class Passes:
         return isinstance(table, Source) and (table.spark_only or self._master is not None)
 
     def fill(self, requests: list[Summary[Any]]) -> States:
-        """Answer some of the requests, at least one.
+        """Answer at least one of the requests, and put off streaming for as long as possible.
 
-        Those that need no pass over a stream go first. What their answers lead to can then share
-        the pass that the others are waiting for.
+        The cheap answers may lead to new requests, which can then share the streaming pass.
         """
         sources = self._sources = {r: self._sources.get(r) or sources_of(r) for r in requests}
         tables = set().union(*sources.values())
-        held = {
+        loaded = {
             table
             for table in sorted(tables, key=lambda t: t.label)
-            if not self._on_spark(table) and self._local.holds(table)
+            if not self._on_spark(table) and self._local.try_load(table)
         }
-        if at_hand := [request for request in requests if sources[request] <= held]:
-            large = any(self._local.height(table) >= ROWS_WORTH_THREADS for table in held)
-            self._number += large and held == tables
-            at_hand = [
-                request for request in at_hand if request.priority < Priority.LATE
-            ] or at_hand
-            return fill_whole(
-                at_hand, self._local.whole, self._thread_pool if large else None, self._tick
-            )
-        if typed := [request for request in requests if isinstance(request, Dtype)]:
-            return fill_whole(typed, self._local.empty_batch(tables))
-        priority = min(request.priority for request in requests)
-        return self._stream(
-            [request for request in requests if request.priority == priority], tables
-        )
+        if in_memory := [request for request in requests if sources[request] <= loaded]:
+            return self._from_memory(in_memory, loaded, counts_as_pass=loaded == tables)
+        if schema_only := [request for request in requests if isinstance(request, Dtype)]:
+            return fill_whole(schema_only, self._local.empty_batch(tables))
+        first = min(request.priority for request in requests)
+        return self._stream([request for request in requests if request.priority == first], tables)
+
+    def _from_memory(
+        self, requests: list[Summary[Any]], tables: set[Table], counts_as_pass: bool
+    ) -> States:
+        large = any(self._local.height(table) >= ROWS_WORTH_THREADS for table in tables)
+        self._number += large and counts_as_pass
+        now = [request for request in requests if request.priority < Priority.LATE] or requests
+        return fill_whole(now, self._local.whole, self._thread_pool if large else None, self._tick)
 
     def _stream(self, requests: list[Summary[Any]], tables: set[Table]) -> States:
         self._number += 1
         states, remote = States(), []
-        for route, some in routes(requests):
-            if any(map(self._on_spark, self._sources[some[0]])):
-                remote.append((route, some))
+        for route, group in routes(requests):
+            if any(map(self._on_spark, self._sources[group[0]])):
+                remote.append((route, group))
             else:
-                states |= fill_batches(some, self._local.batches(route), self._thread_pool)
+                states |= fill_batches(group, self._local.batches(route), self._thread_pool)
         states |= self._cluster.fill(remote) if remote else {}
         states = {request: request.conclude(state) for request, state in states.items()}
         if without_rows := [request for request in requests if request not in states]:
