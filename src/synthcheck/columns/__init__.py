@@ -1,1 +1,1 @@
-"""Columns in logical types, the fields that name them, and the batches in which rows are seen."""
+"""Columns in logical types, their encoding and parsing, and the tables that hold them."""

@@ -1,4 +1,7 @@
-"""Dictionary coding: values become small integers, which NumPy counts and combines quickly."""
+"""Dictionary encoding: values become integer codes, which NumPy counts and combines quickly.
+
+The distinct values that the codes index are called levels.
+"""
 
 import sys
 from itertools import count, repeat
@@ -11,11 +14,11 @@ from synthcheck.columns import word_coding
 from synthcheck.columns.column import BLOCK, Array, look_up
 
 FEW = 4096
-"""Up to this many values, the fixed cost of a query matters."""
+"""Up to this many values, the fixed overhead of a call to Polars or Arrow matters."""
 
 
-def _suits_a_dict(size: int) -> bool:
-    """Arrow codes all but the fewest values faster, but not by enough to be worth importing it."""
+def _use_dict(size: int) -> bool:
+    """Tell whether to encode with a Python dict. Arrow wins sooner if it is already imported."""
     return size <= (FEW // 8 if "pyarrow.compute" in sys.modules else FEW)
 
 
@@ -37,7 +40,7 @@ def encode(values: pl.Series) -> tuple[pl.Series, Array]:
         return levels.cast(dtype), codes
     if dtype.is_integer() and dtype != pl.Int128 and (narrow := _offsets([values])):
         return narrow[0], narrow[1][0]
-    if _suits_a_dict(len(values)) or dtype == pl.Int128:
+    if _use_dict(len(values)) or dtype == pl.Int128:
         cells = values.to_list()
         index = dict(zip(dict.fromkeys(cells), count()))
         codes = np.fromiter(map(index.__getitem__, cells), code_type(len(index)), len(cells))
@@ -61,7 +64,7 @@ def _encode_by_hash(values: pl.Series) -> tuple[pl.Series, Array]:
 
 
 def _offsets(parts: list[pl.Series]) -> tuple[pl.Series, list[Array]] | None:
-    """Code integers of a narrow range by their distance from its start, if possible from 0."""
+    """Encode a narrow range of integers as offsets from its start, or as they are if near 0."""
     ends = [end for part in parts for end in (part.min(), part.max()) if isinstance(end, int)]
     if not ends or max(ends) - min(ends) > 2 * sum(map(len, parts)) or max(ends) >= 2**63 - 1:
         return None
@@ -88,16 +91,16 @@ def count_codes(codes: Array, levels: int) -> Array:
         and len(codes) > 8 * BLOCK
         and codes.flags.c_contiguous
     ):
-        # Two one-byte codes are counted in one step.
+        # Counting pairs of one-byte codes as two-byte codes takes half the time.
         even = len(codes) & ~1
         pairs = count_codes(codes[:even].view(np.uint16), 256 * levels).reshape(levels, 256)
         last = np.bincount(codes[even:], minlength=levels)
         return np.asarray(pairs.sum(axis=1) + pairs.sum(axis=0)[:levels] + last)
     if len(codes) > BLOCK and np.count_nonzero(codes[1:FEW] != codes[: FEW - 1]) < FEW // 16:
-        # The keys of sequences, and of many child tables, come in runs.
+        # Foreign and sequence keys often come in runs, whose lengths are quicker to add up.
         bounds = run_bounds(codes).nonzero()[0]
         return add_up(codes[bounds[:-1]], np.diff(bounds), levels)
-    step = max(2 * BLOCK, 8 * levels)
+    step = max(2 * BLOCK, 8 * levels)  # In blocks, since `bincount` copies codes to 64 bits.
     counts = np.bincount(codes[:step], minlength=levels)
     for start in range(step, len(codes), step):
         counts += np.bincount(codes[start : start + step], minlength=levels)
@@ -112,14 +115,14 @@ def run_bounds(ordered: Array) -> Array:
 
 
 def stretches(starts: Array, lengths: Array) -> Array:
-    """Give the numbers of several ranges, one range after another."""
+    """Concatenate `arange(start, start + length)` for each start and length."""
     numbers = (starts - lengths.cumsum() + lengths).repeat(lengths)
     numbers += np.arange(len(numbers))
     return numbers
 
 
 def is_sorted(values: Array) -> bool:
-    """Tell whether values never fall, as the keys of sequences and of many child tables do not."""
+    """Tell whether values are in ascending order. A sample is tried first, to fail quickly."""
     return all((part[1:] >= part[:-1]).all() for part in (values[::64], values))
 
 
@@ -129,7 +132,7 @@ def add_up(codes: Array, counts: Array, levels: int) -> Array:
 
 
 def encode_together(parts: list[pl.Series]) -> tuple[pl.Series, list[Array]]:
-    """Code several series of one type against one dictionary."""
+    """Encode several series of one type with one shared dictionary."""
     dtype = next((part.dtype for part in parts if part.dtype != pl.Null), pl.Null())
     if dtype.is_integer() and dtype != pl.Int128:
         narrow = _offsets([part.cast(dtype) for part in parts])
@@ -145,7 +148,7 @@ def encode_together(parts: list[pl.Series]) -> tuple[pl.Series, list[Array]]:
 
 def positions(values: pl.Series, among: pl.Series) -> Array:
     """Find each value in a series of distinct ones; -1 where it is absent. Null equals null."""
-    if _suits_a_dict(max(len(values), len(among))) and values.dtype == among.dtype == pl.String:
+    if _use_dict(max(len(values), len(among))) and values.dtype == among.dtype == pl.String:
         places = dict(zip(among.to_list(), count()))
         return np.fromiter(map(places.get, values.to_list(), repeat(-1)), np.int64, len(values))
     levels, (known, asked) = encode_together([among, values])

@@ -11,7 +11,7 @@ Array = NDArray[Any]
 Kind = Literal["number", "datetime", "boolean", "text", "mixed", "empty", "nested"]
 
 BLOCK = 1 << 16
-"""Rows that fit the processor's cache together with their temporaries."""
+"""The number of rows that fit in the CPU cache together with their temporaries."""
 
 
 def look_up(table: Array, codes: Array) -> Array:
@@ -28,12 +28,12 @@ def look_up(table: Array, codes: Array) -> Array:
 class Column:
     """Cells, with null as the only missing value.
 
-    With `codes`, `values` is a dictionary that the codes index. It may repeat a value or hold an
-    unused one. Work done on `values` is then done once for each entry, not once for each row.
+    With `codes`, the column is dictionary-encoded: row `i` is `values[codes[i]]`, so work on
+    `values` is done once for each entry. The dictionary may have repeated and unused entries.
 
     `invalid` lines up with `values`. It holds the text of cells that are not of the column's type,
-    where `values` is null. A `mixed` column holds values of several types as tagged text.
-    `floats` is the same cells with NaN for null, where the user held them so.
+    where `values` is null. A `mixed` column holds values of several types (see `tagged`).
+    `floats` is the user's own float64 array, with NaN for null, if the column came from one.
     """
 
     values: pl.Series
@@ -74,7 +74,7 @@ class Column:
         return self.spread(self.invalid.is_not_null().to_numpy())
 
     def is_missing(self) -> Array:
-        """Mark the rows that have no value, not even a stray one."""
+        """Mark the rows whose cell is missing. An invalid cell is not missing."""
         if not self.values.null_count():
             return np.zeros(len(self), bool)
         nulls = self.spread(self.values.is_null().to_numpy())

@@ -61,7 +61,7 @@ def holds_nested(cells: Any) -> bool:
 
 
 def evident_kind(cells: Any) -> Kind | None:
-    """Give the kind that a pandas column plainly has. Text may yet turn out to be mixed."""
+    """Tell a column's kind from its NumPy dtype and a few cells. Text may turn out to be mixed."""
     dtype = getattr(cells, "dtype", None)
     if not isinstance(dtype, np.dtype):
         return None
@@ -72,7 +72,7 @@ def evident_kind(cells: Any) -> Kind | None:
 
 def from_polars(values: pl.Series) -> Column:
     """Bring a series to one of the few dtypes that the rest of the library knows."""
-    values, dtype = values.alias(""), values.dtype  # Polars takes some names for patterns.
+    values, dtype = values.alias(""), values.dtype  # Polars treats some names as regexes.
     if dtype in (pl.Categorical, pl.Enum):
         ids, codes = encode(values.to_physical())
         known = dtype.categories  # type: ignore[attr-defined]
@@ -81,7 +81,7 @@ def from_polars(values: pl.Series) -> Column:
     if dtype == pl.Object:
         return to_column(values.to_list())
     if isinstance(dtype, pl.Decimal):
-        # Through text, a decimal becomes the float that its digits would be read as.
+        # Casting through text gives the same float as parsing those digits from a CSV file.
         values = values.cast(pl.String).cast(pl.Float64) if dtype.scale else values.cast(pl.Int128)
     elif dtype.is_float():
         values = values.cast(pl.Float32) if dtype == pl.Float16 else values

@@ -1,4 +1,4 @@
-"""The spellings of dates. Formats are Python's, and mean what they mean to `strptime`."""
+"""Parsing dates from text. Formats are Python's, and mean what they mean to `strptime`."""
 
 import calendar
 import datetime as dt
@@ -40,23 +40,23 @@ POLARS_DIRECTIVES = {".%f": "%.f", "%z": "%#z"}
 
 @dataclass(frozen=True)
 class Dates(TextFormat):
-    """Dates in any of several formats that cannot be taken for one another."""
+    """Dates in any of several formats that cannot be confused with one another."""
 
     formats: tuple[str, ...]
     kind = "datetime"
 
     @property
     def pattern(self) -> str:
-        """Match text that begins with the day of any of the formats."""
+        """Match text that begins with the date part of any of the formats."""
         days = dict.fromkeys(re.split("[ T]%[HI]", format_)[0] for format_ in self.formats)
         return f"(?:{_any_shape(days)})(?:[ T].*)?"
 
     def rivals(self, other: TextFormat) -> bool:
-        """Day-first and month-first spellings are rivals."""
+        """Day-first and month-first formats are rivals: `01/02/2024` fits both."""
         return isinstance(other, Dates) and _outline(other) == _outline(self)
 
     def fitting(self, texts: list[str]) -> Iterator[str]:
-        """Give the formats that some of these texts have the shape of."""
+        """Give the formats whose regular expression matches at least one of these texts."""
         return (
             format_
             for format_ in self.formats
@@ -119,7 +119,7 @@ def _any_shape(formats: Iterable[str]) -> str:
 
 @cache
 def _shape(format_: str) -> str | None:
-    """Give a pattern for a format, or None if Polars cannot be trusted with that format."""
+    """Give a format's regular expression, or None if Polars may parse it unlike Python."""
     tokens = TOKEN.findall(format_)
     used = {token[-1] for token in tokens if "%" in token}
     whole_date = "d" in used and used & set("mbB") and used & set("yY")
@@ -180,14 +180,16 @@ def _strptime(text: str, format_: str) -> dt.datetime | None:
         return None
 
 
-def _with_times(*days: str, joints: str = " ") -> Dates:
+def _with_times(*days: str, separators: str = " ") -> Dates:
     clocks = [f"%H:%M{s}{z}" for s in (":%S", ":%S.%f", "") for z in ("", "%z")]
     clocks += ["%I:%M %p", "%I:%M:%S %p"]
-    timed = [day + joint + clock for day in days for joint in joints for clock in clocks]
+    timed = [
+        day + separator + clock for day in days for separator in separators for clock in clocks
+    ]
     return Dates((*days, *timed))
 
 
-ISO = IsoDates(_with_times("%Y-%m-%d", joints=" T").formats)
+ISO = IsoDates(_with_times("%Y-%m-%d", separators=" T").formats)
 DATE_FORMATS = (
     ISO,
     _with_times("%Y/%m/%d"),

@@ -1,4 +1,4 @@
-"""Text normalisation, for telling that two texts differ only in how they are typed."""
+"""Text normalisation, to find strings that differ only in case, spacing or accents."""
 
 import unicodedata
 

@@ -1,4 +1,4 @@
-"""The spellings of numbers and booleans."""
+"""Parsing numbers and booleans from text."""
 
 from dataclasses import dataclass
 
@@ -68,7 +68,7 @@ class Grouped(TextFormat):
         return rf"[+\u2212-]?({number}|(?i:inf|infinity))|\({number}\)|{number}-"
 
     def rivals(self, other: TextFormat) -> bool:
-        """`1,234` means two things."""
+        """The two decimal marks are rivals: `1,234` fits both."""
         return isinstance(other, Grouped)
 
     def parse(self, text: pl.Series) -> pl.Series:
@@ -104,7 +104,7 @@ class Boolean(TextFormat):
 
 DECIMAL_POINT, DECIMAL_COMMA = Grouped("."), Grouped(",")
 NUMBER_FORMATS = (Whole(), Fractional(), DECIMAL_POINT, DECIMAL_COMMA)
-"""Of those that fit a column equally well, the first is used."""
+"""In order of preference, for when several fit a column equally well."""
 WHOLE_FORMATS = (Whole(), Whole(wide=True))
 EXACT_FORMATS = (*WHOLE_FORMATS, *NUMBER_FORMATS[1:])
 """For keys and categories, whose long digits a float would round."""

@@ -23,7 +23,7 @@ def from_objects(cells: Array) -> Column:
     """Read an array of objects.
 
     Readers and samplers put the same few objects in many cells. The array holds their addresses,
-    so we can code those as integers and look at each distinct object only once.
+    so we can encode those as integers and look at each distinct object only once.
     """
     if len(cells) < word_coding.FEWEST_ROWS:
         return _convert(cells)
@@ -39,7 +39,7 @@ def _convert(cells: Array) -> Column:
             return Column(pl.Series(cells, dtype=pl.String))
         import pyarrow as pa
 
-        with suppress(pa.ArrowException, UnicodeError):  # Slower, but it knows pandas' gaps.
+        with suppress(pa.ArrowException, UnicodeError):  # Slower, but it knows pandas' nulls.
             return Column(pl.Series(pa.array(cells, pa.large_string(), from_pandas=True)))
     items = cells.tolist()
     types = set(map(type, items)) - {type(None)}

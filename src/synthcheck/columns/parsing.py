@@ -1,4 +1,4 @@
-"""How stored cells become the values that are compared."""
+"""Parse options: how stored cells become the values that are compared."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -11,9 +11,9 @@ from synthcheck.columns.column import Column, Kind
 
 USUAL_MARKERS = tuple(
     dict.fromkeys(
-        spelled
+        variant
         for word in ("NA", "N/A", "NaN", "NULL", "None", "Null", "<NA>", "NaT")
-        for spelled in (word, word.lower(), word.upper())
+        for variant in (word, word.lower(), word.upper())
     )
 )
 DTYPES: dict[Kind, pl.DataType] = {"number": pl.Float64(), "datetime": pl.Datetime("us")}
@@ -26,15 +26,15 @@ class TextFormat:
 
     @property
     def pattern(self) -> str:
-        """A regular expression that text in this spelling matches, for a quick first look."""
+        """A regular expression for text in this format, to rule it out without parsing."""
         raise NotImplementedError
 
     def parse(self, text: pl.Series) -> pl.Series:
-        """Give the values, and null where the text is not in this spelling."""
+        """Give the values, and null where the text is not in this format."""
         raise NotImplementedError
 
     def rivals(self, other: "TextFormat") -> bool:
-        """Tell whether some text means one thing in this spelling and another in the other."""
+        """Tell whether some text fits both formats, with a different value in each."""
         return False
 
 
@@ -43,13 +43,13 @@ class ParseOptions:
     """The steps from a stored column to a comparable one, in the order of the attributes.
 
     Attributes:
-        coded: Make a dictionary of text first, so that each distinct text is handled once.
+        coded: Dictionary-encode text first, so that each distinct text is handled once.
         tidy: Trim spaces, compose accents, and take empty text as missing.
-        missing: Texts, and the numbers that they spell, that stand for a missing value.
-        spelling: Parse text. Text in another spelling is a stray.
-        kind: Cells of any other kind are strays.
+        missing: Markers of a missing value. One such as `-999` also matches that number.
+        text_format: Parse text in this format. Cells that do not parse are invalid.
+        kind: Cells of any other kind are invalid.
         dtype: Cast to the type that both sides share.
-        tagged: Write values and strays as tagged text, where no type holds both sides.
+        tagged: Write values and invalid cells as tagged text, where no type holds both sides.
     """
 
     coded: bool = False
@@ -97,7 +97,7 @@ class ParseOptions:
     def _parse(
         self, text: pl.Series, text_format: TextFormat, mixed: bool
     ) -> tuple[pl.Series, pl.Series | None]:
-        if text.dtype.is_float():  # Dates such as 20240131, in a column with gaps.
+        if text.dtype.is_float():  # Dates such as 20240131, in a column with nulls.
             text = text.cast(pl.String).str.strip_suffix(".0")
         text = text.cast(pl.String)
         if self.missing and self.missing != USUAL_MARKERS:
@@ -118,7 +118,7 @@ class ParseOptions:
 
 
 def _without_numbers(values: pl.Series, markers: tuple[str, ...]) -> pl.Series:
-    """Take a marker such as -999 as missing, however the number is stored or spelled."""
+    """Take a marker such as -999 as missing, however the number is stored or written."""
     numbers = pl.Series(markers).cast(pl.Float64, strict=False).drop_nulls()
     if values.dtype == pl.Float32:
         numbers = numbers.cast(pl.Float32).cast(pl.Float64)

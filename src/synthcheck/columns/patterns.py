@@ -15,11 +15,11 @@ from synthcheck.wording import quote
 
 SECONDS_OF_GRACE = 1.0
 SECONDS_FOR_A_CHARACTER = 1e-5
-"""Matching may take so long in all, which is hundreds of times what a sound pattern needs."""
+"""The time limit for matching, which is hundreds of times what a reasonable pattern needs."""
 LARGEST_PATTERN = 100_000
-"""Characters, with each counted repeat written out, as the matcher does."""
-_PIECE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)(?:,\d*)?\}|.", re.DOTALL)
-# Patterns built only from these pieces mean the same to Polars as to Python, on ASCII text.
+"""In characters, after expanding counted repeats such as `a{3}`, as the matcher does."""
+_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)(?:,\d*)?\}|.", re.DOTALL)
+# Patterns built only from these tokens mean the same to Polars as to Python, on ASCII text.
 _ESCAPE = r"\\[dws.\-+*?()\[\]{}|^$\\]"
 _CLASS = rf"\[\^?(?:\w-\w|[\w .@/+#]|{_ESCAPE})+-?\]"
 _REPEAT = r"(?:[*+?]|\{\d{1,2}(?:,\d{0,2})?\})?"
@@ -45,7 +45,7 @@ class Pattern:
             raise InputError(
                 f"The regex_format {quote(self.text)} is not valid: {error}."
             ) from None
-        if _written_out(self.text) > LARGEST_PATTERN:
+        if _expanded_length(self.text) > LARGEST_PATTERN:
             raise InputError(f"The regex_format {quote(self.text)} is too large. Repeat less.")
 
     @property
@@ -60,15 +60,15 @@ class Pattern:
 
     def mismatches(self, cells: pl.Series, allowed: Captured) -> Array:
         """Mark the cells that do not match, or that capture something outside `allowed`."""
-        doubtful = cells.is_not_null()
+        for_python = cells.is_not_null()
         wrong = np.zeros(len(cells), bool)
         if len(cells) > 100 and self._is_portable():
             # The two differ beyond ASCII, and in whether some control characters are spaces.
-            doubtful = (cells.str.len_bytes() != cells.str.len_chars()).fill_null(False)
+            for_python = (cells.str.len_bytes() != cells.str.len_chars()).fill_null(False)
             if r"\s" in self.text:
-                doubtful |= cells.str.contains(r"[\x1c-\x1f]").fill_null(False)
+                for_python |= cells.str.contains(r"[\x1c-\x1f]").fill_null(False)
             wrong = ~cells.str.contains(f"^(?:{self.text})$").fill_null(True).to_numpy()
-        rows = doubtful.arg_true()
+        rows = for_python.arg_true()
         wrong[rows.to_numpy()] = [
             match is None or bool(allowed and not allowed.issuperset(match.groupdict().items()))
             for match in self._matches(cells.gather(rows))
@@ -100,17 +100,17 @@ class Pattern:
             ) from None
 
 
-def _written_out(pattern: str) -> int:
+def _expanded_length(pattern: str) -> int:
     """Give about the length of a valid pattern in which `(ab){3}` has become `ababab`."""
     sizes, last = [0], 0
-    for piece in _PIECE.finditer(pattern):
-        if piece[0] == "(":
+    for token in _TOKEN.finditer(pattern):
+        if token[0] == "(":
             sizes.append(0)
             continue
-        if piece[0] == ")" and len(sizes) > 1:
+        if token[0] == ")" and len(sizes) > 1:
             last = sizes.pop()
-        elif piece[1]:
-            last *= max(int(piece[1]) - 1, 0)
+        elif token[1]:
+            last *= max(int(token[1]) - 1, 0)
         else:
             last = 1
         sizes[-1] += last

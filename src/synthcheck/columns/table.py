@@ -1,4 +1,4 @@
-"""Tables, the fields that name their columns, and the batches in which rows are seen."""
+"""Tables, the fields that name their columns, and batches of their rows."""
 
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -31,7 +31,7 @@ class Table:
     """Named columns. Inside the library a column is known by position, as names can be anything.
 
     `label` names the table in errors. An `untyped` table, a text file or a sheet, holds only text.
-    `notes` say what was assumed in opening it.
+    `notes` tell the user what its reader assumed or skipped.
     """
 
     def __init__(self, names: Sequence[Name], label: str, untyped: bool = False) -> None:
@@ -42,7 +42,7 @@ class Table:
         self._fields: dict[tuple[int, ParseOptions], Field] = {}
 
     def field(self, position: int, parse_options: ParseOptions = AS_STORED) -> "Field":
-        """Give the one field object that stands for this column, read this way."""
+        """Give the one field object for this column with these parse options."""
         return self._fields.setdefault(
             (position, parse_options), Field(self, position, parse_options)
         )
@@ -76,7 +76,7 @@ class Table:
         return False
 
     def evident_kind(self, position: int) -> Kind | None:
-        """Give a column's kind, with mixed as text, if that can be told without reading it."""
+        """Give a column's kind if that is known without reading it. Mixed counts as text."""
         return None
 
     def column(self, batch: "Batch", position: int) -> Column:
@@ -86,7 +86,7 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """A column of a table and the way to read it. It holds no data, and compares by identity."""
+    """A column of a table, with its parse options. It holds no data, and compares by identity."""
 
     table: Table
     position: int
@@ -109,7 +109,7 @@ class Field:
         return self.table.field(self.position)
 
     def read(self, **changes: Any) -> "Field":
-        """Give the same column with these changes to its reading."""
+        """Give the same column with these changes to its parse options."""
         return self.table.field(self.position, replace(self.parse_options, **changes))
 
 
@@ -118,7 +118,7 @@ Fields = tuple[Field, ...]
 
 
 class StoredTable(Table):
-    """A table with rows of its own. Pickled, as for a Spark executor, it leaves them behind."""
+    """A table that is not derived from others. Pickling it, as for Spark, drops its rows."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, (self.names, self.label, self.untyped)
@@ -127,8 +127,8 @@ class StoredTable(Table):
 class MemoryTable(StoredTable):
     """A table held in the user's own containers. A column is converted when first used.
 
-    `searches` are for columns of text that are still in a file, whose reader can look for values
-    in the file's dictionaries.
+    `searches` run queries on text columns that are still in a Parquet file, so that filters are
+    pushed down to its reader.
     """
 
     def __init__(
@@ -176,7 +176,7 @@ class DerivedTable(Table):
     """
 
     splits = False
-    """Whether the last key's rows may be spread over batches that each repeat the other rows."""
+    """Whether the last key's rows may be split over batches, with the other rows in each."""
 
     def __init__(self, names: Sequence[Name], keys: tuple[Fields, ...], inputs: Fields) -> None:
         super().__init__(names, inputs[0].table.label)
@@ -196,7 +196,7 @@ class DerivedTable(Table):
 class Batch:
     """Some rows of one or more tables, and everything that has been computed from them.
 
-    `parts` holds the rows of tables that come in pieces. A table in memory is its own part.
+    `parts` maps each table to its rows in this batch. A `MemoryTable` not listed is there in full.
     """
 
     def __init__(self, parts: Mapping[Table, MemoryTable] | None = None) -> None:
@@ -242,7 +242,7 @@ def per_batch(compute: Callable[Concatenate[Batch, P], T]) -> Callable[Concatena
     """Make a function of a batch and hashable positional arguments run once for each batch."""
 
     @wraps(compute)
-    def remembered(batch: Batch, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return batch.memo((remembered, args), lambda: compute(batch, *args, **kwargs))
+    def memoised(batch: Batch, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return batch.memo((memoised, args), lambda: compute(batch, *args, **kwargs))
 
-    return remembered
+    return memoised

@@ -1,7 +1,7 @@
 """One text form for values of any type, so that columns of different types can be compared.
 
 Text stands for itself. Other values start with a Unicode noncharacter and a letter for their
-kind, and are spelled so that two of them have the same text exactly when they mean the same.
+kind, and are written so that two of them have the same text exactly when they mean the same.
 """
 
 import datetime as dt

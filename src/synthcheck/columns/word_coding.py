@@ -1,8 +1,8 @@
-"""Coding cells by their raw words, without looking at what those point to.
+"""Fast dictionary encoding by each cell's raw 64-bit words, without following its pointers.
 
-An object array holds addresses, and a Polars string column holds 16-byte views: short text itself,
-or a place in a buffer, which readers reuse for a repeated value. Equal words mean equal values, so
-only one cell of each needs a closer look. Unequal words may still be equal values.
+An object array holds addresses. A Polars string column holds 16-byte views: short text inline, or
+an offset into a buffer, which readers reuse for a repeated value. Equal words mean equal values, so
+only one cell of each group has to be read. Unequal words may still be equal values.
 """
 
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ SAMPLE_STRIDE = 17
 PROBED_ROWS = 4096
 FEWEST_ROWS = 1 << 14
 INLINE = 12
-"""A view holds text of up to so many bytes itself."""
+"""Text of up to this many bytes is stored inside its view."""
 
 
 def _views(text: pl.Series) -> Iterator[tuple[pl.Series, Array]]:
@@ -35,15 +35,15 @@ def text_words(text: pl.Series) -> Iterator[list[Array]]:
     """Give the two words of each cell of a string series, chunk by chunk."""
     for chunk, views in _views(text):
         first, second = views[::2], views[1::2]
-        if chunk.has_nulls():  # The view of a missing cell is arbitrary. No text is this long.
+        if chunk.has_nulls():  # A null's view is arbitrary, so give it an impossible length.
             first = first | chunk.is_null().to_numpy() * np.uint64(0xFFFFFFFF)
         yield [first, second]
 
 
 def skipping(text: pl.Series, known: pl.Series) -> pl.Series:
-    """Give the cells, perhaps without some that are missing or among the `known` texts.
+    """Pre-filter text: where it is cheap, drop cells that are in `known`. Nulls may go too.
 
-    A short text is its own view, and Polars looks up integers in half the time of text.
+    A short text is its block_codes view, and Polars looks up integers in half the time of text.
     """
     known = known.drop_nulls()
     if len(text) < 16 * FEWEST_ROWS or known.is_empty() or known.str.len_bytes().gt(INLINE).any():
@@ -62,32 +62,32 @@ def _as_integers(text: pl.Series) -> pl.Series:
 
 
 def code_words(chunks: Iterable[list[Array]], rows: int) -> tuple[Array, Array] | None:
-    """Give a row for each code and a code for each row, or None if the words seldom repeat."""
+    """Give an example row of each code and the code of each row, or None if few words repeat."""
     coder = _BlockCoder(min(rows, BLOCK))
     codes, examples, size, done = np.empty(rows, np.uint16), [], 0, 0
     for words in chunks:
         if not done and _never_repeat(words):
             return None
         for start in range(0, len(words[0]), BLOCK):
-            found, own = coder.code([word[start : start + BLOCK] for word in words])
+            found, block_codes = coder.code([word[start : start + BLOCK] for word in words])
             if size + len(found) > 1 << 16:
                 codes = codes.astype(np.uint32, copy=False)
-            np.add(own, size, out=codes[done : done + len(own)], casting="unsafe")
+            np.add(block_codes, size, out=codes[done : done + len(block_codes)], casting="unsafe")
             examples.append(done + found)
-            size, done = size + len(found), done + len(own)
+            size, done = size + len(found), done + len(block_codes)
             if done >= FEWEST_ROWS and size > done // 2:
                 return None
     return np.concatenate(examples), codes
 
 
 def _never_repeat(words: list[Array]) -> bool:
-    """Tell from the first rows, at little cost, that every cell has a word of its own."""
+    """Tell from the first rows, at little cost, that every cell has a word of its block_codes."""
     first = np.sort(sum(word[:PROBED_ROWS] * MULTIPLIERS[n] for n, word in enumerate(words)))
     return bool(np.count_nonzero(first[1:] == first[:-1]) < len(first) // 256)
 
 
 class _BlockCoder:
-    """Codes one cache-sized block after another, in the same few arrays."""
+    """A vectorised hash table that encodes one cache-sized block at a time, reusing its arrays."""
 
     def __init__(self, rows: int) -> None:
         self._rows = np.arange(rows)
@@ -96,7 +96,7 @@ class _BlockCoder:
         self._stride = SAMPLE_STRIDE
 
     def code(self, words: list[Array], attempt: int = 0) -> tuple[Array, Array]:
-        """Let one row stand for each hash slot. Rows unlike theirs try again with another hash.
+        """Take one example row for each hash slot. Rows that collide retry with another hash.
 
         While values are few, the first attempt takes its examples from a sample of the rows.
         """
@@ -104,11 +104,11 @@ class _BlockCoder:
         if attempt == len(MULTIPLIERS) or len(rows) < 256:
             return rows, rows
         slots = self._slots[: len(rows)]
-        mixed = np.multiply(words[0], MULTIPLIERS[attempt], out=slots.view(np.uint64))
+        hashes = np.multiply(words[0], MULTIPLIERS[attempt], out=slots.view(np.uint64))
         for word in words[1:]:
-            mixed ^= word
-            mixed *= MULTIPLIERS[attempt - 1]
-        mixed >>= np.uint64(64 - SLOT_BITS)
+            hashes ^= word
+            hashes *= MULTIPLIERS[attempt - 1]
+        hashes >>= np.uint64(64 - SLOT_BITS)
         sample = slice(None, None, 1 if attempt else self._stride)
         table[slots[sample]] = rows[sample]
         examples = rows[sample][table[slots[sample]] == rows[sample]]
@@ -116,12 +116,12 @@ class _BlockCoder:
         table[used] = rows[: len(used)]
         codes = table.take(slots, out=None if attempt else self._codes[: len(rows)], mode="wrap")
         table[used] = 0
-        differs = [word[examples].take(codes, out=mixed, mode="wrap") != word for word in words]
-        unlike = reduce(np.logical_or, differs).nonzero()[0]
-        if len(unlike) > len(rows) // 4:
+        differs = [word[examples].take(codes, out=hashes, mode="wrap") != word for word in words]
+        collided = reduce(np.logical_or, differs).nonzero()[0]
+        if len(collided) > len(rows) // 4:
             self._stride = 1
-        if len(unlike):
-            more, own = self.code([word[unlike] for word in words], attempt + 1)
-            codes[unlike] = own + len(examples)
-            examples = np.concatenate([examples, unlike[more]])
+        if len(collided):
+            more_examples, block_codes = self.code([word[collided] for word in words], attempt + 1)
+            codes[collided] = block_codes + len(examples)
+            examples = np.concatenate([examples, collided[more_examples]])
         return examples, codes

@@ -1,10 +1,10 @@
-"""The rows of files and lazy frames on one machine: loaded if they fit, and otherwise streamed."""
+"""The local engine: it loads the sources that fit in memory, and streams the others."""
 
 import math
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import IO, Any
@@ -16,18 +16,22 @@ from synthcheck.columns.column import Column
 from synthcheck.columns.table import Batch, DerivedTable, MemoryTable, Table
 from synthcheck.engine import shuffle
 from synthcheck.engine.budget import default_budget
-from synthcheck.engine.routes import Read, Regroup, Route, Side
+from synthcheck.engine.filling import Tick
+from synthcheck.engine.routes import Read, Route, Shuffle, Side
 from synthcheck.errors import InputError
 from synthcheck.sources.lazy import RowStream, Source, reading_from
 
 WORKING_BYTES = 80
-"""What one cell costs while it is worked on, with its sorted copy, codes and temporaries."""
-FEWEST_ROWS, MOST_ROWS = 50, 1 << 20
+"""The memory that one cell takes during a pass, with its sorted copy, codes and temporaries."""
+MIN_BATCH_ROWS, MAX_BATCH_ROWS = 50, 1 << 20
+
+Spill = tuple[IO[bytes], dict[int, list[tuple[int, int]]]]
+"""A file of shuffle blocks, and for each bucket the offsets and sizes of its blocks."""
 
 
 @contextmanager
 def spilling() -> Iterator[None]:
-    """Explain a failure to write temporary files."""
+    """Turn a full disk, met while writing temporary files, into an error that says what to do."""
     try:
         yield
     except (OSError, pl.exceptions.ComputeError) as error:
@@ -42,16 +46,14 @@ def spilling() -> Iterator[None]:
 class Local:
     """Gives batches within a memory budget. `loaded` has the tables that turned out to fit."""
 
-    def __init__(
-        self, budget: int | None, cleanup: ExitStack, tick: Callable[[float], None]
-    ) -> None:
+    def __init__(self, budget: int | None, cleanup: ExitStack, tick: Tick) -> None:
         self.loaded: dict[Table, MemoryTable] = {}
         self.whole = Batch(self.loaded)
         self._given_budget = budget
         self._used = 0
         self._cleanup, self._tick = cleanup, tick
         self._streamed: dict[Table, RowStream] = {}
-        self._spills: dict[Any, tuple[IO[bytes], dict[int, list[tuple[int, int]]]]] = {}
+        self._spills: dict[Any, Spill] = {}
 
     @cached_property
     def budget(self) -> int:
@@ -59,12 +61,12 @@ class Local:
         return self._given_budget or default_budget()
 
     def release(self) -> None:
-        """Let go of the rows at once, without waiting for the garbage collector."""
+        """Free the loaded rows now, without waiting for the garbage collector."""
         self.loaded.clear()
         self.whole = Batch()
 
     def try_load(self, table: Table) -> bool:
-        """Open a table if that is still to do, and tell whether its rows are in memory."""
+        """Open a table unless it is open already, and tell whether its rows are in memory."""
         if isinstance(table, Source) and table not in self.loaded and table not in self._streamed:
             with reading_from(table.label), spilling():
                 self._open(table)
@@ -86,43 +88,42 @@ class Local:
             self._streamed[table] = rows
 
     def _batch_rows(self, table: Table, positions: tuple[int, ...]) -> int:
-        streamed = self._streamed.get(table)
-        row_bytes = sum(
-            WORKING_BYTES + (3 * streamed.widths[p] if streamed else 0) for p in positions
-        )
+        stream = self._streamed.get(table)
+        row_bytes = sum(WORKING_BYTES + (3 * stream.widths[p] if stream else 0) for p in positions)
         rows = (self.budget - self._used) / (row_bytes + 4 * WORKING_BYTES)
-        return int(min(max(rows, FEWEST_ROWS), MOST_ROWS))
+        return int(min(max(rows, MIN_BATCH_ROWS), MAX_BATCH_ROWS))
 
     def batches(self, route: Route) -> Iterator[Batch]:
         """Give the batches of a route, at least one."""
         if isinstance(route, Read):
             return (Batch({route.table: part}) for part in self._parts(route))
         *others, last = route.sides
-        parents_held = all(self.try_load(s.table) and s.table is not last.table for s in others)
-        if route.splits and parents_held and not isinstance(last.table, DerivedTable):
+        others_loaded = all(self.try_load(s.table) and s.table is not last.table for s in others)
+        if route.splits and others_loaded and not isinstance(last.table, DerivedTable):
+            # A broadcast join: each batch of the last side meets all rows of the others.
             parts = self._parts(Read(last.table, last.positions))
             return (Batch(self.loaded | {last.table: part}) for part in parts)
-        return self._regrouped(route)
+        return self._shuffled(route)
 
     def _parts(self, read: Read) -> Iterator[MemoryTable]:
         table, height = read.table, self.height(read.table)
         step = self._batch_rows(table, read.positions) if read.positions else max(height, 1)
         for start in range(0, max(height, 1), step):
-            numbers = range(start, min(start + step, height))
-            yield self._part(read, numbers)
-            self._tick(numbers.stop / max(height, 1))
+            rows = range(start, min(start + step, height))
+            yield self._part(read, rows)
+            self._tick(rows.stop / max(height, 1))
 
-    def _part(self, read: Read, numbers: range) -> MemoryTable:
+    def _part(self, read: Read, rows: range) -> MemoryTable:
         if read.table in self._streamed:
-            return self._streamed[read.table].read(read.positions, numbers)
+            return self._streamed[read.table].read(read.positions, rows)
 
         def cells(position: int) -> Column:
             column = self.whole.column(read.table.field(position))
-            return column.take(np.arange(numbers.start, numbers.stop))
+            return column.take(np.arange(rows.start, rows.stop))
 
-        return read.table.with_rows(cells, len(numbers), numbers)
+        return read.table.with_rows(cells, len(rows), rows)
 
-    def _regrouped(self, route: Regroup) -> Iterator[Batch]:
+    def _shuffled(self, route: Shuffle) -> Iterator[Batch]:
         sides = route.sides
         loads = (
             sum(map(self.height, side.table.sources())) / self._batch_rows(side.table, side.carried)
@@ -131,7 +132,7 @@ class Local:
         buckets = max(1, math.ceil(sum(loads)))
         spills = [self._spill(side, buckets) for side in sides]
 
-        def read() -> Iterator[shuffle.Piece]:
+        def read() -> Iterator[shuffle.Block]:
             for bucket in range(buckets):
                 for number, (file, index) in enumerate(spills):
                     for offset, size in index.get(bucket, ()):
@@ -139,13 +140,12 @@ class Local:
                         yield bucket, number, file.read(size)
                 self._tick((bucket + 1) / buckets)
 
-        most_rows = self._batch_rows(sides[-1].table, sides[-1].carried) if route.splits else None
-        return shuffle.regroup(read(), sides, [self.empty_frame(side) for side in sides], most_rows)
+        max_rows = self._batch_rows(sides[-1].table, sides[-1].carried) if route.splits else None
+        empties = [self.empty_frame(side) for side in sides]
+        return shuffle.collect_batches(read(), sides, empties, max_rows)
 
-    def _spill(
-        self, side: Side, buckets: int
-    ) -> tuple[IO[bytes], dict[int, list[tuple[int, int]]]]:
-        """Write a side's pieces to a file without a name, once for all passes."""
+    def _spill(self, side: Side, buckets: int) -> Spill:
+        """Hash-partition a side into an anonymous temporary file, once for all passes."""
         key = (side.key, side.carried, buckets)
         if key not in self._spills:
             index = defaultdict(list)

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 @dataclass(slots=True, eq=False)
 class _Job:
-    """A summary or a coroutine: its answer once it has one, and until then who waits for it."""
+    """A summary or a coroutine: the jobs that wait for it, and in the end its answer or error."""
 
     waiters: list["_Job"]
     coroutine: Coroutine[Any, Any, Any] | Generator[Any, Any, Any] | None = None

@@ -1,4 +1,4 @@
-"""The way by which a summary's rows reach it: from which tables, and grouped by which keys."""
+"""Query plans for summaries: which columns to read, and by which keys to shuffle the rows."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ from synthcheck.summaries.base import Summary
 
 @dataclass(frozen=True)
 class Read:
-    """Batches of some columns of one stored table."""
+    """Batches of group columns of one stored table."""
 
     table: Table
     positions: tuple[int, ...]
@@ -19,9 +19,9 @@ class Read:
 
 @dataclass(frozen=True)
 class Side:
-    """One table's part in a regrouping: where its rows come from, and the columns to carry.
+    """One input of a shuffle: its key, and the route that its rows come by.
 
-    Of the `carried` columns, this pass uses only `positions`.
+    All `carried` columns are shuffled, so later passes can reuse them. This one uses `positions`.
     """
 
     key: Fields
@@ -31,31 +31,34 @@ class Side:
 
     @property
     def table(self) -> Table:
-        """The table."""
+        """The table that the key belongs to."""
         return self.key[0].table
 
 
 @dataclass(frozen=True)
-class Regroup:
-    """Batches in which rows with equal keys meet. With `splits`, the last side may be spread."""
+class Shuffle:
+    """Batches in which rows with equal keys meet.
+
+    With `splits`, the last side's rows may be split over batches that each repeat the other sides.
+    """
 
     sides: tuple[Side, ...]
     splits: bool
 
 
-Route = Read | Regroup
+Route = Read | Shuffle
 
 
-def held_fields(holder: object) -> Iterator[Field]:
+def fields_in(value: object) -> Iterator[Field]:
     """Find the fields in a request's attributes."""
-    if isinstance(holder, Field):
-        yield holder
-    elif isinstance(holder, tuple):
-        for item in holder:
-            yield from held_fields(item)
-    elif names := getattr(holder, "__dataclass_fields__", None):
+    if isinstance(value, Field):
+        yield value
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from fields_in(item)
+    elif names := getattr(value, "__dataclass_fields__", None):
         for name in names:
-            yield from held_fields(getattr(holder, name, None))
+            yield from fields_in(getattr(value, name, None))
 
 
 def sources_of(request: Summary[Any]) -> set[Table]:
@@ -63,26 +66,25 @@ def sources_of(request: Summary[Any]) -> set[Table]:
     if keys := request.keys:
         return set().union(*(key[0].table.sources() for key in keys))
     first = next(iter(vars(request).values()))
-    first = getattr(first, "field", first)  # An axis or a test, which spares the search.
-    return (first if isinstance(first, Field) else next(held_fields(request))).table.sources()
+    first = getattr(first, "field", first)  # A shortcut for axes and predicates.
+    return (first if isinstance(first, Field) else next(fields_in(request))).table.sources()
 
 
 def routes(requests: Iterable[Summary[Any]]) -> Iterator[tuple[Route, list[Summary[Any]]]]:
     """Group requests that can share their batches, and give each group's route."""
-    alike: dict[Any, list[Summary[Any]]] = defaultdict(list)
+    groups: dict[Any, list[Summary[Any]]] = defaultdict(list)
     for request in requests:
-        alike[request.keys or next(held_fields(request)).table, request.splits].append(request)
-    for some in alike.values():
-        yield _route(list(held_fields(tuple(some))), some[0].keys, some[0].splits), some
+        groups[request.keys or next(fields_in(request)).table, request.splits].append(request)
+    for group in groups.values():
+        yield _route(list(fields_in(tuple(group))), group[0].keys, group[0].splits), group
 
 
 def _route(
     fields: list[Field], keys: tuple[Fields, ...], splits: bool, carried: Fields = ()
 ) -> Route:
     if keys:
-        return Regroup(
-            tuple(_side(key, [*fields, *held_fields(keys)], carried) for key in keys), splits
-        )
+        used = [*fields, *fields_in(keys)]
+        return Shuffle(tuple(_side(key, used, carried) for key in keys), splits)
     table = fields[0].table
     if isinstance(table, DerivedTable):
         inputs = [needed for field in fields for needed in table.needs(field.position)]

@@ -1,4 +1,4 @@
-"""Cutting batches by key and putting the pieces together again, on any engine."""
+"""The shuffle, for both engines: hash-partition batches by key, then collect each bucket."""
 
 import io
 import itertools
@@ -12,68 +12,64 @@ from synthcheck.columns.table import Batch, DerivedTable, MemoryTable
 from synthcheck.engine.routes import Side
 
 ROW, MIXED = "row", "mixed"
-SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
-Piece = tuple[int, int, bytes]
+Block = tuple[int, int, bytes]
 """A bucket, the number of a side, and some of that side's rows as Arrow data."""
 
 
 def as_frame(batch: Batch, side: Side) -> pl.DataFrame:
-    """Give a batch's rows of a side, with their positions where they have any."""
+    """Give a side's columns in a batch as a frame, with row numbers (null if there are none)."""
     columns = {position: batch.column(side.table.field(position)) for position in side.carried}
     cells = {
         f"{position} {MIXED * column.mixed}": column.flat() for position, column in columns.items()
     }
     numbers = None if isinstance(side.table, DerivedTable) else batch.part(side.table).row_numbers()
     height = len(batch.column(side.key[0]))
-    cells[ROW] = (
-        pl.repeat(None, height, dtype=pl.Int64, eager=True)
-        if numbers is None
-        else pl.Series(numbers)
-    )
+    cells[ROW] = pl.Series(dtype=pl.Int64).clear(height) if numbers is None else pl.Series(numbers)
     return pl.DataFrame(cells)
 
 
-def hash_partition(batch: Batch, side: Side, number: int, buckets: int) -> Iterator[Piece]:
-    """Deal a batch's rows into buckets by the hash of their key."""
+def hash_partition(batch: Batch, side: Side, number: int, buckets: int) -> Iterator[Block]:
+    """Split the rows of side `number` into buckets by the hash of their key."""
     frame = as_frame(batch, side)
     hashes = np.zeros(frame.height, np.uint64)
     for field in side.key:
         column = batch.column(field)
-        hashes = (hashes ^ column.spread(column.values.hash().to_numpy())) * SCRAMBLE
+        hashes = (hashes ^ column.spread(column.values.hash().to_numpy())) * HASH_MULTIPLIER
     bucket = ((hashes >> np.uint64(32)) % np.uint64(buckets)).astype(np.min_scalar_type(buckets))
     frame, start = frame[bucket.argsort(kind="stable")], 0
-    for place, size in enumerate(np.bincount(bucket).tolist()):
+    for index, size in enumerate(np.bincount(bucket).tolist()):
         if size:
-            yield place, number, serialise(frame.slice(start, size))
+            yield index, number, _serialise(frame.slice(start, size))
         start += size
 
 
-def serialise(frame: pl.DataFrame) -> bytes:
-    """Write rows as Arrow data. In the older layout a slice holds only its own text."""
+def _serialise(frame: pl.DataFrame) -> bytes:
+    """Write rows as Arrow IPC. Not as string views, whose slices would keep all the text."""
     return frame.write_ipc_stream(None, compat_level=pl.CompatLevel.oldest()).getvalue()
 
 
-def regroup(
-    pieces: Iterable[Piece],
+def collect_batches(
+    blocks: Iterable[Block],
     sides: Sequence[Side],
     empties: Sequence[pl.DataFrame],
-    most_rows: int | None,
+    max_rows: int | None,
 ) -> Iterator[Batch]:
-    """Make batches of pieces that come in order of bucket and side.
+    """Make a batch of each bucket, from blocks that are sorted by bucket and side.
 
-    With `most_rows`, the last side's rows of a bucket are handed out about so many at a time.
+    With `max_rows`, a bucket gives several batches, each with about that many of the last side.
     """
 
     def batch(frames: list[list[pl.DataFrame]]) -> Batch:
         each = zip(sides, frames, empties, strict=True)
         return Batch({s.table: _part(s, pl.concat(f or [e], rechunk=True)) for s, f, e in each})
 
-    for _, bucket in itertools.groupby(pieces, key=lambda piece: piece[0]):
+    for _, bucket in itertools.groupby(blocks, key=lambda block: block[0]):
         frames: list[list[pl.DataFrame]] = [[] for _ in sides]
         held = 0
         for _, number, data in bucket:
-            if most_rows is not None and held >= most_rows:
+            if max_rows is not None and held >= max_rows:
                 yield batch(frames)
                 frames[-1], held = [], 0
             frames[number].append(pl.read_ipc_stream(io.BytesIO(data)))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -14,22 +15,25 @@ from synthcheck.columns.table import Batch, Table
 from synthcheck.engine import shuffle
 from synthcheck.engine.filling import States, fill_batches
 from synthcheck.engine.local import WORKING_BYTES, Local
-from synthcheck.engine.routes import Read, Regroup, Route, Side
+from synthcheck.engine.routes import Read, Route, Shuffle, Side
 from synthcheck.engine.spark_session import failures_explained, start_session
 from synthcheck.sources.lazy import Source, SparkTable
 from synthcheck.summaries.base import Summary
 
 TASK_BYTES = 500_000_000
 """What the Python worker of one task may use for its batch."""
-PIECES = "bucket long, side long, data binary"
+BLOCK_SCHEMA = "bucket long, side long, data binary"
+
+ToBatches = Callable[[Iterable[Any]], Iterator[Batch]]
+"""Turns the Arrow record batches of one partition into our batches, on an executor."""
 
 
 @dataclass(frozen=True)
 class _Flow:
-    """A Spark frame, and how an executor turns a partition of it into our batches."""
+    """A Spark frame, and the way to read its partitions."""
 
     frame: Any
-    batches: Callable[[Iterable[Any]], Iterator[Batch]]
+    batches: ToBatches
 
 
 def _batch_rows(columns: int) -> int:
@@ -37,7 +41,7 @@ def _batch_rows(columns: int) -> int:
 
 
 def _depth(partitions: int) -> int:
-    """Give the levels of a merging tree in which about 32 states meet at each node."""
+    """Give the depth of an aggregation tree with a fan-in of about 32."""
     return max(1, math.ceil(math.log(max(partitions, 2), 32)))
 
 
@@ -54,14 +58,14 @@ class Cluster:
 
     def fill(self, routed: list[tuple[Route, list[Summary[Any]]]]) -> States:
         """Fill the requests of some routes. Where there are no rows, there are no states."""
-        requests = [request for _, some in routed for request in some]
+        requests = [request for _, group in routed for request in group]
         with failures_explained():
             frames, first = [], 0
-            for route, some in routed:
+            for route, group in routed:
                 flow = self._flow(route)
-                work = partial(_summarise, flow.batches, some, first)
+                work = partial(_summarise, flow.batches, group, first)
                 frames.append(flow.frame.mapInArrow(work, "states binary"))
-                first += len(some)
+                first += len(group)
             states = reduce(lambda a, b: a.union(b), frames).rdd.map(_unpickle)
             merge = partial(_merge, requests)
             merged = states.treeAggregate({}, merge, merge, _depth(states.getNumPartitions()))
@@ -82,19 +86,16 @@ class Cluster:
         return self._heights[table]
 
     def _flow(self, route: Route) -> _Flow:
-        if isinstance(route, Regroup):
-            return self._regrouped(route)
+        if isinstance(route, Shuffle):
+            return self._shuffled(route)
         table = self._table(route.table)
         assert table is not None
         empty = table.empty.select(map(pl.nth, route.positions))
-        frame = (
-            table.frame.select(*empty.columns)
-            if route.positions
-            else table.frame.selectExpr("true")
-        )
+        frame = table.frame  # With no columns to read, a constant one keeps the row count.
+        frame = frame.select(*empty.columns) if route.positions else frame.selectExpr("true")
         return _Flow(frame, partial(_read, route, empty.dtypes))
 
-    def _regrouped(self, route: Regroup) -> _Flow:
+    def _shuffled(self, route: Shuffle) -> _Flow:
         sides = route.sides
         sources = [side.table.sources() for side in sides]
         on_spark = [next(filter(None, map(self._table, tables)), None) for tables in sources]
@@ -106,24 +107,19 @@ class Cluster:
         )
         buckets = max(math.ceil(load), session.sparkContext.defaultParallelism)
 
-        def dealt(number: int, side: Side) -> Any:
+        def partitioned(number: int, side: Side) -> Any:
             if on_spark[number] is None:  # A local table, linked to one on Spark.
                 batches = self._local.batches(side.source)
-                rows = [
-                    piece
-                    for batch in batches
-                    for piece in shuffle.hash_partition(batch, side, number, buckets)
-                ]
-                return session.createDataFrame(rows, PIECES)
+                split = (shuffle.hash_partition(b, side, number, buckets) for b in batches)
+                return session.createDataFrame(list(chain.from_iterable(split)), BLOCK_SCHEMA)
             flow = self._flow(side.source)
-            return flow.frame.mapInArrow(
-                partial(_deal, flow.batches, side, number, buckets), PIECES
-            )
+            work = partial(_partition, flow.batches, side, number, buckets)
+            return flow.frame.mapInArrow(work, BLOCK_SCHEMA)
 
-        frame = reduce(lambda a, b: a.union(b), map(dealt, range(len(sides)), sides))
+        frame = reduce(lambda a, b: a.union(b), map(partitioned, range(len(sides)), sides))
         frame = frame.repartition(buckets, "bucket").sortWithinPartitions("bucket", "side")
         empties = [self._local.empty_frame(side) for side in sides]
-        return _Flow(frame, partial(_regroup, sides, empties, limits[-1] if route.splits else None))
+        return _Flow(frame, partial(_collect, sides, empties, limits[-1] if route.splits else None))
 
 
 def _read(route: Read, dtypes: list[pl.DataType], records: Iterable[Any]) -> Iterator[Batch]:
@@ -146,39 +142,31 @@ def _read(route: Read, dtypes: list[pl.DataType], records: Iterable[Any]) -> Ite
         yield batch(frames)
 
 
-def _deal(
-    batches: Callable[[Iterable[Any]], Iterator[Batch]],
-    side: Side,
-    number: int,
-    buckets: int,
-    records: Iterable[Any],
+def _partition(
+    batches: ToBatches, side: Side, number: int, buckets: int, records: Iterable[Any]
 ) -> Iterator[Any]:
     import pyarrow as pa
 
     for batch in batches(records):
-        if dealt := list(shuffle.hash_partition(batch, side, number, buckets)):
-            yield pa.record_batch(
-                list(map(list, zip(*dealt, strict=True))), names=["bucket", "side", "data"]
-            )
+        if blocks := list(shuffle.hash_partition(batch, side, number, buckets)):
+            columns = list(map(list, zip(*blocks, strict=True)))
+            yield pa.record_batch(columns, names=["bucket", "side", "data"])
 
 
-def _regroup(
+def _collect(
     sides: Sequence[Side],
     empties: Sequence[pl.DataFrame],
-    most_rows: int | None,
+    max_rows: int | None,
     records: Iterable[Any],
 ) -> Iterator[Batch]:
     rows = (row for record in records for row in zip(*record.to_pydict().values(), strict=True))
-    return shuffle.regroup(rows, sides, empties, most_rows)
+    return shuffle.collect_batches(rows, sides, empties, max_rows)
 
 
 def _summarise(
-    batches: Callable[[Iterable[Any]], Iterator[Batch]],
-    requests: list[Summary[Any]],
-    first: int,
-    records: Iterable[Any],
+    batches: ToBatches, requests: list[Summary[Any]], first: int, records: Iterable[Any]
 ) -> Iterator[Any]:
-    """Give a partition's states, by the numbers of their requests."""
+    """Fill the requests from one partition. Their states are numbered from `first`."""
     import pyarrow as pa
 
     if states := fill_batches(requests, batches(records)):

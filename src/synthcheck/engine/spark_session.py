@@ -25,7 +25,7 @@ SETTINGS = {
 def start_session(master: str, budget: int) -> Iterator[Any]:
     """Give a session with our settings. A Spark that was running before is left running.
 
-    A local one gets the `budget` as its heap, since all its tasks share the default gigabyte.
+    A local Spark gets `budget` as its heap, since the default gigabyte is too little for its tasks.
     """
     try:
         from pyspark import SparkContext
@@ -34,16 +34,14 @@ def start_session(master: str, budget: int) -> Iterator[Any]:
         raise InputError(
             "Spark needs PySpark. Install synthcheck with its extra: pip install '.[spark]'."
         ) from None
-    if not shutil.which(
-        "java",
-        path=str(Path(os.environ["JAVA_HOME"], "bin")) if os.environ.get("JAVA_HOME") else None,
-    ):
+    java_home = os.environ.get("JAVA_HOME")
+    if not shutil.which("java", path=str(Path(java_home, "bin")) if java_home else None):
         raise InputError(
             "Spark needs Java 17 or later. Install it, or set JAVA_HOME to where it is."
         )
     was_running = SparkContext._active_spark_context is not None
     builder = SparkSession.builder
-    chosen = os.environ.get("PYSPARK_PYTHON")
+    users_python = os.environ.get("PYSPARK_PYTHON")
     if not was_running:
         builder = (
             builder.master(master)
@@ -51,7 +49,7 @@ def start_session(master: str, budget: int) -> Iterator[Any]:
             .config(map={"spark.log.level": "OFF", "spark.ui.showConsoleProgress": "false"})
         )
         if master.startswith("local"):  # Its workers need the Python that has synthcheck.
-            os.environ["PYSPARK_PYTHON"] = chosen or sys.executable
+            os.environ["PYSPARK_PYTHON"] = users_python or sys.executable
             builder = builder.config("spark.driver.memory", f"{max(budget >> 20, 1024)}m")
     try:
         base = builder.getOrCreate()
@@ -61,7 +59,7 @@ def start_session(master: str, budget: int) -> Iterator[Any]:
             "Check it, and that Java is 17 or later."
         ) from None
     finally:
-        if chosen is None:
+        if users_python is None:
             os.environ.pop("PYSPARK_PYTHON", None)
     try:
         session = base.newSession()
@@ -83,14 +81,11 @@ def failures_explained() -> Iterator[None]:
         yield
     except (Py4JError, PySparkException, ConnectionError) as error:
         try:
-            text = str(error)  # It asks Spark, which may be gone.
+            text = str(error)  # This calls the JVM, which may have died.
         except (Py4JError, ConnectionError):
             text = ""
-        if (
-            not text
-            or isinstance(error, Py4JNetworkError | ConnectionError)
-            or "OutOfMemory" in text
-        ):
+        disconnected = not text or isinstance(error, Py4JNetworkError | ConnectionError)
+        if disconnected or "OutOfMemory" in text:
             raise InputError(
                 "Spark stopped, most likely for lack of memory. Give a local one a larger "
                 "--memory, and a cluster a larger spark.executor.memory."

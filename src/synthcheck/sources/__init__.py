@@ -1,4 +1,1 @@
-"""Anything that a user hands us becomes a table of columns in logical types.
-
-Only this package knows pandas' dtypes and file formats.
-"""
+"""Opens paths, URLs and frames as tables. Only this package knows file formats."""

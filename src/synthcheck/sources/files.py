@@ -21,7 +21,7 @@ PARQUET = (".parquet", ".pq")
 IPC = (".arrow", ".arrows", ".feather", ".ipc")
 SHEETS = (".xlsx", ".xlsm")
 OTHER_TEXT = ("", ".txt", ".dat", ".data")
-"""Like `.json`, these are read when named outright. In a folder they are seldom tables."""
+"""Like `.json`, these are read only when named directly, since in a folder they are seldom data."""
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -51,7 +51,7 @@ def scan_file(path: Path, options: FileOptions) -> Scan:
     """Open one file."""
     _, suffix = _split(path)
     if path.is_fifo():
-        path = _drained(path)
+        path = _copy_pipe(path)
     if not path.stat().st_size:
         raise InputError(f"{path} is empty. It needs at least a header row.")
     if suffix in DELIMITED or suffix in OTHER_TEXT:
@@ -72,7 +72,7 @@ def scan_file(path: Path, options: FileOptions) -> Scan:
     )
 
 
-def _drained(pipe: Path) -> Path:
+def _copy_pipe(pipe: Path) -> Path:
     """Copy a pipe, which can be read only once."""
     copy = scratch_file("".join(pipe.suffixes))
     with pipe.open("rb") as source, copy.open("wb") as out:
@@ -81,7 +81,7 @@ def _drained(pipe: Path) -> Path:
 
 
 def stack(scans: Sequence[Scan], files: Sequence[Path], given: str) -> Scan:
-    """Put files one below the other. Folders named `column=value` below `given` add columns."""
+    """Concatenate files. Hive partitions (`column=value` folders) below `given` add columns."""
     first = scans[0]
     for scan, file in zip(scans, files, strict=True):
         reordered = sorted(scan.names) == sorted(first.names) == sorted(set(first.names))
@@ -135,14 +135,14 @@ def _partition(file: Path, root: Path) -> dict[str, str | None]:
 
 
 def _typed(texts: list[str | None], untyped: bool) -> pl.Series:
-    """Give partition values the type in which they are written back unchanged."""
+    """Cast partition values to the first type that turns back into the same text."""
     text = pl.Series(texts, dtype=pl.String)
     if untyped:
         return text
     if set(texts) <= {"true", "false", None}:
         return text == "true"
-    readings = (text.cast(dtype, strict=False) for dtype in (pl.Int64, pl.Float64))
-    return next((values for values in readings if values.cast(pl.String).equals(text)), text)
+    casts = (text.cast(dtype, strict=False) for dtype in (pl.Int64, pl.Float64))
+    return next((values for values in casts if values.cast(pl.String).equals(text)), text)
 
 
 def unreadable(label: str, error: BaseException) -> InputError:

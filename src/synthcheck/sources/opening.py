@@ -1,4 +1,4 @@
-"""From whatever the user passed to tables."""
+"""Opening what the user passed as tables: frames, paths, folders, globs and URLs."""
 
 import glob
 import os
@@ -79,7 +79,7 @@ def open_columns(given: Any, label: str) -> Fields:
     if isinstance(given, str | os.PathLike) or hasattr(type(given), "columns"):
         return open_table(given, label).fields()
     if not hasattr(given, "__len__") or getattr(given, "ndim", 1) != 1:
-        to_column(given)  # It says what a column can be.
+        to_column(given)  # Raises the error that lists the accepted containers.
     name: Name = getattr(given, "name", None)
     return MemoryTable([None if name == "" else name], lambda _: given, len(given), label).fields()
 
@@ -103,9 +103,8 @@ def open_side_by_side(columns: Sequence[Any], label: str) -> Fields:
     if len({table.height for table in tables}) > 1:
         raise InputError(f"The columns of {label} must have the same length.")
     names, untyped = [field.name for field in fields], all(table.untyped for table in tables)
-    return MemoryTable(
-        names, lambda i: tables[i].load(0), tables[0].height, label, untyped
-    ).fields()
+    joined = MemoryTable(names, lambda i: tables[i].load(0), tables[0].height, label, untyped)
+    return joined.fields()
 
 
 def files_of(given: str | os.PathLike[str]) -> list[Path]:
@@ -131,9 +130,7 @@ def _data_files(path: Path) -> list[Path]:
 
 
 def _visible(folder: Path) -> list[Path]:
-    return sorted(
-        entry for entry in folder.iterdir() if not entry.name.startswith((".", "_", "~$"))
-    )
+    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_", "~$")))
 
 
 def _is_one_table(folder: Path) -> bool:

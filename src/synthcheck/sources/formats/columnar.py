@@ -89,7 +89,7 @@ def _typed(frame: pl.LazyFrame, names: list[str], path: Path) -> Scan:
     kept = kept or list(range(len(names)))
     if len(kept) < len(names):
         notes.append(f"Skipped the unnamed index that pandas saved in {path}.")
-    # Polars takes names such as `^a.*$` for patterns.
+    # Polars would treat a name such as `^a.*$` as a regular expression.
     frame = frame.select(pl.nth(position).alias(str(position)) for position in kept)
     names = [names[position] for position in kept]
     ticks = {

@@ -1,7 +1,7 @@
 """CSV and TSV files.
 
-Polars reads a regular file directly. It pads short rows and trips over stray quotes and mixed
-line ends, so any other file is first mended.
+Polars reads a well-formed file directly. It silently pads short rows, and fails on unbalanced
+quotes and mixed line ends, so any other file is first mended: rewritten as a well-formed copy.
 """
 
 from dataclasses import dataclass, replace
@@ -39,7 +39,7 @@ def scan_delimited(path: Path, encoding: str | None, usual: str = ",") -> Scan:
     if "\0" in "".join(layout.names):
         raise undecodable(path, encoding)
     file = _File(path, encoding, separator, starts[layout.start], layout)
-    if not file.starts_regularly(lines, rows[layout.start :]):
+    if not file.starts_well_formed(lines, rows[layout.start :]):
         return file.mended()
     source = for_polars(path, encoding)
     plain = source == path.absolute() and file.skipped == 1
@@ -85,7 +85,7 @@ class _File:
             glob=False,
         )
 
-    def starts_regularly(self, lines: list[str], rows: Rows) -> bool:
+    def starts_well_formed(self, lines: list[str], rows: Rows) -> bool:
         """Tell whether Polars parses the first lines, and sees the first rows as Python does."""
         text = "".join(lines)
         if "\r" in text and text.count("\r") != text.count("\r\n"):
@@ -104,18 +104,19 @@ class _File:
         return replace(scan, verify=self.verified)
 
     def verified(self, rows: pl.LazyFrame, source: Path | None = None) -> pl.LazyFrame:
-        """Drop footers. Given the `source`, first make sure that no row was padded."""
-        marks, notes = len(self.layout.names) - 1, self.layout.notes
-        height, gaps = rows.select(pl.len(), pl.nth(marks).null_count()).collect().row(0)
-        if not marks:
-            return _without_last_blank_lines(rows, height) if gaps else rows
+        """Drop footers. Given the `source`, first check that Polars padded no short row."""
+        notes = self.layout.notes
+        per_row = len(self.layout.names) - 1  # The separators in a row.
+        height, nulls = rows.select(pl.len(), pl.nth(per_row).null_count()).collect().row(0)
+        if not per_row:
+            return _without_last_blank_lines(rows, height) if nulls else rows
         blank = footers.blank_tail(rows, height)
-        if source is not None and gaps:  # A short row or a blank line has a gap in its last column.
+        if source is not None and nulls:  # A short row or a blank line ends in a null.
             found = self._separators(source)
-            if blank and found == (height - blank) * marks:
+            if blank and found == (height - blank) * per_row:
                 height -= blank
                 return footers.without_totals(rows.head(height), height, self.path, notes)
-            if found != height * marks:
+            if found != height * per_row:
                 return self.verified(self.mended().frame)
         return footers.without_blank_tail(rows, height, blank, self.path, notes)
 
@@ -126,11 +127,11 @@ class _File:
             list(islice(raw, self.skipped))
             while block := raw.read(BLOCK):
                 data = np.frombuffer(block, np.uint8)
-                marks = data == ord(self.separator)
+                is_separator = data == ord(self.separator)
                 if quoted or b'"' in block:
                     inside = np.logical_xor.accumulate(data == ord('"')) ^ quoted
-                    marks, quoted = marks & ~inside, inside[-1]
-                count += int(np.count_nonzero(marks))
+                    is_separator, quoted = is_separator & ~inside, inside[-1]
+                count += int(np.count_nonzero(is_separator))
         return count
 
 

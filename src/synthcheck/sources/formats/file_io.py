@@ -34,7 +34,7 @@ def undecodable(label: object, encoding: str | None = None) -> InputError:
 
 
 def scratch_file(suffix: str = "") -> Path:
-    """Make an empty private file that goes when the process ends."""
+    """Make an empty private file that is deleted when the process ends."""
     handle, name = tempfile.mkstemp(suffix, dir=scratch_folder())
     os.close(handle)
     return Path(name)
@@ -108,7 +108,7 @@ def lines_of(text: IO[str], path: Path) -> Iterator[str]:
 
 
 def utf8_path(path: Path) -> Path:
-    """Give a path to the file that Polars takes. Under an ASCII locale, its own may not be one."""
+    """Give a path that Polars accepts: a symlink, if the file's own is not valid in the locale."""
     path = path.absolute()
     if not any("\udc80" <= letter <= "\udcff" for letter in str(path)):
         return path

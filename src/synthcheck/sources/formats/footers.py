@@ -25,7 +25,7 @@ def blank_row() -> pl.Expr:
 
 
 def could_be_blank(rows: pl.LazyFrame) -> bool:
-    """Tell whether every column has gaps in other rows, so that an empty row is likely data."""
+    """Tell whether every column has nulls in other rows, so that an empty row is likely data."""
     return all(rows.filter(~blank_row()).select(_blank_cells().any()).collect().row(0))
 
 
@@ -56,11 +56,8 @@ def without_totals(rows: pl.LazyFrame, height: int, path: Path, notes: list[str]
     if not labels or len(cells) < 2:
         return rows
     above = rows.head(height - 1)
-    if (
-        above.select((pl.nth(labels[0]).str.strip_chars() == cells[labels[0]]).any())
-        .collect()
-        .item()
-    ):
+    is_label = pl.nth(labels[0]).str.strip_chars() == cells[labels[0]]
+    if above.select(is_label.any()).collect().item():
         return rows  # The word is one of the column's categories.
     if any(_adds_up(above, position, cell) for position, cell in cells.items()):
         notes.append(f"Skipped the last row of {path}, which holds the totals of its columns.")

@@ -66,7 +66,7 @@ def _blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
 
 
 def _mend(path: Path, encoding: str | None) -> tuple[Path, Nested]:
-    """Write as strict JSON what only Python reads, such as the NaN that it writes itself."""
+    """Rewrite as strict JSON what Python accepts and Polars does not, such as NaN."""
     copy = scratch_file()
     nested: Nested = {}
     with open_text(path, encoding) as text, copy.open("w", encoding="utf-8") as out:

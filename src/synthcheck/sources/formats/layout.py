@@ -1,4 +1,4 @@
-"""Where a table begins among the first rows of a text file or a sheet."""
+"""Header detection: where the table begins among the first rows of a text file or a sheet."""
 
 import re
 import unicodedata
@@ -12,10 +12,10 @@ from synthcheck.wording import counted
 
 HEAD_ROWS = 200
 MOST_CAPTIONS = 100
-FIGURE = re.compile(r"[-+]?\.?\d[-+\d.,:/ TeEZ]*")
+NUMERIC = re.compile(r"[-+]?\.?\d[-+\d.,:/ TeEZ]*")
 """A number or a date, roughly."""
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
-_REMARK = re.compile(r"#|sep=.?$|```")
+_COMMENT = re.compile(r"#|sep=.?$|```")
 
 Rows = Sequence[Sequence[str]]
 """Rows of trimmed cells."""
@@ -32,7 +32,7 @@ class Layout:
 
 
 def find_layout(rows: Rows, path: Path) -> Layout:
-    """Pass over titles, export details and a row of units, and say so."""
+    """Find the header and the data. Skip titles above and a row of units below, with a note."""
     if not any(map(any, rows)):
         raise InputError(f"{path} is empty. It needs at least a header row.")
     header = find_header(rows)
@@ -59,13 +59,13 @@ def find_layout(rows: Rows, path: Path) -> Layout:
 def find_header(rows: Rows) -> int:
     """Give the first row that is not blank, unless it is plainly a caption above a later one."""
     first = next((index for index, row in enumerate(rows) if any(row)), 0)
-    body = [row for row in rows if any(row) and not _is_remark(row)]
+    body = [row for row in rows if any(row) and not _is_comment(row)]
     if not body:
         return first
     width, fullest = len(body[len(body) // 2]), max(map(_filled, body))
     for index in range(first, min(len(rows), MOST_CAPTIONS)):
         row = rows[index]
-        if not any(row) or (_is_remark(row) and (len(row) != width or _filled(row) < fullest)):
+        if not any(row) or (_is_comment(row) and (len(row) != width or _filled(row) < fullest)):
             continue
         # A header may leave its first names empty, as pandas does for an index.
         if 2 * _filled(row) > fullest or (len(row) >= width and row[-1] and not row[0]):
@@ -75,33 +75,34 @@ def find_header(rows: Rows) -> int:
 
 
 def _follows_captions(row: Sequence[str], captions: Rows, below: Rows) -> bool:
-    if all(_is_remark(caption) for caption in captions if any(caption)):
+    if all(_is_comment(caption) for caption in captions if any(caption)):
         return True
-    figures = [bool(FIGURE.fullmatch(cell)) for cell in row]
+    numeric = [bool(NUMERIC.fullmatch(cell)) for cell in row]
     if _recurs(row, below) or len(set(filter(None, row))) < _filled(row):
         return False
     if not any(captions[-1]):
-        return len(captions[0]) == 1 or _filled(captions[0]) == 1 or not any(figures)
-    over_figures = any(
-        cell and not figures[i] and _holds_figures(below, i) for i, cell in enumerate(row)
+        return len(captions[0]) == 1 or _filled(captions[0]) == 1 or not any(numeric)
+    above_numbers = any(
+        cell and not numeric[i] and _mostly_numeric(below, i) for i, cell in enumerate(row)
     )
-    return over_figures or (len(captions[-1]) >= 3 and not any(figures))
+    return above_numbers or (len(captions[-1]) >= 3 and not any(numeric))
 
 
 def _is_data(row: Sequence[str], below: Rows) -> bool:
-    """Recognise a first row that has figures just where later rows do, and shares their words."""
-    figures = [bool(FIGURE.fullmatch(cell)) for cell in row]
+    """Detect a first row with numbers in the same columns as the rows below, and shared text."""
+    numeric = [bool(NUMERIC.fullmatch(cell)) for cell in row]
+    words = ["" if numeric[i] else cell for i, cell in enumerate(row)]
     return (
-        any(figures)
-        and _recurs([cell * (not figure) for cell, figure in zip(row, figures, strict=True)], below)
-        and all(figures[i] == _holds_figures(below, i) for i, cell in enumerate(row) if cell)
+        any(numeric)
+        and _recurs(words, below)
+        and all(numeric[i] == _mostly_numeric(below, i) for i, cell in enumerate(row) if cell)
     )
 
 
 def _is_text_record(row: Sequence[str], below: Rows) -> bool:
-    """Recognise an address or recurring words, unless a word above figures shows a header."""
-    words = [cell * (not FIGURE.fullmatch(cell) and cell not in USUAL_MARKERS) for cell in row]
-    if any(word and _holds_figures(below, i) for i, word in enumerate(words)):
+    """Detect data by an e-mail address or recurring text. Text above numbers means a header."""
+    words = [cell * (not NUMERIC.fullmatch(cell) and cell not in USUAL_MARKERS) for cell in row]
+    if any(word and _mostly_numeric(below, i) for i, word in enumerate(words)):
         return False
     # Files that were joined end to end repeat their whole header.
     others = [line for line in below if len(row) == 1 or list(line) != list(row)]
@@ -111,11 +112,11 @@ def _is_text_record(row: Sequence[str], below: Rows) -> bool:
 
 
 def _is_units(row: Sequence[str], below: Rows) -> bool:
-    """Recognise a row with words only above figures, and nothing above the other columns."""
+    """Detect a row of units: text above numeric columns only, and nothing above the others."""
     words = {i: cell for i, cell in enumerate(row) if cell}
     if not words or _recurs(row, below) or set(words.values()) & set(USUAL_MARKERS):
         return False
-    if any(FIGURE.search(word[:2]) or not _holds_figures(below, i) for i, word in words.items()):
+    if any(NUMERIC.search(word[:2]) or not _mostly_numeric(below, i) for i, word in words.items()):
         return False
     full = [line for line in below if any(line)]
     return all(word[0] in "([" for word in words.values()) or any(
@@ -123,8 +124,8 @@ def _is_units(row: Sequence[str], below: Rows) -> bool:
     )
 
 
-def _is_remark(row: Sequence[str]) -> bool:
-    return bool(_REMARK.match(row[0]))
+def _is_comment(row: Sequence[str]) -> bool:
+    return bool(_COMMENT.match(row[0]))
 
 
 def _filled(row: Sequence[str]) -> int:
@@ -139,6 +140,6 @@ def _recurs(row: Sequence[str], below: Rows) -> bool:
     return any(cell and cell in _column(below, i) for i, cell in enumerate(row))
 
 
-def _holds_figures(rows: Rows, position: int) -> bool:
+def _mostly_numeric(rows: Rows, position: int) -> bool:
     cells = [cell for cell in _column(rows[:20], position) if cell and cell not in USUAL_MARKERS]
-    return 2 * sum(bool(FIGURE.fullmatch(cell)) for cell in cells) > len(cells)
+    return 2 * sum(bool(NUMERIC.fullmatch(cell)) for cell in cells) > len(cells)

@@ -23,7 +23,7 @@ _NOT_A_ROW = re.compile(r"```|\x1a|#( .*)?|\(\d+ rows?( affected)?\)")
 
 @contextmanager
 def _reader(lines: Iterable[str], separator: str) -> Iterator[Any]:
-    """Give a `csv.reader`. Its limit on a cell's length is the process's, so that is put back."""
+    """Give a `csv.reader` that takes long cells. That limit is global, so it is restored after."""
     before = csv.field_size_limit(LONGEST_LINE)
     try:
         yield csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
@@ -44,7 +44,7 @@ def first_rows(lines: list[str], separator: str) -> tuple[list[list[str]], list[
 def find_separator(lines: list[str], usual: str) -> str:
     """Choose among the separators that split the header and most rows alike.
 
-    `csv.Sniffer` alone is misled by titles and by one-column files, so it only settles ties.
+    `csv.Sniffer` alone is misled by titles and by one-column files, so it only breaks ties.
     """
     if lines and (stated := re.match(f'"?sep=([{SEPARATORS}])', lines[0])):
         return stated[1]
@@ -52,8 +52,8 @@ def find_separator(lines: list[str], usual: str) -> str:
     fits = {mark: _fit(lines, mark) for mark in SEPARATORS if any(mark in line for line in lines)}
     best = max(fits.values(), default=0)
     if not best:
-        figures = all(re.fullmatch(r"[-+\d.,\s]*", line) for line in lines[1:])
-        return ";" if figures and "," in fits else usual  # One column, with decimal commas.
+        numeric = all(re.fullmatch(r"[-+\d.,\s]*", line) for line in lines[1:])
+        return ";" if numeric and "," in fits else usual  # One column, with decimal commas.
     tied = "".join(mark for mark, fit in fits.items() if fit == best)
     if len(tied) == 1:
         return tied
@@ -68,7 +68,7 @@ def find_separator(lines: list[str], usual: str) -> str:
 
 
 def _fit(lines: list[str], separator: str) -> float:
-    """Give the share of rows that are as wide as the header, or 0 if that is not split."""
+    """Give the share of rows that are as wide as the header, or 0 if it has one cell."""
     rows, _ = first_rows(lines, separator)
     header, *below = rows[find_header(rows) :] or [[]]
     if len(header) < 2:
@@ -80,8 +80,8 @@ def _fit(lines: list[str], separator: str) -> float:
 def mend(
     path: Path, encoding: str | None, separator: str, skipped: int, width: int, notes: list[str]
 ) -> Path:
-    """Copy the rows after the `skipped` lines, below one line that stands for the header."""
-    copy, remarks, line = scratch_file(), 0, skipped + 1
+    """Rewrite the rows after the `skipped` lines as standard CSV, below a blank header line."""
+    copy, comments, line = scratch_file(), 0, skipped + 1
     with (
         open_text(path, encoding) as text,
         _reader(islice(lines_of(text, path), skipped, None), separator) as reader,
@@ -96,14 +96,14 @@ def mend(
                 elif not "".join(row).strip():
                     out.write("\n" * (width == 1))
                 elif len(row) == 1 and _NOT_A_ROW.fullmatch(row[0]):
-                    remarks += 1
+                    comments += 1
                 else:
                     writer.writerow(_fitted(row, width, f"Line {line:,} of {path}"))
                 line = skipped + reader.line_num + 1
         except csv.Error:
             raise bad_quotes(path, line) from None
-    if remarks:
-        notes.append(f"Skipped {counted(remarks, 'line')} of remarks among the rows of {path}.")
+    if comments:
+        notes.append(f"Skipped {counted(comments, 'line')} of remarks among the rows of {path}.")
     return copy
 
 

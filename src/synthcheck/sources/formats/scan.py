@@ -19,12 +19,12 @@ class Scan:
         names: The column names, which may be empty or repeated.
         untyped: The columns are text that may stand for anything. Only a sheet's columns of dates
             and the nested columns of JSON have another dtype.
-        notes: What was assumed. `verify` may add to them.
-        verify: Makes the checks that need every row. It takes the parsed rows and gives those to
-            use, which are the same object if nothing had to change.
+        notes: What the reader assumed or skipped, for the user. `verify` may add to them.
+        verify: Runs the checks that need every row. It takes the parsed rows and returns those to
+            use, such as without a footer. It returns the same object if nothing changed.
         plain_csv: The separator of an ordinary UTF-8 CSV file with its header on line 1.
         parts: The frames that `frame` stacks, where it is several files.
-        mended: Reads the file in a slower, more forgiving way, should `frame` fail to parse.
+        mended: Reads the file again with a slower, lenient parser, in case `frame` fails to parse.
     """
 
     frame: pl.LazyFrame

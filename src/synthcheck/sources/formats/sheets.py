@@ -1,4 +1,4 @@
-"""Excel workbooks, as text that loses nothing of what the cells hold."""
+"""Excel workbooks, read as text without loss of precision."""
 
 import re
 import zipfile
@@ -91,7 +91,7 @@ def _without_empty_rows(body: pl.DataFrame, path: Path, notes: list[str]) -> pl.
 
 
 def _with_dates(text: pl.Series) -> pl.Series:
-    """Give a column of date cells its type, as they have no format that could be wrong."""
+    """Give Excel's date cells a datetime dtype, since they have no text format to validate."""
     if not text.str.contains(r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d").any():
         return text
     if text.str.starts_with(DAY_OF_BARE_TIMES).any():
