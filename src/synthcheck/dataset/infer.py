@@ -8,10 +8,9 @@ import polars as pl
 from synthcheck.columns.dates import DATE_FORMATS, Dates
 from synthcheck.columns.numbers import EXACT_FORMATS, Boolean, Whole
 from synthcheck.columns.table import Field, Table
-from synthcheck.dataset.common import Markers, for_parsing
-from synthcheck.dataset.discrete import MOST_CATEGORIES, as_key, as_text
 from synthcheck.dataset.hints import CODE_WORDS, PERSONAL_WORDS, is_key_name, may_be_key_name, words
 from synthcheck.dataset.names import comparable_fields
+from synthcheck.dataset.resolve import MOST_CATEGORIES, Markers, as_key, as_text, for_parsing
 from synthcheck.dataset.text_formats import (
     INVALID_SHARE,
     AmbiguousFormatError,
@@ -20,10 +19,8 @@ from synthcheck.dataset.text_formats import (
 )
 from synthcheck.metadata import ColumnSpec, Name, TableSpec
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.counts.digits import CodeLike
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype, NullCounts, kind_of, rough_kind_of
-from synthcheck.summaries.counts.text import Containing
-from synthcheck.summaries.counts.text_sample import TextSample
+from synthcheck.summaries.counts.text import CodeLike, Containing, TextSample
 from synthcheck.summaries.counts.values import FewCounts, ValueCounts, known_counts
 from synthcheck.summaries.keys.uniqueness import Uniqueness
 from synthcheck.summaries.numeric.extent import Extent

@@ -5,7 +5,7 @@ import unicodedata
 import polars as pl
 
 from synthcheck.columns.table import Fields
-from synthcheck.dataset.discrete import MOST_CATEGORIES
+from synthcheck.dataset.resolve import MOST_CATEGORIES
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts.nulls import kind_of
 from synthcheck.summaries.counts.values import known_counts

@@ -10,8 +10,7 @@ from synthcheck.columns.table import Field
 from synthcheck.errors import InputError
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts.nulls import CountNulls, NullCounts
-from synthcheck.summaries.counts.text import Containing
-from synthcheck.summaries.counts.text_sample import TextSample
+from synthcheck.summaries.counts.text import Containing, TextSample
 from synthcheck.summaries.rows.predicates import Differs
 from synthcheck.summaries.rows.violations import CountViolations
 

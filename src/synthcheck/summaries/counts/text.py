@@ -1,17 +1,73 @@
-"""Facts about cells as text: given texts, and patterns."""
+"""Summaries of a column of text: a small sample, and counts of given texts and of patterns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from synthcheck.columns import tagged
 from synthcheck.columns.column import Array, Column
+from synthcheck.columns.parsing import USUAL_MARKERS
 from synthcheck.columns.patterns import Pattern
 from synthcheck.columns.table import Batch, Field, per_batch
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import Priority, Summary
 from synthcheck.summaries.counts.values import CountingSummary, ValueCounts, count_values
 from synthcheck.summaries.rows.predicates import CellTest
+
+SAMPLE_SIZE = 48
+MOST_DIGITS = 38
+CODE_LIKE = rf"^\s*(\+[0-9]{{7,}}|-?0[0-9]+|[0-9]{{{MOST_DIGITS + 1},}})\s*$"
+
+
+@dataclass(frozen=True)
+class TextSample(Summary[list[str]]):
+    """A few texts from all over a column. They say what to try on all rows, and decide nothing."""
+
+    field: Field
+    priority = Priority.EARLY
+
+    def fill(self, batch: Batch) -> list[str]:
+        column = batch.column(self.field)
+        sample = _spaced(column)
+        if len(sample) < SAMPLE_SIZE // 4 < len(column):
+            text = column.flat().cast(pl.String).str.strip_chars()
+            sample = _spaced(Column(text.filter(~text.is_in([*USUAL_MARKERS, ""]))))
+        return sample
+
+    def merge(self, first: list[str], second: list[str]) -> list[str]:
+        return first + second
+
+    def is_final(self, state: list[str]) -> bool:
+        return len(state) >= 4 * SAMPLE_SIZE
+
+
+def _spaced(column: Column) -> list[str]:
+    rows = np.linspace(0, len(column) - 1, min(SAMPLE_SIZE, len(column))).astype(np.int64)
+    cells = replace(column, invalid=None).take(rows).flat().to_list()
+    texts = (str(cell).strip() for cell in cells if cell is not None)
+    return [text for text in texts if text and text not in USUAL_MARKERS]
+
+
+@dataclass(frozen=True)
+class CodeLike(Summary[int]):
+    """How many cells of text have digits that a number would not keep.
+
+    Those have a leading zero as in `007`, a phone number's plus, or too many digits for 128 bits.
+    """
+
+    field: Field
+
+    def fill(self, batch: Batch) -> int:
+        column = batch.column(self.field)
+        text = column.values
+        # Spaces, signs and zero all sort before "1", which spares most cells the pattern.
+        rows = ((text < "1") | (text.str.len_bytes() > MOST_DIGITS)).arg_true()
+        hits = np.zeros(len(text), bool)
+        hits[rows.to_numpy()] = text.gather(rows).str.contains(CODE_LIKE).to_numpy()
+        return int(np.count_nonzero(column.spread(hits)))
+
+    def merge(self, first: int, second: int) -> int:
+        return first + second
 
 
 @dataclass(frozen=True)

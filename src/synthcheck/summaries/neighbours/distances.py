@@ -1,7 +1,7 @@
-"""The exact search for each row's closest rows in another table.
+"""Exact nearest-neighbour search by Gower distance, here as a sum over columns and not a mean.
 
-The distance of two rows is a sum over their columns. Categories add 0 or 1. Numbers add their
-difference as a share of a range, at most 1; a missing one adds 1 unless both are missing.
+Categories add 0 or 1. Numbers add their difference as a share of a range, at most 1; a missing one
+adds 1 unless both are missing. Approximate distances make a shortlist, and exact ones decide.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,9 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.coding import code_type, encode_together
+from synthcheck.columns.coding import code_type, encode_together, stretches
 from synthcheck.columns.column import Array
-from synthcheck.summaries.neighbours.shortlist import Shortlist, Sides
 from synthcheck.summaries.numeric.extent import Range
 
 Scale = Range | None
@@ -21,6 +20,13 @@ Scale = Range | None
 PAIRS_AT_ONCE = 50_000
 DIGITS = 11
 """Distances that agree to so many decimals are tied."""
+Sides = tuple[Array, Array]
+"""One column, in the queries and in the reference."""
+
+PAIRS_IN_CACHE = 100_000
+PAIRS_IN_BLOCK = 1_000_000
+SPARSE_SHARE = 0.15
+FINEST_UNIT = 8000
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,3 +91,87 @@ def _in_runs(pieces: Iterable[Sides]) -> Iterator[Array]:
             run, size = [], 0
     if run:
         yield np.concatenate(run, axis=1)
+
+
+class Shortlist:
+    """The pairs of rows that may be closest, by approximate distances in 16-bit integers.
+
+    It takes categories as codes, and numbers as shares of a range that covers the reference. Rows
+    with the same categories form a pattern. The number of unequal categories is a lower bound on
+    the distance, so usually only a few patterns are measured; otherwise all rows are, vectorised.
+    """
+
+    def __init__(self, categories: list[Sides], numbers: list[Sides]) -> None:
+        self._queries, self._rows = map(len, [*categories, *numbers][0])
+        self._unit = min(FINEST_UNIT, 0xFFFF // (len(categories) + len(numbers)) - 2)
+        # Rounding moves each number's gap by at most 1, in the best pair and in its rival.
+        self._slack = 2 * len(numbers)
+        self._order = np.lexsort([np.zeros(self._rows, bool), *(codes for _, codes in categories)])
+        opens = np.arange(self._rows) == 0
+        for _, codes in categories:
+            opens[1:] |= codes[self._order[1:]] != codes[self._order[:-1]]
+        self._starts, self._pattern = np.flatnonzero(opens), opens.cumsum() - 1
+        self._sizes = np.diff(self._starts, append=self._rows)
+        self._categories = [(ours, theirs[self._order[opens]]) for ours, theirs in categories]
+        self._numbers = [(self._whole(a), self._whole(b[self._order])) for a, b in numbers]
+
+    def _whole(self, shares: Array) -> Array:
+        """Round to units, and put a missing value a whole range or more from every other."""
+        return np.rint(np.nan_to_num(shares.clip(-1, 2), nan=3) * self._unit).astype(np.int16)
+
+    def __iter__(self) -> Iterator[Sides]:
+        """Give positions of queries, in order, beside positions of reference rows."""
+        step = max(1, PAIRS_IN_BLOCK // self._rows)
+        for start in range(0, self._queries, step):
+            block = np.arange(start, min(start + step, self._queries))
+            unequal = self._unequal(block)
+            pairs = self._sparse(block, unequal)
+            for query, row in self._dense(block, unequal) if pairs is None else [pairs]:
+                yield query, self._order[row]
+
+    def _unequal(self, block: Array) -> Array:
+        """Count the categories in which each query differs from each pattern."""
+        unequal = np.zeros((len(block), len(self._starts)), code_type(len(self._categories) + 1))
+        marks = np.empty(unequal.shape, bool)
+        for ours, theirs in self._categories:
+            unequal += np.not_equal(theirs, ours[block, None], out=marks).view(np.uint8)
+        return unequal
+
+    def _sparse(self, block: Array, unequal: Array) -> Sides | None:
+        """Measure the nearest patterns, then any that could still beat them; None if too many."""
+        reach = unequal.min(axis=1)
+        while True:
+            wanted = np.flatnonzero(unequal <= reach[:, None])
+            query, pattern = np.divmod(wanted, unequal.shape[1])
+            sizes = self._sizes[pattern]
+            if sizes.sum() > SPARSE_SHARE * len(block) * self._rows:
+                return None
+            row = stretches(self._starts[pattern], sizes)
+            lengths = np.bincount(query, sizes).astype(np.int64)
+            total = (unequal.take(wanted).astype(np.uint16) * self._unit).repeat(sizes)
+            for ours, theirs in self._numbers:
+                gaps = np.abs(theirs.take(row) - ours[block].repeat(lengths))
+                total += gaps.clip(0, self._unit).view(np.uint16)
+            limit = np.minimum.reduceat(total, lengths.cumsum() - lengths) + self._slack
+            needed = (limit // self._unit).clip(max=len(self._categories)).astype(unequal.dtype)
+            if (needed <= reach).all():
+                kept = np.flatnonzero(total <= limit.repeat(lengths))
+                return block[lengths.cumsum().searchsorted(kept, "right")], row[kept]
+            reach = needed
+
+    def _dense(self, block: Array, unequal: Array) -> Iterator[Sides]:
+        step = max(1, PAIRS_IN_CACHE // self._rows)
+        cap = np.full(self._rows, self._unit, np.int16)
+        for start in range(0, len(block), step):
+            part = block[start : start + step]
+            total = unequal[start : start + step].astype(np.uint16) * self._unit
+            if len(self._sizes) < self._rows / 8:  # The same result, sooner for large patterns.
+                total = total.repeat(self._sizes, axis=1)
+            else:
+                total = total.take(self._pattern, axis=1)
+            gaps = np.empty(total.shape, np.int16)
+            for ours, theirs in self._numbers:
+                np.abs(np.subtract(theirs, ours[part, None], out=gaps), out=gaps)
+                total += np.minimum(gaps, cap, out=gaps).view(np.uint16)
+            kept = np.flatnonzero(total <= total.min(axis=1, keepdims=True) + self._slack)
+            yield part[kept // self._rows], kept % self._rows
