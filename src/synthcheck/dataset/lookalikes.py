@@ -1,9 +1,8 @@
 """Real categories that are another one mistyped, and so lower a score."""
 
-import unicodedata
-
 import polars as pl
 
+from synthcheck.columns.normalise import fold
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.resolve import MOST_CATEGORIES
 from synthcheck.summaries.base import gather
@@ -38,4 +37,4 @@ async def lookalike_notes(fields: Fields) -> tuple[str, ...]:
 
 
 def _plain(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".\0")
+    return fold(text, keep_accents=True).rstrip(".\0")

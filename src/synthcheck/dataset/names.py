@@ -1,10 +1,10 @@
 """Which column or table of one side is which of the other."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+from synthcheck.columns.normalise import fold
 from synthcheck.columns.table import Field, Table
 from synthcheck.metadata import Name
 
@@ -25,10 +25,9 @@ def distinct_names(names: Sequence[Name]) -> list[Name]:
 
 
 def _folded(name: Name) -> str:
-    text = unicodedata.normalize("NFKC", str(name)).casefold()
-    if re.fullmatch(r"unnamed: \d+", text):  # What pandas makes of an empty name.
+    if re.fullmatch(r"unnamed: \d+", str(name).casefold()):  # What pandas makes of an empty name.
         return ""
-    return "".join(text.replace("_", " ").split())
+    return fold(name, keep_accents=True).replace("_", "")
 
 
 def match_names(wanted: Sequence[Name], offered: Sequence[Name]) -> dict[Name, int]:

@@ -4,6 +4,7 @@ Metrics are coroutines. `await Counts(field)` pauses one until the engine has ru
 metric as far as it can go, and has filled all their requests in one pass. No event loop is used.
 """
 
+from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Sequence
 from enum import IntEnum
 from functools import partial, wraps
@@ -37,9 +38,25 @@ class Priority(IntEnum):
 
 
 class Summary(Request[T]):
-    """A request for a fact about rows. Subclasses are frozen dataclasses that hold their fields."""
+    """A request for a fact about rows. Subclasses are frozen dataclasses that hold their fields.
+
+    Any summary may be streamed, so a subclass must have `merge`, and `fill` or `divide`. That is
+    checked when it is defined, unless it is a base for others and says `abstract=True`.
+    """
 
     priority: ClassVar[Priority] = Priority.USUAL
+    abstract: ClassVar[bool] = True
+
+    def __init_subclass__(cls, abstract: bool = False) -> None:
+        # ABCMeta would check only on instantiation, and slow down the planner's `isinstance`.
+        super().__init_subclass__()
+        cls.abstract = abstract
+        missing = [n for n in dir(cls) if getattr(getattr(cls, n, 0), "__isabstractmethod__", 0)]
+        bases = (base for base in cls.__mro__ if base is not Summary)
+        if not any(vars(base).keys() & {"fill", "divide"} for base in bases):
+            missing.append("fill or divide")
+        if missing and not abstract:
+            raise TypeError(f"{cls.__name__} cannot be streamed: define {', and '.join(missing)}.")
 
     @property
     def keys(self) -> tuple[Fields, ...]:
@@ -52,12 +69,13 @@ class Summary(Request[T]):
         return False
 
     def fill(self, batch: Batch) -> T:
-        """Summarise a batch."""
-        raise NotImplementedError
+        """Summarise a batch. By default that goes through the subclass's `divide`."""
+        states: list[T] = [state for work in self.divide([self], batch) for _, state in work()]
+        return states[0]
 
+    @abstractmethod
     def merge(self, first: T, second: T) -> T:
         """Give the summary of two batches together. It may reuse `first`."""
-        raise NotImplementedError
 
     def is_final(self, state: T) -> bool:
         """Tell whether further rows could not change the summary."""
@@ -75,6 +93,34 @@ class Summary(Request[T]):
 
 def _fill_one(request: Summary[T], batch: Batch) -> list[tuple[Summary[T], T]]:
     return [(request, request.fill(batch))]
+
+
+class Additive(Summary[T], abstract=True):
+    """A summary whose states merge by `+`."""
+
+    def merge(self, first: T, second: T) -> T:
+        return first + second  # type: ignore[operator, no-any-return]
+
+
+class ShortCircuit(Summary[T | None], abstract=True):
+    """A summary that can give up: once a state is None, the answer is None and reading stops."""
+
+    def combine(self, first: T, second: T) -> T | None:
+        """Merge two states, neither of which is None. By default they are added."""
+        return first + second  # type: ignore[operator, no-any-return]
+
+    def merge(self, first: T | None, second: T | None) -> T | None:
+        return None if first is None or second is None else self.combine(first, second)
+
+    def is_final(self, state: T | None) -> bool:
+        return state is None
+
+
+class Totals:
+    """A base for dataclasses of counts, which add up attribute by attribute."""
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(**{name: n + getattr(other, name) for name, n in vars(self).items()})
 
 
 class Call(Request[T]):

@@ -98,7 +98,7 @@ def pooled(
     return example[kept], weights[kept]
 
 
-class PoolingSummary(Summary[AlignedCounts]):
+class PoolingSummary(Summary[AlignedCounts], abstract=True):
     """A tally of values that each lie in one batch, pooled by their counts."""
 
     def merge(self, first: AlignedCounts, second: AlignedCounts) -> AlignedCounts:

@@ -8,7 +8,7 @@ import polars as pl
 from synthcheck.columns.coding import count_codes
 from synthcheck.columns.column import Array, Column, Kind
 from synthcheck.columns.table import ABSENT, Batch, Field, MemoryTable, Table, per_batch
-from synthcheck.summaries.base import Priority, Summary
+from synthcheck.summaries.base import Additive, Priority, Summary, Totals
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ async def rough_kind_of(field: Field) -> Kind:
 
 
 @dataclass(frozen=True)
-class NullCounts:
+class NullCounts(Totals):
     """How many cells there are, and how many hold no value of the column's type."""
 
     rows: int
@@ -63,7 +63,7 @@ def uses(batch: Batch, field: Field) -> Array:
 
 
 @dataclass(frozen=True)
-class CountNulls(Summary[NullCounts]):
+class CountNulls(Additive[NullCounts]):
     """Counts a column's rows, and its missing and stray cells."""
 
     field: Field
@@ -81,14 +81,9 @@ class CountNulls(Summary[NullCounts]):
             nulls = int(uses(batch, self.field)[column.values.is_null().to_numpy()].sum())
         return NullCounts(len(column), nulls - invalid, invalid)
 
-    def merge(self, first: NullCounts, second: NullCounts) -> NullCounts:
-        return NullCounts(
-            first.rows + second.rows, first.missing + second.missing, first.invalid + second.invalid
-        )
-
 
 @dataclass(frozen=True)
-class Height(Summary[int]):
+class Height(Additive[int]):
     """The number of rows of a stored table, given any of its fields."""
 
     field: Field
@@ -96,9 +91,6 @@ class Height(Summary[int]):
 
     def fill(self, batch: Batch) -> int:
         return batch.part(self.field.table).height
-
-    def merge(self, first: int, second: int) -> int:
-        return first + second
 
 
 async def height(table: Table) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from synthcheck.columns.table import Batch, Field
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import ShortCircuit
 
 MOST_PREFIXES = 1000
 
@@ -25,7 +25,7 @@ class Counter:
 
 
 @dataclass(frozen=True)
-class Numbering(Summary[Counter | None]):
+class Numbering(ShortCircuit[Counter]):
     """Describes a column of text as a counter; None if it has too many prefixes for one."""
 
     field: Field
@@ -39,15 +39,10 @@ class Numbering(Summary[Counter | None]):
         prefixes = parts["prefix"].unique().head(MOST_PREFIXES + 1)
         return _if_few(Counter(frozenset(prefixes), frozenset(*ends.rows()), len(parts)))
 
-    def merge(self, first: Counter | None, second: Counter | None) -> Counter | None:
-        if first is None or second is None:
-            return None
+    def combine(self, first: Counter, second: Counter) -> Counter | None:
         ends = sorted(first.ends | second.ends)
         prefixes, cells = first.prefixes | second.prefixes, first.cells + second.cells
         return _if_few(Counter(prefixes, frozenset(ends[:1] + ends[-1:]), cells))
-
-    def is_final(self, state: Counter | None) -> bool:
-        return state is None
 
 
 def _split(text: pl.Series) -> pl.DataFrame:

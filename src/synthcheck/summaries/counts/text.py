@@ -10,9 +10,11 @@ from synthcheck.columns.column import Array, Column
 from synthcheck.columns.parsing import USUAL_MARKERS
 from synthcheck.columns.patterns import Pattern
 from synthcheck.columns.table import Batch, Field, per_batch
-from synthcheck.summaries.base import Priority, Summary
-from synthcheck.summaries.counts.values import CountingSummary, ValueCounts, count_values
+from synthcheck.summaries.base import Additive, Priority, Summary
+from synthcheck.summaries.counts.values import ValueCounts, count_values
 from synthcheck.summaries.rows.predicates import CellTest
+
+Captured = frozenset[tuple[str, str | None]]
 
 SAMPLE_SIZE = 48
 MOST_DIGITS = 38
@@ -20,7 +22,7 @@ CODE_LIKE = rf"^\s*(\+[0-9]{{7,}}|-?0[0-9]+|[0-9]{{{MOST_DIGITS + 1},}})\s*$"
 
 
 @dataclass(frozen=True)
-class TextSample(Summary[list[str]]):
+class TextSample(Additive[list[str]]):
     """A few texts from all over a column. They say what to try on all rows, and decide nothing."""
 
     field: Field
@@ -34,9 +36,6 @@ class TextSample(Summary[list[str]]):
             sample = _spaced(Column(text.filter(~text.is_in([*USUAL_MARKERS, ""]))))
         return sample
 
-    def merge(self, first: list[str], second: list[str]) -> list[str]:
-        return first + second
-
     def is_final(self, state: list[str]) -> bool:
         return len(state) >= 4 * SAMPLE_SIZE
 
@@ -49,7 +48,7 @@ def _spaced(column: Column) -> list[str]:
 
 
 @dataclass(frozen=True)
-class CodeLike(Summary[int]):
+class CodeLike(Additive[int]):
     """How many cells of text have digits that a number would not keep.
 
     Those have a leading zero as in `007`, a phone number's plus, or too many digits for 128 bits.
@@ -66,12 +65,9 @@ class CodeLike(Summary[int]):
         hits[rows.to_numpy()] = text.gather(rows).str.contains(CODE_LIKE).to_numpy()
         return int(np.count_nonzero(column.spread(hits)))
 
-    def merge(self, first: int, second: int) -> int:
-        return first + second
-
 
 @dataclass(frozen=True)
-class CountsOf(CountingSummary):
+class CountsOf(Additive[ValueCounts]):
     """The counts of some given texts in a column, or of the numbers that they spell."""
 
     field: Field
@@ -95,7 +91,7 @@ def _spelled(values: pl.Series, texts: pl.Series) -> dict[object, str]:
 
 
 @dataclass(frozen=True)
-class Containing(Summary[int]):
+class Containing(Additive[int]):
     """How many cells of a column of text contain a match of one of our own patterns."""
 
     field: Field
@@ -105,9 +101,6 @@ class Containing(Summary[int]):
         column = batch.column(self.field)
         hits = column.values.str.contains(self.pattern).fill_null(False)
         return int(np.count_nonzero(column.spread(hits.to_numpy())))
-
-    def merge(self, first: int, second: int) -> int:
-        return first + second
 
 
 def _as_text(column: Column) -> pl.Series:
@@ -127,18 +120,16 @@ def _used_texts(batch: Batch, field: Field) -> pl.Series:
 
 
 @dataclass(frozen=True)
-class Captures(Summary[frozenset[tuple[str, str | None]]]):
+class Captures(Summary[Captured]):
     """What each named group captures in the cells that match a pattern."""
 
     field: Field
     pattern: Pattern
 
-    def fill(self, batch: Batch) -> frozenset[tuple[str, str | None]]:
+    def fill(self, batch: Batch) -> Captured:
         return self.pattern.captures(_used_texts(batch, self.field))
 
-    def merge(
-        self, first: frozenset[tuple[str, str | None]], second: frozenset[tuple[str, str | None]]
-    ) -> frozenset[tuple[str, str | None]]:
+    def merge(self, first: Captured, second: Captured) -> Captured:
         return first | second
 
 
@@ -147,7 +138,7 @@ class Mismatches(CellTest):
     """The cell is present, and does not match the pattern or captures something not allowed."""
 
     pattern: Pattern
-    allowed: frozenset[tuple[str, str | None]] = frozenset()
+    allowed: Captured = frozenset()
 
     def fails(self, batch: Batch) -> Array:
         wrong = self.pattern.mismatches(_used_texts(batch, self.field), self.allowed)

@@ -1,5 +1,6 @@
 """How often each value occurs. Exact; it grows with the number of distinct values."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,7 @@ from synthcheck.columns.coding import FEW, add_up, count_codes, encode, encode_t
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, per_batch
 from synthcheck.columns.tagged import python_values
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import Additive, ShortCircuit
 from synthcheck.summaries.counts.nulls import uses
 
 MOST_VALUES = 1 << 18
@@ -92,15 +93,8 @@ def value_counts(batch: Batch, field: Field) -> ValueCounts:
     return ValueCounts(values, counts).where(counts > 0)
 
 
-class CountingSummary(Summary[ValueCounts]):
-    """A summary whose answer is a count for each of some values."""
-
-    def merge(self, first: ValueCounts, second: ValueCounts) -> ValueCounts:
-        return first + second
-
-
 @dataclass(frozen=True)
-class Counts(CountingSummary):
+class Counts(Additive[ValueCounts]):
     """The count of every value of a column."""
 
     field: Field
@@ -109,23 +103,20 @@ class Counts(CountingSummary):
         return value_counts(batch, self.field)
 
 
-class BoundedCounts(Summary[ValueCounts | None]):
+class BoundedCounts(ShortCircuit[ValueCounts], abstract=True):
     """A count for each of some values, or None once there are more than `most` of them."""
 
     most: int
 
+    @abstractmethod
     def count(self, batch: Batch) -> ValueCounts | None:
         """Count the values of a batch."""
-        raise NotImplementedError
 
     def fill(self, batch: Batch) -> ValueCounts | None:
         return self._if_few(self.count(batch))
 
-    def merge(self, first: ValueCounts | None, second: ValueCounts | None) -> ValueCounts | None:
-        return None if first is None or second is None else self._if_few(first + second)
-
-    def is_final(self, state: ValueCounts | None) -> bool:
-        return state is None
+    def combine(self, first: ValueCounts, second: ValueCounts) -> ValueCounts | None:
+        return self._if_few(first + second)
 
     def _if_few(self, counts: ValueCounts | None) -> ValueCounts | None:
         return counts if counts is not None and len(counts.counts) <= self.most else None

@@ -13,7 +13,7 @@ from synthcheck.columns import tagged
 from synthcheck.columns.column import Column
 from synthcheck.columns.dates import DATE_FORMATS
 from synthcheck.columns.table import Batch, Field
-from synthcheck.summaries.base import Summary, Work
+from synthcheck.summaries.base import Additive, Summary, Work
 from synthcheck.summaries.counts.values import count_values
 
 IDLE_ENDING = r"([ T]00:00(:00)?)?(\.0*)?\s*$"
@@ -26,7 +26,7 @@ Found = Counter[tuple[str, str]]
 
 
 @dataclass(frozen=True)
-class Variants(Summary[Found]):
+class Variants(Additive[Found]):
     """The number of rows for each pair of a given text and a cell that it is a variant of."""
 
     field: Field
@@ -49,9 +49,6 @@ class Variants(Summary[Found]):
             ]
 
         return (partial(search, field) for field in by_field)
-
-    def merge(self, first: Found, second: Found) -> Found:
-        return first + second
 
 
 class _Wanted:
@@ -110,7 +107,10 @@ class _Wanted:
 
 
 def _skeletons(texts: pl.Series) -> pl.Series:
-    """Keep only letters and digits, in lower case and without accents, of text that has any."""
+    """Keep only letters and digits, in lower case and without accents, of text that has any.
+
+    It drops more than `normalise.fold`, and stays in Polars because it may see a whole column.
+    """
     plain = texts.str.replace(IDLE_ENDING, "").str.normalize("NFKD").str.to_uppercase()
     kept = plain.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]+", "")
     return kept.zip_with(kept != "", texts)

@@ -7,8 +7,8 @@ import polars as pl
 
 from synthcheck.columns.column import Array, Column, look_up
 from synthcheck.columns.table import Batch, DerivedTable, Fields, per_batch
-from synthcheck.summaries.base import Summary
-from synthcheck.summaries.counts.values import CountingSummary, ValueCounts, coded, count_values
+from synthcheck.summaries.base import Additive, Totals
+from synthcheck.summaries.counts.values import ValueCounts, coded, count_values
 from synthcheck.summaries.keys.uniqueness import is_blank, key_ids, rows_by_id
 
 
@@ -34,7 +34,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class References:
+class References(Totals):
     """The rows of a foreign key: all, those that are blank, and those that name no parent."""
 
     rows: int
@@ -43,7 +43,7 @@ class References:
 
 
 @dataclass(frozen=True)
-class Referencing(Summary[References]):
+class Referencing(Additive[References]):
     """Counts the orphans of a link."""
 
     link: Link
@@ -63,14 +63,9 @@ class Referencing(Summary[References]):
             len(parents), blank, len(parents) - int(np.count_nonzero(parents)) - blank
         )
 
-    def merge(self, first: References, second: References) -> References:
-        return References(
-            first.rows + second.rows, first.blank + second.blank, first.orphans + second.orphans
-        )
-
 
 @dataclass(frozen=True)
-class Children(CountingSummary):
+class Children(Additive[ValueCounts]):
     """How many parents have each number of children."""
 
     link: Link

@@ -9,8 +9,8 @@ import polars as pl
 from synthcheck.columns.coding import count_codes, encode_together
 from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, Fields, per_batch
-from synthcheck.summaries.base import Summary
-from synthcheck.summaries.counts.values import CountingSummary, ValueCounts, count_values
+from synthcheck.summaries.base import Additive, Totals
+from synthcheck.summaries.counts.values import ValueCounts, count_values
 
 
 @per_batch
@@ -85,7 +85,7 @@ def _surely_unique(column: Column) -> bool:
 
 
 @dataclass(frozen=True)
-class KeyFaults:
+class KeyFaults(Totals):
     """The rows of a key, and how many of them are blank or repeat an earlier one."""
 
     rows: int
@@ -99,7 +99,7 @@ class KeyFaults:
 
 
 @dataclass(frozen=True)
-class Uniqueness(Summary[KeyFaults]):
+class Uniqueness(Additive[KeyFaults]):
     """Counts the faults of a key."""
 
     key: Fields
@@ -112,14 +112,9 @@ class Uniqueness(Summary[KeyFaults]):
         blank, repeats = is_blank(batch, self.key), is_repeat(batch, self.key)
         return KeyFaults(len(blank), int(np.count_nonzero(blank)), int(np.count_nonzero(repeats)))
 
-    def merge(self, first: KeyFaults, second: KeyFaults) -> KeyFaults:
-        return KeyFaults(
-            first.rows + second.rows, first.blank + second.blank, first.repeats + second.repeats
-        )
-
 
 @dataclass(frozen=True)
-class GroupSizes(CountingSummary):
+class GroupSizes(Additive[ValueCounts]):
     """How many keys occur in each number of rows. Blank keys are left out."""
 
     key: Fields

@@ -8,7 +8,7 @@ import polars as pl
 
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, per_batch
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import Additive, Summary
 
 SIGNIFICANT_DIGITS = 14
 
@@ -133,7 +133,7 @@ def beyond(batch: Batch, field: Field, bounds: Range) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True)
-class Outside(Summary[Array]):
+class Outside(Additive[Array]):
     """How many values lie below and above the bounds."""
 
     field: Field
@@ -141,6 +141,3 @@ class Outside(Summary[Array]):
 
     def fill(self, batch: Batch) -> Array:
         return np.array([np.count_nonzero(side) for side in beyond(batch, self.field, self.bounds)])
-
-    def merge(self, first: Array, second: Array) -> Array:
-        return np.asarray(first + second)

@@ -12,7 +12,7 @@ import numpy as np
 
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field
-from synthcheck.summaries.base import Priority, Summary, Work
+from synthcheck.summaries.base import Additive, Priority, Summary, Work
 from synthcheck.summaries.blas import one_blas_thread
 from synthcheck.summaries.numeric.extent import by_row, numbers
 
@@ -43,7 +43,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Moments(Summary[Spread]):
+class Moments(Additive[Spread]):
     """The mean and spread of a column."""
 
     field: Field
@@ -56,9 +56,6 @@ class Moments(Summary[Spread]):
                 mean = float(block.mean())
                 total += Spread(len(block), mean, float(np.square(block - mean).sum()))
         return total
-
-    def merge(self, first: Spread, second: Spread) -> Spread:
-        return first + second
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import numpy as np
 from synthcheck.columns.coding import stretches
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, per_batch
-from synthcheck.summaries.base import Summary, gather, shared
+from synthcheck.summaries.base import Additive, Summary, gather, shared
 from synthcheck.summaries.counts.nulls import CountNulls
 from synthcheck.summaries.numeric.extent import noise, numbers
 
@@ -82,7 +82,7 @@ def _ranks(values: Array, lows: Array, highs: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranks(Summary[Array]):
+class Ranks(Additive[Array]):
     """Two rows: how many values are below each of `lows`, and at most each of `highs`."""
 
     field: Field
@@ -91,9 +91,6 @@ class Ranks(Summary[Array]):
 
     def fill(self, batch: Batch) -> Array:
         return _ranks(ordered(batch, self.field), self.lows, self.highs)
-
-    def merge(self, first: Array, second: Array) -> Array:
-        return np.asarray(first + second)
 
 
 @dataclass(frozen=True, eq=False)

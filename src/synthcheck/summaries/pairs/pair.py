@@ -13,7 +13,7 @@ import polars as pl
 
 from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, DerivedTable, Field, Fields, per_batch
-from synthcheck.summaries.base import Summary, gather, shared
+from synthcheck.summaries.base import Additive, gather, shared
 from synthcheck.summaries.counts.aligned import (
     AlignedCounts,
     PoolingSummary,
@@ -193,7 +193,7 @@ def _column_sums(batch: Batch, major: Field, other: Other) -> list[pl.Series]:
 
 
 @dataclass(frozen=True)
-class _Totals(Summary[Array]):
+class _AssociationSums(Additive[Array]):
     """The table's mean square contingency plus one, and its numbers of rows and of columns."""
 
     sums: Fields
@@ -210,10 +210,7 @@ class _Totals(Summary[Array]):
         used = rows > 0
         return np.array([(squares[used] / rows[used]).sum(), shares.sum(), used.sum()])
 
-    def merge(self, first: Array, second: Array) -> Array:
-        return first + second
-
 
 async def high_cardinality_association(major: Field, other: Other) -> float:
     """Give Cramér's V of a pair of one table."""
-    return cramers_v(*(await _Totals(_ColumnSums(major, other).fields())).tolist())
+    return cramers_v(*(await _AssociationSums(_ColumnSums(major, other).fields())).tolist())

@@ -7,7 +7,7 @@ import polars as pl
 
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, Fields
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import ShortCircuit
 from synthcheck.summaries.numeric.extent import noise
 from synthcheck.summaries.rows.predicates import RowTest
 from synthcheck.summaries.rows.rules import flat
@@ -52,7 +52,7 @@ def _distinct(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 @dataclass(frozen=True)
-class Combinations(Summary[pl.DataFrame | None]):
+class Combinations(ShortCircuit[pl.DataFrame]):
     """The combinations that occur, or None if they are too many and can be matched as keys."""
 
     pattern: Pattern
@@ -60,11 +60,8 @@ class Combinations(Summary[pl.DataFrame | None]):
     def fill(self, batch: Batch) -> pl.DataFrame | None:
         return self._if_few(self.pattern.frame(batch))
 
-    def merge(self, first: pl.DataFrame | None, second: pl.DataFrame | None) -> pl.DataFrame | None:
-        return None if first is None or second is None else self._if_few(pl.concat([first, second]))
-
-    def is_final(self, state: pl.DataFrame | None) -> bool:
-        return state is None
+    def combine(self, first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame | None:
+        return self._if_few(pl.concat([first, second]))
 
     def _if_few(self, frame: pl.DataFrame) -> pl.DataFrame | None:
         frame = _distinct(frame)

@@ -10,7 +10,7 @@ import polars as pl
 from synthcheck.columns import tagged
 from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, Fields, Table
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import Additive, Summary
 from synthcheck.summaries.rows.predicates import RowTest
 from synthcheck.summaries.rows.violations import failing
 
@@ -71,7 +71,7 @@ class Marks(Summary[RowSet]):
 
 
 @dataclass(frozen=True, eq=False)
-class WriteRows(Summary[list[tuple[int, Path]]]):
+class WriteRows(Additive[list[tuple[int, Path]]]):
     """Writes each batch's marked rows to a Parquet file, and gives the files by first position.
 
     Their columns are `row`, `reasons`, and the fields by number.
@@ -98,11 +98,6 @@ class WriteRows(Summary[list[tuple[int, Path]]]):
         path = self.folder / f"{secrets.token_hex(8)}.parquet"
         frame.write_parquet(path, compression="lz4")
         return [(int(numbers[rows[0]]), path)]
-
-    def merge(
-        self, first: list[tuple[int, Path]], second: list[tuple[int, Path]]
-    ) -> list[tuple[int, Path]]:
-        return first + second
 
 
 def _plain(column: Column) -> pl.Series:

@@ -8,7 +8,7 @@ import polars as pl
 from synthcheck.columns.coding import positions
 from synthcheck.columns.column import BLOCK, Array, Column
 from synthcheck.columns.table import Batch, Field, Fields, per_batch
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import ShortCircuit
 from synthcheck.summaries.counts.values import coded
 from synthcheck.summaries.rows.predicates import RowTest
 
@@ -67,7 +67,7 @@ class Answers:
 
 
 @dataclass(frozen=True)
-class Lookup(Summary[Answers | None]):
+class Lookup(ShortCircuit[Answers]):
     """The target's group for each group of the source, or None if some group has two."""
 
     source: Grouping
@@ -94,15 +94,10 @@ class Lookup(Summary[Answers | None]):
             return None
         return Answers(groups, np.bincount(sources, minlength=len(groups)))
 
-    def merge(self, first: Answers | None, second: Answers | None) -> Answers | None:
-        if first is None or second is None:
-            return None
+    def combine(self, first: Answers, second: Answers) -> Answers | None:
         if ((first.groups != second.groups) & (first.rows > 0) & (second.rows > 0)).any():
             return None
         return Answers(np.maximum(first.groups, second.groups), first.rows + second.rows)
-
-    def is_final(self, state: Answers | None) -> bool:
-        return state is None
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import polars as pl
 
 from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import ABSENT, Batch, Fields, per_batch
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import Summary, Totals
 from synthcheck.summaries.keys.uniqueness import is_blank
 from synthcheck.summaries.rows.equality import first_equal, first_equal_rows
 from synthcheck.summaries.rows.predicates import RowTest
@@ -111,7 +111,7 @@ class SameValue(SameRow):
 
 
 @dataclass(frozen=True)
-class Rate:
+class Rate(Totals):
     """So many of so many rows."""
 
     hits: float
@@ -121,9 +121,6 @@ class Rate:
     def share(self) -> float:
         """The hits as a share of the rows, or 0 without rows."""
         return self.hits / self.rows if self.rows else 0.0
-
-    def __add__(self, other: "Rate") -> "Rate":
-        return Rate(self.hits + other.hits, self.rows + other.rows)
 
 
 @dataclass(frozen=True)

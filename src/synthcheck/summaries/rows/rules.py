@@ -7,7 +7,7 @@ import polars as pl
 
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, Fields, per_batch
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import ShortCircuit
 from synthcheck.summaries.numeric.extent import by_row, floats
 from synthcheck.summaries.rows.predicates import RowTest
 
@@ -122,7 +122,7 @@ class AnyOf(RowTest):
 
 
 @dataclass(frozen=True)
-class Unbroken(Summary[int | None]):
+class Unbroken(ShortCircuit[int]):
     """How many rows have all the values that a test reads, or None if any row fails it."""
 
     test: RowTest
@@ -134,9 +134,3 @@ class Unbroken(Summary[int | None]):
         columns = (flat(batch, field) for field in self.test.shown)
         gaps = [column.is_null() for column in columns if column.has_nulls()]
         return len(marks) - (pl.select(pl.any_horizontal(gaps).sum()).item() if gaps else 0)
-
-    def merge(self, first: int | None, second: int | None) -> int | None:
-        return None if first is None or second is None else first + second
-
-    def is_final(self, state: int | None) -> bool:
-        return state is None

@@ -10,7 +10,7 @@ from synthcheck.columns import tagged
 from synthcheck.columns.coding import positions
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, Fields, per_batch
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import Additive, Summary
 from synthcheck.summaries.counts.values import ValueCounts, count_values
 from synthcheck.summaries.rows.predicates import RowTest
 
@@ -45,7 +45,7 @@ def failing(batch: Batch, test: RowTest) -> Array:
 
 
 @dataclass(frozen=True)
-class Tested(Summary[T]):
+class Tested(Summary[T], abstract=True):
     """A summary of the rows that fail a test."""
 
     test: RowTest
@@ -90,14 +90,11 @@ def _cells(batch: Batch, field: Field, rows: Array) -> pl.Series:
     return tagged.tag(column.flat()).fill_null(invalid)
 
 
-class CountViolations(Tested[int]):
+class CountViolations(Tested[int], Additive[int]):
     """How many rows fail a test."""
 
     def fill(self, batch: Batch) -> int:
         return int(np.bitwise_count(_failing_bits(batch, self.test)).sum())
-
-    def merge(self, first: int, second: int) -> int:
-        return first + second
 
 
 class ViolatingRows(Tested[Array | None]):
