@@ -99,7 +99,7 @@ class Additive(Summary[T], abstract=True):
     """A summary whose states merge by `+`."""
 
     def merge(self, first: T, second: T) -> T:
-        return first + second  # type: ignore[operator, no-any-return]
+        return first + second  # type: ignore[operator]
 
 
 class ShortCircuit(Summary[T | None], abstract=True):
@@ -107,7 +107,7 @@ class ShortCircuit(Summary[T | None], abstract=True):
 
     def combine(self, first: T, second: T) -> T | None:
         """Merge two states, neither of which is None. By default they are added."""
-        return first + second  # type: ignore[operator, no-any-return]
+        return first + second  # type: ignore[operator]
 
     def merge(self, first: T | None, second: T | None) -> T | None:
         return None if first is None or second is None else self.combine(first, second)

@@ -1,6 +1,8 @@
 """Facts about a foreign key: orphans, children, and the join with its parent. Exact."""
 
 from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 import polars as pl
@@ -78,8 +80,23 @@ class Children(Additive[ValueCounts]):
         return count_values(pl.Series(self.link.children_of_parents(batch)))
 
 
-class Joined(DerivedTable):
-    """Each child row beside its parent. A child with no parent, or with several, is left out."""
+class _Interned(type):
+    """Makes equal joins one object, since tables and their fields are compared by identity."""
+
+    _joins: ClassVar["WeakValueDictionary[Any, Any]"] = WeakValueDictionary()
+
+    def __call__(cls, link: Link, inputs: Fields, from_parent: int) -> Any:
+        # Ids keep no table alive, and stay valid as long as the join, which holds the fields.
+        key = from_parent, *(tuple(map(id, part)) for part in (link.parent, link.child, inputs))
+        return cls._joins.setdefault(key, super().__call__(link, inputs, from_parent))
+
+
+class Joined(DerivedTable, metaclass=_Interned):
+    """Each child row beside its parent. A child with no parent, or with several, is left out.
+
+    Equal arguments give the same table, so all candidates share the real side's join. Where the
+    parent table fits in memory, the engine runs it as a broadcast join.
+    """
 
     splits = True
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.coding import FEW, code_type, positions
+from synthcheck.columns.coding import FEW, code_type, pick, positions
 from synthcheck.columns.column import BLOCK, Array, look_up
 from synthcheck.columns.table import Batch, Field, per_batch
 from synthcheck.summaries.base import both, shared
@@ -19,10 +19,30 @@ from synthcheck.summaries.numeric.order import order_statistics
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """One group for each value. `values` must hold every value of the column."""
+    """One group for each value. `values` must hold every value of the column.
+
+    Where they include values that only the synthetic side has, the real axis has `own`: the same
+    axis without those. It does not depend on the candidate, so the real rows are counted on it.
+    """
 
     field: Field
     values: pl.Series
+    own: "Levels | None" = None
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Levels)
+            and self.field is other.field
+            and self.values.equals(other.values, check_dtypes=True)
+        )
+
+    def __hash__(self) -> int:
+        return id(self.field) + self.size
+
+    @cached_property
+    def own_groups(self) -> Array:
+        """For each group of `own`, its number on this axis."""
+        return positions((self.own or self).values, self.values)
 
     @cached_property
     def size(self) -> int:
@@ -45,6 +65,18 @@ class Bins:
     field: Field
     edges: Array
     missing_as: float | None = None
+    own = None
+    """The edges come from the real column alone, so bins need no second axis as `Levels` do."""
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Bins)
+            and (self.field, self.missing_as) == (other.field, other.missing_as)
+            and self.edges.tolist() == other.edges.tolist()
+        )
+
+    def __hash__(self) -> int:
+        return id(self.field) + self.size
 
     @cached_property
     def size(self) -> int:
@@ -85,10 +117,12 @@ def groups(batch: Batch, axis: Axis) -> Array:
 
 @shared
 async def level_axes(real: Field, synthetic: Field) -> tuple[Axis, Axis]:
-    """Group both sides by value. The columns must have a `materialised_counts`."""
+    """Group both sides by their sorted values. The columns must have `materialised_counts`."""
     counts = await materialised_counts(real, synthetic)
     assert counts is not None
-    return Levels(real, counts.values), Levels(synthetic, counts.values)
+    seen = counts.real > 0
+    own = None if seen.all() else Levels(real, pick(counts.values, seen))
+    return Levels(real, counts.values, own), Levels(synthetic, counts.values)
 
 
 def _equal_parts(extent: Range, bins: int) -> Array:

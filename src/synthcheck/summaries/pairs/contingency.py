@@ -83,7 +83,7 @@ def _share_counting(
         bundles = dict.fromkeys(bundle_of[axis] for axis in axes)
         if len(bundles) == 1 or _size(axis for each in bundles for axis in each) > rows // 4:
             bundles = dict.fromkeys((axis,) for axis in axes)
-        if _size(axes) > 2 * rows or axes[0] is axes[1]:
+        if _size(axes) > 2 * rows or axes[0] == axes[1]:
             yield partial(_fill_alone, request, batch)
         else:
             together[frozenset(bundles)].append(request)

@@ -58,6 +58,17 @@ class Crosstab:
             vars(table)["association"] = self.association
         return table
 
+    def embedded(self, shape: tuple[int, int], rows: Array, columns: Array) -> "Crosstab":
+        """Give a larger table, with this one's rows and columns at these ascending positions."""
+        cells, counts = self.occupied()
+        row, column = np.divmod(cells, self.shape[1])
+        table = Crosstab(shape, rows[row] * shape[1] + columns[column], counts)
+        if _suits_dense(shape, int(counts.sum())) and len(cells):
+            table = Crosstab(shape, None, table.dense())
+        if "association" in vars(self):  # Empty rows and columns do not change it.
+            vars(table)["association"] = self.association
+        return table.compact()
+
     def __reduce__(self) -> tuple[Any, ...]:
         small = self.compact()
         return Crosstab, (self.shape, small.cells, small.counts)
@@ -140,10 +151,14 @@ def aligned_cells(real: Crosstab, synthetic: Crosstab) -> AlignedCounts:
     return AlignedCounts(pl.Series(cells), first, second, np.broadcast_to(np.int64(1), len(cells)))
 
 
+def _suits_dense(shape: tuple[int, int], rows: int) -> bool:
+    return math.prod(shape) <= max(2 * rows, 8192)
+
+
 def cross(rows: Array, columns: Array, shape: tuple[int, int]) -> Crosstab:
     """Count the pairs of two arrays of groups."""
     cells = combine(rows, columns, *shape)
-    if math.prod(shape) <= max(2 * len(cells), 8192):
+    if _suits_dense(shape, len(cells)):
         return Crosstab(shape, None, count_codes(cells, math.prod(shape)))
     cells.sort()
     bounds = run_bounds(cells).nonzero()[0]

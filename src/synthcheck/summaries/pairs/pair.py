@@ -5,8 +5,9 @@ large to materialise, is summarised in partitions of the column with more values
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,7 @@ from synthcheck.summaries.counts.aligned import (
 from synthcheck.summaries.keys.uniqueness import key_ids
 from synthcheck.summaries.pairs.axes import (
     Axis,
+    Levels,
     equal_width_axes,
     groups,
     level_axes,
@@ -65,11 +67,27 @@ async def axes_of(variable: Variable, bins: int | None) -> Axes | None:
     return await equal_width_axes(real, synthetic, bins)
 
 
+def _table(rows: Axis, columns: Axis, threshold: float = 0) -> Awaitable[Crosstab]:
+    """Ask for one side's table, by a request that no value of the other side changes."""
+    if rows.own is None and columns.own is None:
+        return ContingencyTable(rows, columns, threshold)
+    return _embedded_table(rows, columns, threshold)
+
+
+def _own_table(rows: Axis, columns: Axis, threshold: float) -> ContingencyTable:
+    return ContingencyTable(rows.own or rows, columns.own or columns, threshold)
+
+
 @shared
-async def _materialised_counts(
-    real: ContingencyTable, synthetic: ContingencyTable
-) -> AlignedCounts:
-    return pooled_cells(*await gather([real, synthetic]))
+async def _embedded_table(rows: Axis, columns: Axis, threshold: float) -> Crosstab:
+    table = await _own_table(rows, columns, threshold)
+    places = (a.own_groups if isinstance(a, Levels) else np.arange(a.size) for a in (rows, columns))
+    return table.embedded((rows.size, columns.size), *places)
+
+
+@shared
+async def _pooled_cells(rows: Axes, columns: Axes, threshold: float) -> AlignedCounts:
+    return pooled_cells(*await gather(map(_table, rows, columns, (threshold, 0))))
 
 
 class Pair:
@@ -88,28 +106,25 @@ class Pair:
         fits = rows and columns and rows[0].size * columns[0].size <= MOST_CELLS
         self.materialised = (rows, columns) if rows and columns and fits else None
 
-    def tables(self) -> list[ContingencyTable]:
-        """Ask for the real and the synthetic table, if they are listed."""
-        return (
-            list(map(ContingencyTable, *self.materialised, (self.threshold, 0)))
-            if self.materialised
-            else []
-        )
+    def tables(self) -> list[Any]:
+        """Give awaitables of the real and the synthetic table; none unless it is materialised."""
+        if not self.materialised:
+            return []
+        return list(map(_table, *self.materialised, (self.threshold, 0)))
 
     async def aligned_counts(self) -> AlignedCounts:
-        """Count each combination on both sides, without saying which is which."""
-        return await (
-            _materialised_counts(*self.tables())
-            if self.materialised
-            else HighCardinalityCounts(*self._by_cardinality())
-        )
+        """Count each combination of values on both sides, without keeping the values."""
+        if self.materialised:
+            return await _pooled_cells(*self.materialised, self.threshold)
+        return await HighCardinalityCounts(*self._by_cardinality())
 
     async def association(self) -> float:
         """Give Cramér's V of the real table."""
         if self.materialised:
-            return (await self.tables()[0]).association
-        major, others = self._by_cardinality()
-        return await high_cardinality_association(major[0], others[0])
+            (rows, _), (columns, _) = self.materialised
+            return (await _own_table(rows, columns, self.threshold)).association
+        (major, _), (other, _) = self._by_cardinality()
+        return await _association(major, other if isinstance(other, Field) else other.own or other)
 
     def _by_cardinality(self) -> tuple[tuple[Field, ...], tuple[Other, ...]]:
         sizes = [
@@ -131,7 +146,7 @@ async def pair_of(
 
 async def contingency_tables(rows: Axes, columns: Axes) -> tuple[Crosstab, Crosstab]:
     """Count two columns together on the real and on the synthetic side, in tables of one shape."""
-    real, synthetic = await gather(map(ContingencyTable, rows, columns))
+    real, synthetic = await gather(map(_table, rows, columns))
     return real, synthetic
 
 
@@ -211,6 +226,7 @@ class _AssociationSums(Additive[Array]):
         return np.array([(squares[used] / rows[used]).sum(), shares.sum(), used.sum()])
 
 
-async def high_cardinality_association(major: Field, other: Other) -> float:
+@shared
+async def _association(major: Field, other: Other) -> float:
     """Give Cramér's V of a pair of one table."""
     return cramers_v(*(await _AssociationSums(_ColumnSums(major, other).fields())).tolist())
