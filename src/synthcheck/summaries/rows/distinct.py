@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.coding import add_up
+from synthcheck.columns.coding import add_up, run_bounds
 from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, Fields, MemoryTable
 from synthcheck.errors import InputError
@@ -34,12 +34,22 @@ class Rows:
         return Rows([c[part] for c in self.columns], self.hashes[part], self.counts[part])
 
 
+def sort_by_hash(columns: list[Column], ties: Array | None = None) -> tuple[Array, Array, Array]:
+    """Sort rows by hash, then by `ties`. Give the order, the hashes, and where each run opens."""
+    hashes = row_hashes(columns)
+    order = hashes.argsort() if ties is None else np.lexsort((ties, hashes))
+    hashes = hashes[order]
+    return order, hashes, run_bounds(hashes)[:-1]
+
+
+def stacked(first: list[pl.Series], second: list[pl.Series]) -> list[Column]:
+    """Put the rows of two batches one after the other."""
+    return [Column(pl.concat(pair)) for pair in zip(first, second, strict=True)]
+
+
 def distinct(columns: list[Column], counts: Array | None = None, most: int | None = None) -> Rows:
     """Pool equal rows, and keep the `most` with the lowest hashes. Strays count as missing."""
-    hashes = row_hashes(columns)
-    order = hashes.argsort()
-    hashes = hashes[order]
-    opens = np.r_[True, hashes[1:] != hashes[:-1]][: len(hashes)]
+    order, hashes, opens = sort_by_hash(columns)
     weights = np.ones(len(order)) if counts is None else counts[order]
     totals, kept = add_up(opens.cumsum() - 1, weights, 0), order[opens][:most]
     return Rows([c.take(kept).flat() for c in columns], hashes[opens][:most], totals[:most])
@@ -56,8 +66,7 @@ class DistinctRows(Summary[Rows]):
         return distinct([batch.column(field) for field in self.key], most=self.most)
 
     def merge(self, first: Rows, second: Rows) -> Rows:
-        pairs = zip(first.columns, second.columns, strict=True)
-        columns = [Column(pl.concat(pair)) for pair in pairs]
+        columns = stacked(first.columns, second.columns)
         return distinct(columns, np.r_[first.counts, second.counts], self.most)
 
 

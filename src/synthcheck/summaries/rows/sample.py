@@ -1,4 +1,4 @@
-"""A few rows of many columns, on which most would-be rules are seen to be false."""
+"""Samples of rows: a seeded, uniform one, and a cheap look that can only refute rules."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,93 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns.column import Array, Column
-from synthcheck.columns.table import Batch, Field
+from synthcheck.columns.table import Batch, DerivedTable, Field, Fields
 from synthcheck.summaries.base import Summary
+from synthcheck.summaries.rows.distinct import sort_by_hash, stacked
+from synthcheck.summaries.rows.equality import MIXER
 from synthcheck.summaries.rows.lookups import Grouping
 
 SAMPLE_ROWS = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Rows in the order of their random `draws`, so the first n are the sample of size n.
+
+    `positions` are the rows' places in the table; None on Spark and for a derived table.
+    """
+
+    columns: list[pl.Series]
+    positions: Array | None
+    draws: Array
+
+    def __len__(self) -> int:
+        return len(self.draws)
+
+
+@dataclass(frozen=True)
+class SeededSample(Summary[Sample]):
+    """A uniform sample of `size` rows without replacement, or all rows if there are fewer.
+
+    It is a bottom-k sample. A row's draw is a hash of the seed, its values and the number of equal
+    rows before it, so each occurrence has the same chance, whatever the order, batches or engine.
+    Equal rows must meet to be numbered, so a streamed table is shuffled. Invalid cells are null.
+    """
+
+    fields: Fields
+    size: int
+    seed: int = 0
+
+    @property
+    def keys(self) -> tuple[Fields, ...]:
+        return (self.fields,)
+
+    def fill(self, batch: Batch) -> Sample:
+        table = self.fields[0].table
+        positions = None if isinstance(table, DerivedTable) else batch.part(table).row_numbers()
+        by_name = map(batch.column, sorted(self.fields, key=lambda field: str(field.name)))
+        cells = [Column(_canonical(column.values), column.codes) for column in by_name]
+        order, hashes, opens = sort_by_hash(cells, positions)
+        occurrence = np.arange(len(order)) - np.flatnonzero(opens)[opens.cumsum() - 1]
+        streams = _scrambled(hashes ^ _scrambled(np.array([self.seed % 2**64], np.uint64)))
+        draws = np.empty_like(hashes)
+        draws[order] = _scrambled(streams + occurrence.astype(np.uint64) * MIXER)
+        return self._lowest([batch.column(field) for field in self.fields], positions, draws)
+
+    def merge(self, first: Sample, second: Sample) -> Sample:
+        ours, theirs = first.positions, second.positions
+        positions = None if ours is None or theirs is None else np.r_[ours, theirs]
+        columns = stacked(first.columns, second.columns)
+        return self._lowest(columns, positions, np.r_[first.draws, second.draws])
+
+    def _lowest(self, columns: list[Column], positions: Array | None, draws: Array) -> Sample:
+        kept = draws.argsort()[: self.size]
+        positions = None if positions is None else positions[kept]
+        return Sample([column.take(kept).flat() for column in columns], positions, draws[kept])
+
+
+def _canonical(values: pl.Series) -> pl.Series:
+    """Give each value 64 bits that do not depend on its dtype, which varies with the container."""
+    if values.dtype == pl.String:
+        bits = values.hash().to_numpy()
+    elif values.dtype == pl.Datetime:
+        nanoseconds = values.dt.epoch("us") * 1000 + values.dt.nanosecond() % 1000  # It may wrap.
+        bits = _scrambled(nanoseconds.fill_null(0).to_numpy().view(np.uint64))
+    else:
+        floats = values.cast(pl.Float64).fill_null(0)
+        bits = _scrambled((floats.to_numpy() + 0.0).view(np.uint64))  # Adding turns -0.0 into 0.0.
+        if values.dtype.is_integer() and (floats.abs() >= 2**53).any():
+            lost = values.cast(pl.Int128) - floats.cast(pl.Int128, strict=False)
+            bits += lost.cast(pl.Int64, wrap_numerical=True).fill_null(0).to_numpy().view(np.uint64)
+    return pl.Series(bits * values.is_not_null().to_numpy())
+
+
+def _scrambled(bits: Array) -> Array:
+    """Mix 64-bit integers one to one, so that similar inputs give unrelated outputs."""
+    for _ in range(3):
+        bits = (bits + MIXER) * MIXER
+        bits ^= bits >> np.uint64(32)
+    return bits
 
 
 @dataclass(frozen=True)
@@ -29,7 +111,10 @@ class Roughly:
 
 @dataclass(frozen=True)
 class RowSample(Summary[Array]):
-    """Some rows of a table, with a line for each view. They can refute a rule, and prove none."""
+    """Some rows of a table's first batches, as a matrix with a line for each view.
+
+    It hashes nothing and stops early, but depends on row order, so it may only refute a rule.
+    """
 
     views: tuple[Grouping | Roughly, ...]
 
