@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from synthcheck.columns.table import ABSENT, MemoryTable, Table
 from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
-from synthcheck.dataset.infer import infer_table
+from synthcheck.dataset.infer import infer_relationships, infer_table
 from synthcheck.dataset.names import comparable_fields, match_names, named_fields
-from synthcheck.dataset.relations import infer_relationships
 from synthcheck.dataset.resolve import Markers
 from synthcheck.errors import InputError, MetadataError
 from synthcheck.metadata import ColumnSpec, Metadata, TableSpec

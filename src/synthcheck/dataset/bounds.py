@@ -24,24 +24,20 @@ async def declared_bound(given: Any, field: Field, datetime_format: str | None =
             bound: float = (value.cast(dtype) if dtype == pl.Float32 else value).item()
             return bound if not dtype.is_integer() or math.isinf(bound) or bound % 1 else int(bound)
         raise InputError(f"The bound {quote(given)} for {field.label} is not a number.")
-    readings = [value]
+    parsed = [value]
     if value.dtype != pl.Datetime:
-        own = (
-            dates.declared(datetime_format) if datetime_format else field.parse_options.text_format
-        )
+        inferred = field.parse_options.text_format
+        own = dates.declared(datetime_format) if datetime_format else inferred
         text = value.cast(pl.String)
-        readings = [s.parse(text) for s in (own, dates.ISO) if s is not None]
-        if all(parse_options.has_nulls() for parse_options in readings):
-            readings = [s.parse(text) for s in dates.DATE_FORMATS]
-            readings = readings if pl.concat(readings).drop_nulls().n_unique() == 1 else []
-    for parse_options in readings:
-        if not parse_options.has_nulls():
-            micros: int = parse_options.dt.epoch("us").item()
-            return (
-                micros * 1000 + getattr(given, "nanosecond", 0)
-                if dtype.time_unit == "ns"
-                else micros
-            )
+        parsed = [form.parse(text) for form in (own, dates.ISO) if form is not None]
+        if all(date.has_nulls() for date in parsed):
+            parsed = [form.parse(text) for form in dates.DATE_FORMATS]
+            parsed = parsed if pl.concat(parsed).drop_nulls().n_unique() == 1 else []
+    for date in parsed:
+        if not date.has_nulls():
+            micros: int = date.dt.epoch("us").item()
+            nanos: int = micros * 1000 + getattr(given, "nanosecond", 0)
+            return nanos if dtype.time_unit == "ns" else micros
     raise InputError(
         f"The bound {quote(given)} for {field.label} is not a clear date. Write it as 2024-01-31."
     )

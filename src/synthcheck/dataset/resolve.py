@@ -121,9 +121,8 @@ async def as_continuous(
     async def read(field: Field, stored_as: Kind, usual: TextFormat | None) -> Field:
         parsed = for_parsing(field, markers)
         if datetime_format is not None and kind == "datetime" and stored_as != "boolean":
-            return (
-                field if stored_as == kind else parsed.read(text_format=text_formats[0], kind=kind)
-            )
+            declared = text_formats[0]
+            return field if stored_as == kind else parsed.read(text_format=declared, kind=kind)
         text_is_fine = kind == "datetime" or field.table.untyped or text_is_usual
         if stored_as == "text" or (stored_as == "mixed" and text_is_fine):
             best = await best_format(parsed, text_formats, usual, expected=True)

@@ -16,7 +16,9 @@ T = TypeVar("T")
 U = TypeVar("U")
 P = ParamSpec("P")
 
-Work = Callable[[], list[tuple["Summary[Any]", Any]]]
+Filled = list[tuple["Summary[Any]", Any]]
+"""Requests, each with its state for one batch."""
+Work = Callable[[], Filled]
 
 
 class Request(Generic[T]):
@@ -88,10 +90,10 @@ class Summary(Request[T]):
     @classmethod
     def divide(cls, requests: Sequence[Self], batch: Batch) -> Iterable[Work]:
         """Split the filling of many requests into pieces that threads can share."""
-        return (partial(_fill_one, request, batch) for request in requests)
+        return (partial(fill_one, request, batch) for request in requests)
 
 
-def _fill_one(request: Summary[T], batch: Batch) -> list[tuple[Summary[T], T]]:
+def fill_one(request: Summary[T], batch: Batch) -> Filled:
     return [(request, request.fill(batch))]
 
 

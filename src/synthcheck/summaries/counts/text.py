@@ -81,13 +81,9 @@ class CountsOf(Additive[ValueCounts]):
         wanted = texts.cast(column.values.dtype, strict=False)
         hits = column.values.is_in(wanted.implode()).fill_null(False)
         rows = np.flatnonzero(column.spread(hits.to_numpy())) if hits.any() else np.arange(0)
-        return count_values(
-            column.take(rows).flat().replace_strict(_spelled(wanted, texts), return_dtype=pl.String)
-        )
-
-
-def _spelled(values: pl.Series, texts: pl.Series) -> dict[object, str]:
-    return {value: text for value, text in zip(values, texts, strict=True) if value is not None}
+        found = column.take(rows).flat()
+        text_of = {v: text for v, text in zip(wanted, texts, strict=True) if v is not None}
+        return count_values(found.replace_strict(text_of, return_dtype=pl.String))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,7 @@ from synthcheck.columns import tagged
 from synthcheck.columns.column import Column
 from synthcheck.columns.dates import DATE_FORMATS
 from synthcheck.columns.table import Batch, Field
-from synthcheck.summaries.base import Additive, Summary, Work
+from synthcheck.summaries.base import Additive, Filled, Work
 from synthcheck.summaries.counts.values import count_values
 
 IDLE_ENDING = r"([ T]00:00(:00)?)?(\.0*)?\s*$"
@@ -41,7 +41,7 @@ class Variants(Additive[Found]):
         for request in requests:
             by_field[request.field].append(request)
 
-        def search(field: Field) -> list[tuple[Summary[Any], Any]]:
+        def search(field: Field) -> Filled:
             found = wanted.find(batch.column(field)).items()
             return [
                 (r, Found({pair: rows for pair, rows in found if pair[0] in r.texts}))
@@ -119,6 +119,5 @@ def _skeletons(texts: pl.Series) -> pl.Series:
 def _counted(column: Column, values: pl.Series, hits: pl.Series) -> dict[object, int]:
     """Count the rows of the marked values, which line up with the column's own."""
     rows = np.flatnonzero(column.spread(hits.fill_null(False).to_numpy()))
-    return (
-        count_values(Column(values, column.codes).take(rows).flat()).to_dict() if len(rows) else {}
-    )
+    marked = Column(values, column.codes)
+    return count_values(marked.take(rows).flat()).to_dict() if len(rows) else {}

@@ -45,8 +45,8 @@ class References(Totals):
 
 
 @dataclass(frozen=True)
-class Referencing(Additive[References]):
-    """Counts the orphans of a link."""
+class ByLink:
+    """A base for summaries and row tests that need parents in the batch of their children."""
 
     link: Link
 
@@ -54,9 +54,11 @@ class Referencing(Additive[References]):
     def keys(self) -> tuple[Fields, ...]:
         return self.link.parent, self.link.child
 
-    @property
-    def splits(self) -> bool:
-        return True
+
+class Referencing(ByLink, Additive[References]):
+    """Counts the orphans of a link."""
+
+    splits = True
 
     def fill(self, batch: Batch) -> References:
         parents = self.link.parents_of_children(batch)
@@ -66,15 +68,8 @@ class Referencing(Additive[References]):
         )
 
 
-@dataclass(frozen=True)
-class Children(Additive[ValueCounts]):
+class Children(ByLink, Additive[ValueCounts]):
     """How many parents have each number of children."""
-
-    link: Link
-
-    @property
-    def keys(self) -> tuple[Fields, ...]:
-        return self.link.parent, self.link.child
 
     def fill(self, batch: Batch) -> ValueCounts:
         return count_values(pl.Series(self.link.children_of_parents(batch)))

@@ -99,29 +99,26 @@ class KeyFaults(Totals):
 
 
 @dataclass(frozen=True)
-class Uniqueness(Additive[KeyFaults]):
-    """Counts the faults of a key."""
+class ByKey:
+    """A base for summaries and row tests that need all the rows of a key in one batch."""
 
     key: Fields
 
     @property
     def keys(self) -> tuple[Fields, ...]:
         return (self.key,)
+
+
+class Uniqueness(ByKey, Additive[KeyFaults]):
+    """Counts the faults of a key."""
 
     def fill(self, batch: Batch) -> KeyFaults:
         blank, repeats = is_blank(batch, self.key), is_repeat(batch, self.key)
         return KeyFaults(len(blank), int(np.count_nonzero(blank)), int(np.count_nonzero(repeats)))
 
 
-@dataclass(frozen=True)
-class GroupSizes(Additive[ValueCounts]):
+class GroupSizes(ByKey, Additive[ValueCounts]):
     """How many keys occur in each number of rows. Blank keys are left out."""
-
-    key: Fields
-
-    @property
-    def keys(self) -> tuple[Fields, ...]:
-        return (self.key,)
 
     def fill(self, batch: Batch) -> ValueCounts:
         (ids,), size = key_ids(batch, self.key)

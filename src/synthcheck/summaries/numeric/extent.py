@@ -104,9 +104,7 @@ class Extent(Summary[Range]):
     def fill(self, batch: Batch) -> Range:
         column = batch.column(self.field)
         with_nulls = column.floats is not None and column.values.has_nulls()
-        if (
-            with_nulls or column.codes is not None
-        ):  # Quicker than a null mask, or than expanding codes.
+        if with_nulls or column.codes is not None:  # Quicker than a null mask or expanding codes.
             cells = floats(batch, self.field)
             ends = np.fmin.reduce(cells, initial=np.inf), np.fmax.reduce(cells, initial=-np.inf)
             if max(map(abs, ends)) < 2**53:

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field
-from synthcheck.summaries.base import Additive, Priority, Summary, Work
+from synthcheck.summaries.base import Additive, Filled, Priority, Summary, Work
 from synthcheck.summaries.blas import one_blas_thread
 from synthcheck.summaries.numeric.extent import by_row, numbers
 
@@ -97,7 +97,7 @@ class CoMoments(Summary[JointSpread]):
         return (partial(_fill_table, alike, batch) for alike in by_table.values())
 
 
-def _fill_table(requests: Sequence[CoMoments], batch: Batch) -> list[tuple[Summary[Any], Any]]:
+def _fill_table(requests: Sequence[CoMoments], batch: Batch) -> Filled:
     fields = dict.fromkeys(field for r in requests for field in (r.first, r.second))
     index = {field: position for position, field in enumerate(fields)}
     columns = [by_row(batch, field) for field in fields]

@@ -94,12 +94,9 @@ class Bins:
                 passed = np.asarray(values[start : start + BLOCK], float) >= self.edges[:, None]
                 passed.view(np.uint8).sum(axis=0, dtype=np.uint8, out=groups[start : start + BLOCK])
         if column.values.has_nulls():
-            stand_in = self.missing_as
-            group = (
-                self.size - 2
-                if stand_in is None
-                else int(self.edges.searchsorted(stand_in, "right"))
-            )
+            group = self.size - 2
+            if self.missing_as is not None:
+                group = int(self.edges.searchsorted(self.missing_as, "right"))
             np.putmask(groups, np.isnan(values), group)
         if column.invalid is not None:
             groups[column.is_invalid()] = self.size - 1

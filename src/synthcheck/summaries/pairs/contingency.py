@@ -11,13 +11,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, per_batch
-from synthcheck.summaries.base import Priority, Summary, Work
+from synthcheck.summaries.base import Filled, Priority, Summary, Work, fill_one
 from synthcheck.summaries.pairs.axes import Axis, Bins, groups
 from synthcheck.summaries.pairs.crosstab import Crosstab, combine, cross, lined_up
 
@@ -26,7 +26,6 @@ BUNDLE_SIZE = 400
 MOST_BUNDLED = 8
 
 Bundle = tuple[Axis, ...]
-Filled = list[tuple[Summary[Any], Any]]
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ def _share_counting(
         if len(bundles) == 1 or _size(axis for each in bundles for axis in each) > rows // 4:
             bundles = dict.fromkeys((axis,) for axis in axes)
         if _size(axes) > 2 * rows or axes[0] == axes[1]:
-            yield partial(_fill_alone, request, batch)
+            yield partial(fill_one, request, batch)
         else:
             together[frozenset(bundles)].append(request)
     for shared, some in together.items():
@@ -149,10 +148,6 @@ def _count(batch: Batch, first: Bundle, second: Bundle) -> Array:
 def _prepare(batch: Batch, bundle: Bundle) -> Filled:
     _bundle_groups(batch, bundle)
     return []
-
-
-def _fill_alone(request: ContingencyTable, batch: Batch) -> Filled:
-    return [(request, request.fill(batch))]
 
 
 def _fill_bundled(

@@ -57,11 +57,8 @@ async def axes_of(variable: Variable, bins: int | None) -> Axes | None:
     """Group a column's rows, into so many equal bins or else by quantiles; None if it is vast."""
     real, synthetic = variable.real, variable.synthetic
     if not variable.continuous:
-        return (
-            await level_axes(real, synthetic)
-            if await materialised_counts(real, synthetic)
-            else None
-        )
+        counts = await materialised_counts(real, synthetic)
+        return await level_axes(real, synthetic) if counts else None
     if bins is None:
         return await quantile_axes(real, synthetic, QUANTILE_BINS)
     return await equal_width_axes(real, synthetic, bins)

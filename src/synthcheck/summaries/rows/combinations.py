@@ -103,13 +103,10 @@ class IsNovel(RowTest):
         if self.pattern.number is not None:
             number, low, high = rows["low"], matched["low"], matched["high"]
             if low.dtype == pl.Float64:
-                low, high = low - _noise(low), high + _noise(high)
+                low -= pl.Series(noise(low.to_numpy()))
+                high += pl.Series(noise(high.to_numpy()))
             novel |= number.is_not_null() & ~((low <= number) & (number <= high)).fill_null(False)
         return np.asarray(novel.to_numpy())
-
-
-def _noise(ends: pl.Series) -> pl.Series:
-    return pl.Series(noise(ends.to_numpy()))
 
 
 async def novelty(real: Pattern, synthetic: Pattern) -> IsNovel:

@@ -10,9 +10,8 @@ import polars as pl
 from synthcheck.columns import tagged
 from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, Fields, Table
-from synthcheck.summaries.base import Additive, Summary
-from synthcheck.summaries.rows.predicates import RowTest
-from synthcheck.summaries.rows.violations import failing
+from synthcheck.summaries.base import Additive
+from synthcheck.summaries.rows.violations import Tested, failing
 
 
 def _positions(batch: Batch, table: Table) -> Array:
@@ -52,15 +51,8 @@ class RowSet:
         return RowSet(start, bits)
 
 
-@dataclass(frozen=True)
-class Marks(Summary[RowSet]):
+class Marks(Tested[RowSet]):
     """All the rows that fail a test. It grows by one bit for each row of the table."""
-
-    test: RowTest
-
-    @property
-    def keys(self) -> tuple[Fields, ...]:
-        return self.test.keys
 
     def fill(self, batch: Batch) -> RowSet:
         rows = _positions(batch, self.test.shown[0].table)[failing(batch, self.test)]

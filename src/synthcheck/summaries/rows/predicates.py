@@ -10,8 +10,8 @@ from synthcheck.columns.coding import positions
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, Fields
 from synthcheck.summaries.counts.values import coded
-from synthcheck.summaries.keys.links import Link
-from synthcheck.summaries.keys.uniqueness import is_blank, is_repeat
+from synthcheck.summaries.keys.links import ByLink
+from synthcheck.summaries.keys.uniqueness import ByKey, is_blank, is_repeat
 from synthcheck.summaries.numeric.extent import Range, beyond
 
 
@@ -99,37 +99,19 @@ class IsOutside(CellTest):
         )
 
 
-@dataclass(frozen=True)
-class IsBadKey(RowTest):
+class IsBadKey(ByKey, RowTest):
     """The key is blank, or repeats an earlier one."""
-
-    key: Fields
 
     @property
     def shown(self) -> Fields:
         return self.key
-
-    @property
-    def keys(self) -> tuple[Fields, ...]:
-        return (self.key,)
 
     def fails(self, batch: Batch) -> Array:
         return np.asarray(is_blank(batch, self.key) | is_repeat(batch, self.key))
 
 
 @dataclass(frozen=True)
-class LinkTest(RowTest):
-    """A test of the rows at one end of a link."""
-
-    link: Link
-
-    @property
-    def keys(self) -> tuple[Fields, ...]:
-        return self.link.parent, self.link.child
-
-
-@dataclass(frozen=True)
-class IsOrphan(LinkTest):
+class IsOrphan(ByLink, RowTest):
     """The foreign key names no parent, or is blank where it may not be."""
 
     nullable: bool
@@ -145,7 +127,7 @@ class IsOrphan(LinkTest):
 
 
 @dataclass(frozen=True)
-class HasChildrenOutside(LinkTest):
+class HasChildrenOutside(ByLink, RowTest):
     """The parent's number of children is beyond the bounds."""
 
     bounds: Range

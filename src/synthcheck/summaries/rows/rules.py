@@ -9,7 +9,7 @@ from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, Fields, per_batch
 from synthcheck.summaries.base import ShortCircuit
 from synthcheck.summaries.numeric.extent import by_row, floats
-from synthcheck.summaries.rows.predicates import RowTest
+from synthcheck.summaries.rows.predicates import CellTest, RowTest
 
 
 @per_batch
@@ -61,15 +61,10 @@ def _shared_dtype(*dtypes: pl.DataType) -> pl.DataType:
 
 
 @dataclass(frozen=True)
-class IsOffStep(RowTest):
+class IsOffStep(CellTest):
     """The number is not a multiple of a whole `step`."""
 
-    field: Field
     step: int = 1
-
-    @property
-    def shown(self) -> Fields:
-        return (self.field,)
 
     def fails(self, batch: Batch) -> Array:
         values = flat(batch, self.field)
