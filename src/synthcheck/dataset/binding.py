@@ -72,7 +72,7 @@ async def bind(
         for name, spec in metadata.tables.items()
     )
     for table in tables:
-        # Every check is named after a real column, so none can be made if those may be a record.
+        # Without a header, the real names are a row of private data, which checks would print.
         same_width = len(table.real.names) == len(table.synthetic.names)
         if inferred and table.real.untyped and same_width and table.disjoint:
             raise InputError(f"{table.disjoint} Give both sides the same column names.")

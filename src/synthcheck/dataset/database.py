@@ -34,14 +34,14 @@ class MatchedColumn:
         return real, synthetic
 
     async def variable(self) -> Variable:
-        """Give both sides as one of a pair."""
+        """Give both sides as a `Variable`, for use in a pair."""
         real, synthetic = (await resolved(self)).fields
         return Variable(real, synthetic, self.spec.continuous)
 
 
 @shared
 async def resolved(column: MatchedColumn) -> Resolved:
-    """Settle a column's type, once."""
+    """Resolve a column's type, once."""
     return await resolve_types((column.real, column.synthetic), column.spec, column.markers)
 
 
@@ -70,7 +70,7 @@ class MatchedTable:
 
     @property
     def disjoint(self) -> str | None:
-        """Say so if the sides share no column name. One side's names may then be a record."""
+        """A message if the sides share no column name, as when a header row is missing."""
         if not (self.extra and self.columns) or not all(c.absent for c in self.columns.values()):
             return None
         return (
@@ -83,7 +83,7 @@ class MatchedTable:
         return [column for column in self.columns.values() if column.spec.statistical]
 
     def modelled(self) -> list[MatchedColumn]:
-        """Give those of them that are neither a key nor marked for PII."""
+        """Give the statistical columns that are neither a key nor marked for PII."""
         keys = self.spec.unique_columns
         return [c for c in self.statistical() if c.name not in keys and c.spec.pii is None]
 

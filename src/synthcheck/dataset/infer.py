@@ -87,7 +87,7 @@ async def date_format(field: Field, markers: Markers) -> str | None:
     if best is None or not isinstance(text_format := best.field.parse_options.text_format, Dates):
         return None
     for format_ in text_format.fitting(sample):
-        if await CountNulls(parsed.read(text_format=Dates((format_,)))) == best.cells:
+        if await CountNulls(parsed.read(text_format=Dates((format_,)))) == best.nulls:
             return format_
     return None
 
@@ -113,14 +113,14 @@ async def _guess(field: Field, markers: Markers) -> Guess:
         if not await _holds_codes(best):
             return await _guess_number(best.field)
     elif kind == "mixed":
-        cells = await CountNulls(field.read(kind="number"))
-        if cells.invalid <= INVALID_SHARE * cells.values:
+        nulls = await CountNulls(field.read(kind="number"))
+        if nulls.invalid <= INVALID_SHARE * nulls.values:
             return Guess(NUMERICAL)
     return await _guess_text(field, markers)
 
 
 async def _personal(field: Field) -> ColumnSpec | None:
-    """Recognise a phone or a like number by its name and its many digits, however it is stored."""
+    """Recognise a phone number, SSN or IBAN by its name and its many digits, in any dtype."""
     name = [word for word in words(field.name) if word not in ("number", "no", "nr", "num")]
     if not name or name[-1] not in PERSONAL_WORDS:
         return None
@@ -133,7 +133,7 @@ async def _personal(field: Field) -> ColumnSpec | None:
 
 async def _has_placeholders(read: Parsed) -> bool:
     """Recognise many different numbers or dates among which a word or two, such as `?`, recur."""
-    if read.cells.values <= read.cells.invalid or read.text_format.kind == "boolean":
+    if read.nulls.values <= read.nulls.invalid or read.text_format.kind == "boolean":
         return False
     few, invalid = await both(
         FewCounts(read.field, MOST_CODES + 1), FindViolations(IsInvalid(read.field))
@@ -142,8 +142,8 @@ async def _has_placeholders(read: Parsed) -> bool:
 
 
 async def _holds_codes(read: Parsed) -> bool:
-    """Recognise digits that are no quantity. One padded cell among many numbers is not enough."""
-    codes, values = await CodeLike(read.field.stored), read.cells.values
+    """Recognise codes made of digits. One zero-padded cell among many numbers is not enough."""
+    codes, values = await CodeLike(read.field.stored), read.nulls.values
     if not isinstance(read.text_format, Whole):
         return codes > values / 2
     return read.text_format.wide or codes >= (1 if values < 2 * FEWEST_ROWS_TO_JUDGE else 2)
@@ -152,36 +152,36 @@ async def _holds_codes(read: Parsed) -> bool:
 async def _guess_number(field: Field) -> Guess:
     name, keyed = words(field.name), is_key_name(field.name)
     named_code = bool(name) and name[-1] in CODE_WORDS
-    cells, few = await both(
+    nulls, few = await both(
         CountNulls(field), FewCounts(field, MOST_CATEGORIES if named_code else MOST_CODES + 1)
     )
-    if few is not None and cells.values and _are_codes(few.present(), cells, named_code or keyed):
+    if few is not None and nulls.values and _are_codes(few.present(), nulls, named_code or keyed):
         return Guess(CATEGORICAL)
     if keyed and await _is_whole(field):
-        return Guess(ID, (await Uniqueness((field,))).distinct == cells.rows)
-    labels = may_be_key_name(field.name) and cells.rows >= FEWEST_ROWS_TO_JUDGE
-    leads = field.position == 0 and cells.rows >= 2 * FEWEST_ROWS_TO_JUDGE
-    if (labels or leads) and cells.values == cells.rows:
+        return Guess(ID, (await Uniqueness((field,))).distinct == nulls.rows)
+    labels = may_be_key_name(field.name) and nulls.rows >= FEWEST_ROWS_TO_JUDGE
+    leads = field.position == 0 and nulls.rows >= 2 * FEWEST_ROWS_TO_JUDGE
+    if (labels or leads) and nulls.values == nulls.rows:
         extent = await Extent(field)
-        serial = extent.width + 1 == cells.rows and (extent.low in (0, 1) or cells.rows > 200)
+        serial = extent.width + 1 == nulls.rows and (extent.low in (0, 1) or nulls.rows > 200)
         if (
-            (extent.width + 1 >= cells.rows if labels else serial)
+            (extent.width + 1 >= nulls.rows if labels else serial)
             and await _is_whole(field)
-            and (await Uniqueness((field,))).distinct == cells.rows
+            and (await Uniqueness((field,))).distinct == nulls.rows
         ):
             return Guess(ID, unique=True)
     return Guess(NUMERICAL)
 
 
-def _are_codes(few: ValueCounts, cells: NullCounts, named: bool) -> bool:
-    """Tell whole numbers that label things from those that count them."""
-    if not (few.values.cast(pl.Float64) % 1 == 0).all() or cells.values < 4 * len(few.counts):
+def _are_codes(few: ValueCounts, nulls: NullCounts, named: bool) -> bool:
+    """Tell whether a few distinct integers are category codes rather than counts."""
+    if not (few.values.cast(pl.Float64) % 1 == 0).all() or nulls.values < 4 * len(few.counts):
         return False
-    if named or len(few.counts) < 3 or cells.invalid >= FEWEST_ROWS_TO_JUDGE:
+    if named or len(few.counts) < 3 or nulls.invalid >= FEWEST_ROWS_TO_JUDGE:
         return True
-    # Counts thin out toward an end, where a fresh sample would find a further value.
+    # A count has a thin tail, whereas codes are frequent at both ends of their range.
     ends = few.in_order().counts[[0, -1]]
-    even = ends.min() >= min(0.25 * few.counts.mean(), 0.05 * cells.values)
+    even = ends.min() >= min(0.25 * few.counts.mean(), 0.05 * nulls.values)
     return bool(even) and len(few.counts) <= MOST_CODES
 
 
@@ -199,23 +199,23 @@ async def _guess_text(stored: Field, markers: Markers) -> Guess:
         # A dictionary, which the checks of a category reuse, would be wasted on a key.
         likely_key = (named or stored.position == 0) and len(set(sample)) == len(sample)
         field = as_text(stored, markers, coded=not likely_key)
-    few, cells = await both(known_counts(field), CountNulls(field))
-    if not cells.values:
+    few, nulls = await both(known_counts(field), CountNulls(field))
+    if not nulls.values:
         return Guess(CATEGORICAL)
-    if few is not None and len(few.counts) <= cells.rows / 2:
+    if few is not None and len(few.counts) <= nulls.rows / 2:
         distinct, unique = len(few.present().counts), False
     else:
         distinct = (await Uniqueness(await as_key((stored,), markers))).distinct
-        unique = distinct == cells.rows
+        unique = distinct == nulls.rows
     if named and (unique or distinct > MOST_CODES):
         return Guess(ID, unique)
-    if any("@" in text for text in sample) and await Containing(field, EMAIL) > cells.values / 2:
+    if any("@" in text for text in sample) and await Containing(field, EMAIL) > nulls.values / 2:
         return Guess(ColumnSpec("email", pii=True))
     singles = 0 if few is None or distinct <= 50 else int((few.counts == 1).sum())
-    repeats = distinct <= cells.values / 2 and singles <= cells.values / 5
-    if repeats or cells.values < FEWEST_ROWS_TO_JUDGE:
+    repeats = distinct <= nulls.values / 2 and singles <= nulls.values / 5
+    if repeats or nulls.values < FEWEST_ROWS_TO_JUDGE:
         return Guess(CATEGORICAL)
-    if await Containing(field, r"\S\s+\S") > cells.values / 10:
+    if await Containing(field, r"\S\s+\S") > nulls.values / 10:
         return Guess(ColumnSpec("text"))
     return Guess(ID, unique)
 
@@ -300,7 +300,7 @@ async def _weigh(
     parent, child = await as_link(*stored, markers)
     (parent_alone,) = await as_key(stored[:1], markers)
     if not named and await kind_of(parent_alone) != "text":
-        return None  # Small numbers fall among serial keys by chance.
+        return None  # Small integers match serial keys by chance.
     keys, references = await Uniqueness((parent,)), await Referencing(Link((parent,), (child,)))
     present = references.rows - references.blank
     if keys.distinct < keys.rows or not present or (is_own_key and references.rows > keys.rows):

@@ -1,4 +1,4 @@
-"""Why cells are not of their column's type, in words that show none of them."""
+"""Why cells are not of their column's type, in words that reveal no cell."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ _IN_DATES = (
 
 
 def likely_cause(invalid: Sequence[object], numeric: bool) -> str:
-    """Write ` (they look like ...)` if the strays among numbers or dates share a known form."""
+    """Write ` (they look like ...)` if the invalid numbers or dates share a known form."""
     texts = [str(cell).strip() for cell in invalid[:EXAMINED]]
     for pattern, cause in _IN_NUMBERS if numeric else _IN_DATES:
         if all(re.fullmatch(pattern, text) for text in texts):

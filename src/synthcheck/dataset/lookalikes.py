@@ -1,4 +1,4 @@
-"""Real categories that are another one mistyped, and so lower a score."""
+"""Real categories that are mistyped variants of another one, and so lower a score."""
 
 import polars as pl
 
@@ -14,7 +14,7 @@ from synthcheck.wording import counted
 
 
 async def lookalike_notes(fields: Fields) -> tuple[str, ...]:
-    """Point to real values that the other side lacks but has in another spelling. Show none."""
+    """Note real values of which the other side has only a variant, without revealing them."""
     if len(fields) < 2 or await kind_of(fields[0]) != "text":
         return ()
     real, other = await gather(map(known_counts, fields[:2]))

@@ -1,4 +1,4 @@
-"""Which column or table of one side is which of the other."""
+"""Matching the names of columns and tables between the two sides."""
 
 import re
 from collections import Counter
@@ -49,6 +49,6 @@ def named_fields(table: Table) -> dict[Name, Field]:
 
 
 def comparable_fields(table: Table) -> dict[Name, Field]:
-    """Do the same for the columns that are not nested."""
+    """Like `named_fields`, for the columns that are not nested."""
     fields = named_fields(table).items()
     return {name: field for name, field in fields if not table.is_nested(field.position)}

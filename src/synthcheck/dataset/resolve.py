@@ -44,7 +44,7 @@ class Resolved:
 
 async def flat_kinds(stored: Fields) -> list[Kind]:
     """Give the kinds of columns, none of which may be nested."""
-    kinds = [shape.kind for shape in await gather(map(Dtype, stored))]
+    kinds = [empty.kind for empty in await gather(map(Dtype, stored))]
     for field, kind in zip(stored, kinds, strict=True):
         if kind == "nested":
             raise InputTypeError(
@@ -62,22 +62,22 @@ def for_parsing(field: Field, markers: Markers) -> Field:
 async def comparable(fields: Fields, exact: bool = True) -> Fields:
     """Cast columns to one dtype. With `exact`, no two different values become equal."""
     parsed = [field for field in fields if exact and field.parse_options.text_format]
-    shapes, counts = await both(gather(map(Dtype, fields)), gather(map(CountNulls, parsed)))
-    dtypes = {shape.values.dtype for shape in shapes}
-    has_invalid = any(cells.invalid for cells in counts)
+    empties, counts = await both(gather(map(Dtype, fields)), gather(map(CountNulls, parsed)))
+    dtypes = {empty.values.dtype for empty in empties}
+    has_invalid = any(nulls.invalid for nulls in counts)
     if len(dtypes) == 1 and not has_invalid:
         return fields
     dtype = _common_dtype(dtypes - {pl.Null()})
     if dtype == pl.Float64 and exact:
-        whole = [f for f, s in zip(fields, shapes, strict=True) if s.values.dtype.is_integer()]
+        whole = [f for f, s in zip(fields, empties, strict=True) if s.values.dtype.is_integer()]
         if any(max(-r.low, r.high) > 2**53 for r in await gather(map(Extent, whole))):
             dtype = None
     if dtype is None or has_invalid:
         narrow = {"dtype": dtype} if dtype == pl.Float32 else {}
         return tuple(field.read(tagged=True, **narrow) for field in fields)
     return tuple(
-        field if shape.values.dtype == dtype else field.read(dtype=dtype)
-        for field, shape in zip(fields, shapes, strict=True)
+        field if empty.values.dtype == dtype else field.read(dtype=dtype)
+        for field, empty in zip(fields, empties, strict=True)
     )
 
 
@@ -127,7 +127,7 @@ async def as_continuous(
         if stored_as == "text" or (stored_as == "mixed" and text_is_fine):
             best = await best_format(parsed, text_formats, usual, expected=True)
             # A typed column can hold a word only by storing its numbers as text too.
-            if best and best.cells.values and (text_is_fine or best.cells.invalid):
+            if best and best.nulls.values and (text_is_fine or best.nulls.invalid):
                 return best.field
             return parsed.read(kind=kind)
         field = field.read(missing=markers) if markers else field
@@ -153,15 +153,15 @@ async def _continuous_kind(stored: Fields, kinds: list[Kind]) -> Kind:
     for option in options:
         parsed = for_parsing(field, None)
         best = await best_format(parsed, _continuous_formats(option, None))
-        cells = best.cells if best else await CountNulls(parsed.read(kind=option))
-        if cells.values >= cells.invalid:
+        nulls = best.nulls if best else await CountNulls(parsed.read(kind=option))
+        if nulls.values >= nulls.invalid:
             return option
     raise InputTypeError(f"This metric needs numbers or dates, and {field.label} holds other text.")
 
 
 @dataclass(frozen=True)
 class AsWritten(TextFormat):
-    """Numbers as a text file would hold them, to be compared with its codes."""
+    """Writes numbers as plain text, so that they can equal the codes in a text file."""
 
     kind = "text"
 
@@ -209,7 +209,7 @@ def as_text(field: Field, markers: Markers, coded: bool) -> Field:
 
 
 def _discrete_formats(known: Sequence[Kind], spec: ColumnSpec | None) -> tuple[TextFormat, ...]:
-    """Say what untyped text may stand for: what a typed side or the metadata holds, if any."""
+    """Give the formats to try on untyped text, going by a typed side or by the metadata."""
     kinds = list(known)
     if spec is not None and spec.range_values:
         kinds.append(to_column(spec.range_values).kind)
@@ -276,17 +276,17 @@ async def _loses_meaning(read: Parsed) -> bool:
 
 
 async def _match_markers(texts: Fields) -> Resolved:
-    """Take a marker as missing where one side only writes it and the other only leaves gaps."""
+    """Take a marker as null where one side only writes it and the other only has nulls."""
     if len(texts) < 2:
         return Resolved(texts)
     counts = await gather(map(CountNulls, texts))
-    gaps = [bool(cells.missing) for cells in counts]
-    if all(gaps) or not any(gaps) or any(field.position == ABSENT for field in texts):
+    has_nulls = [bool(nulls.missing) for nulls in counts]
+    if all(has_nulls) or not any(has_nulls) or any(field.position == ABSENT for field in texts):
         return Resolved(texts)
     found = await gather(CountsOf(field, USUAL_MARKERS) for field in texts)
     written = [set(counts.values) for counts in found]
-    spoken_for = set().union(*(w for w, gap in zip(written, gaps, strict=True) if gap))
-    markers = tuple(sorted(set().union(*written) - spoken_for))
+    categories = set().union(*(w for w, null in zip(written, has_nulls, strict=True) if null))
+    markers = tuple(sorted(set().union(*written) - categories))
     if not markers:
         return Resolved(texts)
     note = (
@@ -319,7 +319,7 @@ async def resolve_types(stored: Fields, spec: ColumnSpec, markers: Markers) -> R
     resolved = await as_continuous(stored, kind, spec.datetime_format, markers)
     real = resolved.fields[0]
     parsed = real.parse_options.text_format or real.parse_options.kind
-    if parsed and (cells := await CountNulls(real)).invalid and not cells.values:
+    if parsed and (nulls := await CountNulls(real)).invalid and not nulls.values:
         invalid = await FindViolations(IsInvalid(real))
         raise InputError(
             f"The metadata says that {real.label} holds {'numbers' if numeric else 'dates'}, but "

@@ -1,4 +1,4 @@
-"""Finding out how a column of text spells its numbers, dates or booleans, on all its rows."""
+"""Detecting the format of the numbers, dates or booleans in a column of text, on all rows."""
 
 import re
 from collections.abc import Sequence
@@ -23,16 +23,16 @@ PADDED = r"[.,][0-9]{2}0\s*$"
 
 @dataclass(frozen=True)
 class Parsed:
-    """A column read in one spelling, and how well that fits."""
+    """A column parsed in one format, and how well that fits."""
 
     field: Field
     text_format: TextFormat
-    cells: NullCounts
+    nulls: NullCounts
 
     @property
     def fits(self) -> bool:
-        """Whether the column is of this type, perhaps with a stray cell here and there."""
-        values, invalid = self.cells.values, self.cells.invalid
+        """Whether the column is of this type, perhaps with an invalid cell here and there."""
+        values, invalid = self.nulls.values, self.nulls.invalid
         return values > 0 and (invalid <= INVALID_SHARE * values or (invalid == 1 and values >= 4))
 
 
@@ -42,29 +42,34 @@ async def best_format(
     usual: TextFormat | None = None,
     expected: bool = False,
 ) -> Parsed | None:
-    """Choose the spelling that leaves the fewest strays.
+    """Choose the format that leaves the fewest invalid cells.
 
     Where two fit equally well and read the cells differently, `usual` decides. Unless the column
     is `expected` to be in one of them, it gives None if no sampled cell is.
     """
     sample = await TextSample(field.stored)
     hits = {text_format: _hits(text_format, sample) for text_format in text_formats}
-    likely = sorted((s for s in text_formats if hits[s]), key=lambda s: -hits[s])
+    likely = sorted((form for form in text_formats if hits[form]), key=lambda form: -hits[form])
     if not likely and sample and not expected:
         return None
     likely = likely or list(text_formats)
     first = await _try(field, likely[0])
-    if first.cells.invalid:
+    if first.nulls.invalid:
         # A row that was not sampled may need decimals or separators.
         numeric = first.text_format.kind == "number" and (
             expected or 2 * hits[likely[0]] > len(sample)
         )
-        others = [s for s in text_formats if s in likely or (numeric and s.kind == "number")]
+        others = [
+            form for form in text_formats if form in likely or (numeric and form.kind == "number")
+        ]
     else:
-        others = [s for s in likely if first.cells.values and first.text_format.rivals(s)]
-    tried = [first, *await gather(_try(field, s) for s in others if s != first.text_format)]
-    fewest = min(each.cells.invalid for each in tried)
-    best = [each for each in tried if each.cells.invalid == fewest]
+        others = [form for form in likely if first.nulls.values and first.text_format.rivals(form)]
+    tried = [
+        first,
+        *await gather(_try(field, form) for form in others if form != first.text_format),
+    ]
+    fewest = min(each.nulls.invalid for each in tried)
+    best = [each for each in tried if each.nulls.invalid == fewest]
     best.sort(key=lambda each: text_formats.index(each.text_format))
     if best[0].text_format == Fractional():
         await _refuse_thousands_points(best[0], sample, usual)
@@ -89,23 +94,23 @@ async def _among_rivals(best: list[Parsed], usual: TextFormat | None) -> Parsed:
 async def _refuse_thousands_points(
     read: Parsed, sample: list[str], usual: TextFormat | None
 ) -> None:
-    """A point is a decimal mark, unless every cell and some further sign say otherwise."""
+    """Raise if the points could all be thousands separators, and other evidence says they are."""
     numbers = [text for text in sample if re.fullmatch(read.text_format.pattern, text)]
-    if not read.cells.values or not all(re.match(IN_THOUSANDS, text) for text in numbers):
+    if not read.nulls.values or not all(re.match(IN_THOUSANDS, text) for text in numbers):
         return
-    if await Containing(read.field.stored, IN_THOUSANDS) < read.cells.values:
+    if await Containing(read.field.stored, IN_THOUSANDS) < read.nulls.values:
         return
     if usual == DECIMAL_COMMA or await _marks_thousands(read.field):
         raise AmbiguousFormatError(read.field, read.text_format)
 
 
 async def _marks_thousands(field: Field) -> bool:
-    """No program writes decimals both as `12` and as `1.250`."""
+    """Detect thousands separators: no program writes decimals both as `12` and as `1.250`."""
     return all(await gather(Containing(field.stored, sign) for sign in (UNMARKED, PADDED)))
 
 
 class AmbiguousFormatError(InputError):
-    """Two spellings fit every cell of a column, and give different values."""
+    """Two formats fit every cell of a column, and give different values."""
 
     def __init__(self, field: Field, text_format: TextFormat) -> None:
         self.kind = text_format.kind
@@ -130,5 +135,5 @@ def _hits(text_format: TextFormat, sample: list[str]) -> int:
 
 
 async def _try(field: Field, text_format: TextFormat) -> Parsed:
-    spelled = field.read(text_format=text_format)
-    return Parsed(spelled, text_format, await CountNulls(spelled))
+    parsed = field.read(text_format=text_format)
+    return Parsed(parsed, text_format, await CountNulls(parsed))

@@ -30,13 +30,13 @@ class Request(Generic[T]):
 
 
 class Priority(IntEnum):
-    """Which of the waiting requests get the next pass. It changes no answer."""
+    """Decides which waiting requests the next pass fills. It affects speed, never an answer."""
 
     EARLY = 0
-    """It stops after a few batches, so what follows from it can join the next full pass."""
+    """Reads only a few batches. It goes first, so that its dependants join the next full pass."""
     USUAL = 1
     LATE = 2
-    """It is costly, so it waits for others of its kind whose inputs are still being worked out."""
+    """Costly. It goes last, so that all such requests are ready and can share one pass."""
 
 
 class Summary(Request[T]):
@@ -62,12 +62,12 @@ class Summary(Request[T]):
 
     @property
     def keys(self) -> tuple[Fields, ...]:
-        """Keys whose equal values must meet in one batch, from whichever table they come."""
+        """The keys to partition by: rows of any table with equal keys arrive in one batch."""
         return ()
 
     @property
     def splits(self) -> bool:
-        """Whether the last key's rows may be spread over batches that each repeat the others."""
+        """Whether a broadcast join will do: the last key's rows are split, the others repeated."""
         return False
 
     def fill(self, batch: Batch) -> T:
@@ -126,7 +126,7 @@ class Totals:
 
 
 class Call(Request[T]):
-    """A call of a shared coroutine function. Each pair of columns makes several, so it is lean."""
+    """A call of a `shared` function. It has slots, as each pair of columns makes several."""
 
     __slots__ = ("args", "function")
 

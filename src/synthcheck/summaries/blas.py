@@ -1,6 +1,6 @@
-"""Keeping BLAS's threads out of the way.
+"""Limiting BLAS to one thread.
 
-Our matrices are too thin to gain from them, and once woken they spin on the cores that we need.
+Our matrices are too thin to gain from more, and idle BLAS threads spin on the cores that we need.
 """
 
 import threading
@@ -21,7 +21,7 @@ def _libraries() -> Any:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Limit BLAS in this block, unless another does. A limit must be lifted by its own thread."""
+    """Limit BLAS in this block, unless it is limited already. Only the setter lifts a limit."""
     with ExitStack() as stack:
         if _LIMITING.acquire(blocking=False):
             stack.callback(_LIMITING.release)

@@ -1,4 +1,4 @@
-"""The counts of two sides, lined up. Exact, and small even where the values are countless."""
+"""Real and synthetic value counts, aligned by value. Exact, and small even at high cardinality."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,7 @@ from synthcheck.summaries.keys.uniqueness import key_ids
 class AlignedCounts:
     """The values of two columns, with their counts on each side.
 
-    An entry stands for `weight` values that share both counts, of which `values` holds one.
+    Values with the same two counts may be pooled: `weight` says how many, and `values` holds one.
     """
 
     values: pl.Series
@@ -70,7 +70,7 @@ class AlignedCounts:
 
 
 def side_by_side(real: ValueCounts, synthetic: ValueCounts) -> AlignedCounts:
-    """Line up the counts of two sides, in the order of their values, whatever that of the rows."""
+    """Align the counts of two sides, sorted by value."""
     levels, codes = encode_together([real.values, synthetic.values])
     counts = np.zeros((2, len(levels)), np.int64)
     counts[0, codes[0]], counts[1, codes[1]] = real.counts, synthetic.counts
@@ -99,7 +99,7 @@ def pooled(
 
 
 class PoolingSummary(Summary[AlignedCounts], abstract=True):
-    """A tally of values that each lie in one batch, pooled by their counts."""
+    """Aligned counts from batches that share no value, pooled to keep the state small."""
 
     def merge(self, first: AlignedCounts, second: AlignedCounts) -> AlignedCounts:
         values = pl.concat([first.values, second.values], how="vertical")
@@ -111,7 +111,7 @@ class PoolingSummary(Summary[AlignedCounts], abstract=True):
 
 @dataclass(frozen=True)
 class PooledCounts(PoolingSummary):
-    """The tally of two columns with too many values to list."""
+    """The aligned counts of two high-cardinality columns."""
 
     real: Field
     synthetic: Field
@@ -135,9 +135,9 @@ class PooledCounts(PoolingSummary):
 
 @shared
 async def materialised_counts(real: Field, synthetic: Field) -> AlignedCounts | None:
-    """Give a tally that lists every value, unless there are too many."""
-    before, after = await gather(map(known_counts, (real, synthetic)))
-    return None if before is None or after is None else side_by_side(before, after)
+    """Give aligned counts with an entry for every value, or None at high cardinality."""
+    ours, theirs = await gather(map(known_counts, (real, synthetic)))
+    return None if ours is None or theirs is None else side_by_side(ours, theirs)
 
 
 async def aligned_counts(real: Field, synthetic: Field) -> AlignedCounts:

@@ -1,4 +1,4 @@
-"""What a column holds: its type, and how many of its cells are missing or stray."""
+"""A column's dtype, and its null counts: how many of its cells are missing or invalid."""
 
 from dataclasses import dataclass
 
@@ -36,7 +36,7 @@ async def kind_of(field: Field) -> Kind:
 
 
 async def rough_kind_of(field: Field) -> Kind:
-    """Give a stored column's type where it does no harm to take mixed for text."""
+    """Give a stored column's kind without reading it, if possible. Mixed may come out as text."""
     return field.table.evident_kind(field.position) or await kind_of(field)
 
 
@@ -64,14 +64,14 @@ def uses(batch: Batch, field: Field) -> Array:
 
 @dataclass(frozen=True)
 class CountNulls(Additive[NullCounts]):
-    """Counts a column's rows, and its missing and stray cells."""
+    """Counts a column's rows, and its missing and invalid cells."""
 
     field: Field
 
     def fill(self, batch: Batch) -> NullCounts:
         if search := batch.search(self.field):
-            gaps = search(lambda cells: cells.filter(pl.first().is_null()).select(pl.len()))
-            return NullCounts(batch.part(self.field.table).height, gaps.item(), 0)
+            missing = search(lambda cells: cells.filter(pl.first().is_null()).select(pl.len()))
+            return NullCounts(batch.part(self.field.table).height, missing.item(), 0)
         column = batch.column(self.field)
         invalid = 0 if column.invalid is None else int(np.count_nonzero(column.is_invalid()))
         nulls = column.values.null_count()

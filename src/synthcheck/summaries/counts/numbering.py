@@ -12,7 +12,7 @@ MOST_PREFIXES = 1000
 
 @dataclass(frozen=True)
 class Counter:
-    """The prefixes of the cells that end in a number, the range of those, and the cells' count."""
+    """Of the cells that end in a number: their prefixes, lowest and highest number, and count."""
 
     prefixes: frozenset[str]
     ends: frozenset[int]
@@ -20,7 +20,7 @@ class Counter:
 
     @property
     def capacity(self) -> int:
-        """How many texts these prefixes and numbers can spell."""
+        """How many texts these prefixes and numbers can form."""
         return len(self.prefixes) * (max(self.ends) - min(self.ends) + 1) if self.ends else 0
 
 

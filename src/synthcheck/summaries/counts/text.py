@@ -23,7 +23,7 @@ CODE_LIKE = rf"^\s*(\+[0-9]{{7,}}|-?0[0-9]+|[0-9]{{{MOST_DIGITS + 1},}})\s*$"
 
 @dataclass(frozen=True)
 class TextSample(Additive[list[str]]):
-    """A few texts from all over a column. They say what to try on all rows, and decide nothing."""
+    """A few evenly spaced texts of a column. They only suggest formats to try on all rows."""
 
     field: Field
     priority = Priority.EARLY
@@ -68,7 +68,7 @@ class CodeLike(Additive[int]):
 
 @dataclass(frozen=True)
 class CountsOf(Additive[ValueCounts]):
-    """The counts of some given texts in a column, or of the numbers that they spell."""
+    """The counts of some given texts in a column, or of the numbers that they stand for."""
 
     field: Field
     texts: tuple[str, ...]

@@ -52,7 +52,7 @@ def _without(values: pl.Series, others: pl.Series) -> pl.Series:
 
 @dataclass(frozen=True)
 class LeadingValues(Summary[pl.Series]):
-    """The distinct values of some rows of a column."""
+    """The distinct values in the first rows of a column."""
 
     field: Field
     priority = Priority.EARLY
@@ -74,7 +74,7 @@ class LeadingValues(Summary[pl.Series]):
 
 @dataclass(frozen=True, eq=False)
 class CountsBesides(BoundedCounts):
-    """The counts of a column's values that are not among some. Missing is left out."""
+    """The counts of a column's values other than `values`. Nulls are left out."""
 
     field: Field
     values: pl.Series
@@ -90,7 +90,7 @@ class CountsBesides(BoundedCounts):
 
 @dataclass(frozen=True, eq=False)
 class Lacking(Summary[pl.Series]):
-    """Those of some values that a column does not hold."""
+    """The subset of `values` that a column does not hold."""
 
     field: Field
     values: pl.Series
@@ -100,7 +100,7 @@ class Lacking(Summary[pl.Series]):
         if search is None:
             return _without(self.values, value_counts(batch, self.field).values)
         left, rows = self.values, 8 * HEAD_ROWS
-        if batch.part(self.field.table).height > rows:  # A value just missed is soon found.
+        if batch.part(self.field.table).height > rows:  # Most values turn up early.
             left = _without(left, search(lambda cells: _found_in(cells.head(rows), self.values)))
         return _without(left, search(lambda cells: _found_in(cells, left))) if len(left) else left
 
@@ -133,19 +133,19 @@ async def unseen(field: Field, among: Field, nullable: bool | None) -> Unseen:
     left: ValueCounts | None
     if max(await gather(height(each.table) for each in (field, among))) <= FEW:
         everything, known = await both(Counts(field), Counts(among))
-        left, cells = everything.present(), await CountNulls(field)
+        left, nulls = everything.present(), await CountNulls(field)
         left = left.where(positions(left.values, known.values) < 0)
     else:
-        left, cells = await both(
+        left, nulls = await both(
             CountsBesides(field, await LeadingValues(among)), CountNulls(field)
         )
         if left is not None and len(left.counts):
             left = left.where(positions(left.values, await Lacking(among, left.values)) >= 0)
     if nullable is None:
-        nullable = bool(cells.missing and (await CountNulls(among)).missing)
-    if left is None:  # Too many values are left to list, so rows are matched as keys are.
+        nullable = bool(nulls.missing and (await CountNulls(among)).missing)
+    if left is None:  # Too many values are left to materialise, so rows are matched as keys are.
         test = IsOrphan(Link((among,), (field,)), nullable)
-        return Unseen(cells.rows, await CountViolations(test), test)
-    if cells.missing and not nullable:
-        left = ValueCounts(left.values.extend_constant(None, 1), np.r_[left.counts, cells.missing])
-    return Unseen(cells.rows, left.rows, IsAmong(field, left.values))
+        return Unseen(nulls.rows, await CountViolations(test), test)
+    if nulls.missing and not nullable:
+        left = ValueCounts(left.values.extend_constant(None, 1), np.r_[left.counts, nulls.missing])
+    return Unseen(nulls.rows, left.rows, IsAmong(field, left.values))

@@ -80,7 +80,7 @@ def coded(batch: Batch, field: Field) -> tuple[pl.Series, Array]:
 
 @per_batch
 def value_counts(batch: Batch, field: Field) -> ValueCounts:
-    """Count a batch's values. Strays count as missing."""
+    """Count a batch's values. Invalid cells count as missing."""
     column = batch.column(field)
     if column.codes is None and len(column) <= FEW:
         return count_values(column.values)
@@ -143,5 +143,5 @@ class FewCounts(BoundedCounts):
 
 
 def known_counts(field: Field) -> FewCounts:
-    """Ask for a column's counts. They are None if it has too many values to hold in one place."""
+    """Ask for a column's counts. They are None if its cardinality is too high to materialise."""
     return FewCounts(field, MOST_VALUES)

@@ -1,4 +1,4 @@
-"""The cells that some texts stand for, whatever their letter case, punctuation or type."""
+"""Finding the cells that equal given texts, apart from letter case, punctuation or type."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,8 +16,8 @@ from synthcheck.columns.table import Batch, Field
 from synthcheck.summaries.base import Additive, Filled, Work
 from synthcheck.summaries.counts.values import count_values
 
-IDLE_ENDING = r"([ T]00:00(:00)?)?(\.0*)?\s*$"
-"""Midnight, or a fraction of nothing."""
+ZERO_ENDING = r"([ T]00:00(:00)?)?(\.0*)?\s*$"
+"""An ending that adds nothing to a value: a time of midnight, or `.0`."""
 BETWEEN = "[^0-9A-Za-z]*"
 START = 6
 LONGEST_PATTERN = 20_000
@@ -27,7 +27,7 @@ Found = Counter[tuple[str, str]]
 
 @dataclass(frozen=True)
 class Variants(Additive[Found]):
-    """The number of rows for each pair of a given text and a cell that it is a variant of."""
+    """Row counts by (text, cell), for each given text and each cell that it is a variant of."""
 
     field: Field
     texts: tuple[str, ...]
@@ -58,10 +58,10 @@ class _Wanted:
         self.texts = texts
         self.skeletons = _skeletons(texts).to_list()
         bare = texts.str.strip_chars().str.strip_chars_end(".")
-        self.digits = bare.str.replace(IDLE_ENDING, "").str.replace_all("[,_ ]", "")
+        self.digits = bare.str.replace(ZERO_ENDING, "").str.replace_all("[,_ ]", "")
         dated = bare.str.contains(r"\d\D.*\d.*\d|\d{8}").any()
-        readings = (text_format.parse(bare) for text_format in DATE_FORMATS if dated)
-        self.moments = [each for each in readings if each.null_count() < len(each)]
+        parsed = (text_format.parse(bare) for text_format in DATE_FORMATS if dated)
+        self.dates = [each for each in parsed if each.null_count() < len(each)]
 
     def find(self, column: Column) -> Found:
         """Count a column's variants of the texts."""
@@ -70,9 +70,9 @@ class _Wanted:
         values, found = column.values, Found()
         if column.kind == "number":
             return self._equal(column, values, self.digits.cast(values.dtype, strict=False))
-        for moments in self.moments if column.kind == "datetime" else ():
-            found |= self._equal(column, values, moments.cast(values.dtype, strict=False))
-            found |= self._equal(column, values.dt.date(), moments.dt.date())
+        for dates in self.dates if column.kind == "datetime" else ():
+            found |= self._equal(column, values, dates.cast(values.dtype, strict=False))
+            found |= self._equal(column, values.dt.date(), dates.dt.date())
         return found
 
     def _equal(self, column: Column, values: pl.Series, wanted: pl.Series) -> Found:
@@ -111,7 +111,7 @@ def _skeletons(texts: pl.Series) -> pl.Series:
 
     It drops more than `normalise.fold`, and stays in Polars because it may see a whole column.
     """
-    plain = texts.str.replace(IDLE_ENDING, "").str.normalize("NFKD").str.to_uppercase()
+    plain = texts.str.replace(ZERO_ENDING, "").str.normalize("NFKD").str.to_uppercase()
     kept = plain.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]+", "")
     return kept.zip_with(kept != "", texts)
 

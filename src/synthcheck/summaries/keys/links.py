@@ -110,7 +110,7 @@ class Joined(DerivedTable, metaclass=_Interned):
         column = batch.column(self.inputs[position])
         if of_child and len(rows) == len(column):
             return column
-        if column.kind == "text":  # Codes are cheaper to repeat than text.
+        if column.kind == "text":  # Dictionary codes are cheaper to repeat than text.
             column = Column(*coded(batch, self.inputs[position]))
         if column.codes is None:  # The rows serve as codes, so nothing is copied.
             return replace(column, codes=rows, floats=None)

@@ -15,7 +15,7 @@ from synthcheck.summaries.counts.values import ValueCounts, count_values
 
 @per_batch
 def key_ids(batch: Batch, *keys: Fields) -> tuple[list[Array], int]:
-    """Number the rows of several comparable keys alike, and give a bound on those numbers."""
+    """Factorise comparable keys: give an id for each row, equal for equal keys, and a bound."""
     ids: list[Array] = []
     size = 1
     for fields in zip(*keys, strict=True):
@@ -45,7 +45,7 @@ def is_blank(batch: Batch, key: Fields) -> Array:
 
 
 def rows_by_id(batch: Batch, key: Fields, ids: Array, size: int) -> Array:
-    """Count the rows of each key, and none for the blank one."""
+    """Count the rows with each id. A blank key counts 0."""
     counts = count_codes(ids, size)
     if all(batch.column(field).values.has_nulls() for field in key):
         counts[ids[is_blank(batch, key)]] = 0
@@ -110,7 +110,7 @@ class ByKey:
 
 
 class Uniqueness(ByKey, Additive[KeyFaults]):
-    """Counts the faults of a key."""
+    """Counts the blank and the repeated values of a key."""
 
     def fill(self, batch: Batch) -> KeyFaults:
         blank, repeats = is_blank(batch, self.key), is_repeat(batch, self.key)

@@ -31,7 +31,7 @@ FINEST_UNIT = 8000
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """Consecutive queries, each beside every reference row that is closest to it."""
+    """(query, reference row) pairs for a run of queries. Tied rows each give a pair."""
 
     query: Array
     reference: Array
@@ -46,7 +46,7 @@ class Pairs:
 def closest_pairs(
     queries: Sequence[pl.Series], reference: Sequence[pl.Series], scales: Sequence[Scale]
 ) -> Iterator[Pairs]:
-    """Find the closest rows of a reference that has some, for one run of queries after another."""
+    """Yield each query's closest rows in a non-empty reference, a run of queries at a time."""
     categories, numbers = [], []
     for ours, theirs, scale in zip(queries, reference, scales, strict=True):
         if scale is not None and 0 < scale.width < np.inf:
@@ -58,7 +58,7 @@ def closest_pairs(
         for asked, known in categories:
             distance += asked.take(query) != known.take(row)
         for asked, known in numbers:
-            distance += _gaps(asked.take(query), known.take(row))
+            distance += _number_distances(asked.take(query), known.take(row))
         pairs = Pairs(query, row, distance.round(DIGITS))
         tied = pairs.distance == np.minimum.reduceat(pairs.distance, pairs.starts)[query - query[0]]
         yield Pairs(query[tied], row[tied], pairs.distance[tied])
@@ -77,7 +77,7 @@ def _shares(values: pl.Series, scale: Range) -> Array:
     return np.where(np.isfinite(numbers), shares, np.nan)
 
 
-def _gaps(ours: Array, theirs: Array) -> Array:
+def _number_distances(ours: Array, theirs: Array) -> Array:
     return np.where(np.isnan(ours) & np.isnan(theirs), 0.0, np.fmin(np.abs(ours - theirs), 1.0))
 
 
@@ -104,7 +104,7 @@ class Shortlist:
     def __init__(self, categories: list[Sides], numbers: list[Sides]) -> None:
         self._queries, self._rows = map(len, [*categories, *numbers][0])
         self._unit = min(FINEST_UNIT, 0xFFFF // (len(categories) + len(numbers)) - 2)
-        # Rounding moves each number's gap by at most 1, in the best pair and in its rival.
+        # Rounding moves each number's difference by at most 1, in the best pair and in its rival.
         self._slack = 2 * len(numbers)
         self._order = np.lexsort([np.zeros(self._rows, bool), *(codes for _, codes in categories)])
         opens = np.arange(self._rows) == 0
@@ -113,14 +113,14 @@ class Shortlist:
         self._starts, self._pattern = np.flatnonzero(opens), opens.cumsum() - 1
         self._sizes = np.diff(self._starts, append=self._rows)
         self._categories = [(ours, theirs[self._order[opens]]) for ours, theirs in categories]
-        self._numbers = [(self._whole(a), self._whole(b[self._order])) for a, b in numbers]
+        self._numbers = [(self._quantised(a), self._quantised(b[self._order])) for a, b in numbers]
 
-    def _whole(self, shares: Array) -> Array:
+    def _quantised(self, shares: Array) -> Array:
         """Round to units, and put a missing value a whole range or more from every other."""
         return np.rint(np.nan_to_num(shares.clip(-1, 2), nan=3) * self._unit).astype(np.int16)
 
     def __iter__(self) -> Iterator[Sides]:
-        """Give positions of queries, in order, beside positions of reference rows."""
+        """Yield shortlisted pairs as positions of queries, ascending, and of reference rows."""
         step = max(1, PAIRS_IN_BLOCK // self._rows)
         for start in range(0, self._queries, step):
             block = np.arange(start, min(start + step, self._queries))
@@ -150,8 +150,8 @@ class Shortlist:
             lengths = np.bincount(query, sizes).astype(np.int64)
             total = (unequal.take(wanted).astype(np.uint16) * self._unit).repeat(sizes)
             for ours, theirs in self._numbers:
-                gaps = np.abs(theirs.take(row) - ours[block].repeat(lengths))
-                total += gaps.clip(0, self._unit).view(np.uint16)
+                diffs = np.abs(theirs.take(row) - ours[block].repeat(lengths))
+                total += diffs.clip(0, self._unit).view(np.uint16)
             limit = np.minimum.reduceat(total, lengths.cumsum() - lengths) + self._slack
             needed = (limit // self._unit).clip(max=len(self._categories)).astype(unequal.dtype)
             if (needed <= reach).all():
@@ -169,9 +169,9 @@ class Shortlist:
                 total = total.repeat(self._sizes, axis=1)
             else:
                 total = total.take(self._pattern, axis=1)
-            gaps = np.empty(total.shape, np.int16)
+            diffs = np.empty(total.shape, np.int16)
             for ours, theirs in self._numbers:
-                np.abs(np.subtract(theirs, ours[part, None], out=gaps), out=gaps)
-                total += np.minimum(gaps, cap, out=gaps).view(np.uint16)
+                np.abs(np.subtract(theirs, ours[part, None], out=diffs), out=diffs)
+                total += np.minimum(diffs, cap, out=diffs).view(np.uint16)
             kept = np.flatnonzero(total <= total.min(axis=1, keepdims=True) + self._slack)
             yield part[kept // self._rows], kept % self._rows

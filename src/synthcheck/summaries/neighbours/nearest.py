@@ -1,4 +1,4 @@
-"""The closest row of a table to each of some rows. Exact; it grows with those rows alone."""
+"""Each query's nearest row of a table by Gower distance. Exact; it grows with the queries."""
 
 from dataclasses import dataclass
 from functools import reduce
@@ -17,10 +17,10 @@ ROWS_AT_ONCE = 50_000
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """For each query, its closest row: the mean distance by column, its hash and its count.
+    """For each query, its closest row: the Gower distance, the row's hash and its count.
 
     Of different rows that are equally close, the one with the lowest hash is taken. That choice
-    knows nothing of the table or the batch that a row is in.
+    does not depend on the table or the batch that a row is in.
     """
 
     distance: Array
@@ -36,7 +36,7 @@ class Neighbours:
         return Neighbours(distance, best.hash, self.count_of(best) + other.count_of(best))
 
     def count_of(self, best: "Neighbours") -> Array:
-        """Count how often this table holds the rows that are closest in a larger one."""
+        """For each query, count this table's copies of the row that `best` chose."""
         return self.count * ((self.distance == best.distance) & (self.hash == best.hash))
 
 

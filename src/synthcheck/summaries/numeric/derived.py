@@ -68,7 +68,7 @@ class _Complete(DerivedTable):
 
 
 class _WithBins(DerivedTable):
-    """Two columns, then for each the interval between some edges that its value lies in."""
+    """Two columns, followed by the bin number of each, by which rows can be partitioned."""
 
     def __init__(self, fields: Fields, edges: list[Array]) -> None:
         super().__init__([field.name for field in fields] * 2, (), fields)
@@ -84,7 +84,7 @@ class _WithBins(DerivedTable):
 
 
 class _Ranked(DerivedTable):
-    """A table with bins, with one of its two columns replaced by its ranks."""
+    """A `_WithBins` table in which one of the two columns is replaced by its ranks."""
 
     def __init__(self, fields: Fields, ranked: int, sizes: ValueCounts) -> None:
         super().__init__([field.name for field in fields], ((fields[ranked + 2],),), fields)

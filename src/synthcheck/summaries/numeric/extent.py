@@ -50,7 +50,7 @@ def floats(batch: Batch, field: Field) -> Array:
 
 
 def by_row(batch: Batch, field: Field) -> Array:
-    """Give the same, but leave whole numbers without gaps as they are, which spares a copy."""
+    """Like `floats`, but integers without nulls stay integers, which spares a copy."""
     column = batch.column(field)
     if column.floats is None and column.codes is None and column.values.n_chunks() == 1:
         values = _physical(batch, field)

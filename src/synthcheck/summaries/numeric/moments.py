@@ -75,7 +75,7 @@ class JointSpread:
 
 @dataclass(frozen=True)
 class CoMoments(Summary[JointSpread]):
-    """How two columns of a table vary together. All pairs of a table share one matrix product."""
+    """The covariance terms of two columns. All pairs of a table share one matrix product."""
 
     first: Field
     second: Field
@@ -145,7 +145,7 @@ def _products(columns: list[Array], origins: Array) -> Array:
 
 
 def _block_products(block: Array, width: int) -> list[Array]:
-    """Below the values, the block has a line of ones, and room for a mask of each column's gaps."""
+    """Do `_products` for a block. Below its values are a line of ones and room for null masks."""
     values, mask_of = block[:width], np.full(width, width)
     with_nulls = np.flatnonzero(~np.isfinite(values.dot(block[width])))
     mask_of[with_nulls] += 1 + np.arange(len(with_nulls))

@@ -1,4 +1,4 @@
-"""Exact order statistics and distribution gaps, without sorting the whole column at once.
+"""Exact order statistics and KS statistics, without sorting the whole column at once.
 
 Both are found by refinement. The rows are counted against a grid of their own values; only the
 cells of the grid that can hold the answer get new points, until no such cell is left. The grid
@@ -33,7 +33,7 @@ def ordered(batch: Batch, field: Field) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Points(Summary[tuple[Array, int]]):
-    """Every so-manyth value within some open intervals (default: anywhere), and that stride.
+    """Every k-th sorted value within some open intervals (default: anywhere), and the stride k.
 
     With a stride of 1 they are all there. Otherwise the extremes are among them.
     """
@@ -83,7 +83,7 @@ def _ranks(values: Array, lows: Array, highs: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Ranks(Additive[Array]):
-    """Two rows: how many values are below each of `lows`, and at most each of `highs`."""
+    """A 2 x n array: how many values are below each of `lows`, and at most each of `highs`."""
 
     field: Field
     lows: Array
@@ -95,7 +95,7 @@ class Ranks(Additive[Array]):
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Sorted points that include the extremes, and for each column its ranks at those points."""
+    """Sorted points, extremes included, and each column's counts `below` and `through` each."""
 
     points: Array
     below: Array
@@ -183,7 +183,7 @@ async def median(field: Field) -> float:
 
 @dataclass(frozen=True)
 class KSStatistic:
-    """The widest gap between two cumulative distributions: the shares of each side up to `at`."""
+    """Where two cumulative distributions differ most, and each side's share up to there."""
 
     at: float
     real: float
@@ -196,7 +196,7 @@ class KSStatistic:
 
 
 def ks_from_ranks(points: Array, through: Array) -> KSStatistic:
-    """Find the widest gap, given how many values of each side are at most each point."""
+    """Find the KS statistic, given how many values of each side are at most each point."""
     n, m = through[:, -1].astype(float)
     best = int(np.abs(through[0] * m - through[1] * n).argmax())
     return KSStatistic(

@@ -14,9 +14,9 @@ from synthcheck.summaries.pairs.axes import Axis, groups
 
 @dataclass(frozen=True)
 class Profile(Summary[Array]):
-    """Four rows: the count, sum, least and greatest of the finite values in each of `size` groups.
+    """A 4 x `size` array: the count, sum, minimum and maximum of each group's finite values.
 
-    The groups are those of an axis, or else runs of so many consecutive rows.
+    The groups are those of an axis, or else runs of `by` consecutive rows.
     """
 
     field: Field

@@ -1,4 +1,4 @@
-"""The ways to put a column's rows into numbered groups, the same on both sides."""
+"""The axes of contingency tables: ways to put rows into numbered groups. Equal by value."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -60,7 +60,7 @@ class Levels:
 
 @dataclass(frozen=True, eq=False)
 class Bins:
-    """Intervals closed on the left, the outer two unbounded; then missing cells; then strays."""
+    """Left-closed intervals, the outer two unbounded, then a group each for missing and invalid."""
 
     field: Field
     edges: Array
@@ -137,9 +137,9 @@ async def equal_width_axes(real: Field, synthetic: Field, bins: int) -> tuple[Ax
 
 @shared
 async def closed_axes(real: Field, synthetic: Field, bins: int) -> tuple[Axis, Axis]:
-    """Do the same with missing values as 0, and a further bin on each side of the real range."""
-    extent, cells = await both(Extent(real, finite=True), CountNulls(real))
-    if cells.missing:
+    """Like `equal_width_axes`, with missing as 0 and an extra bin on each side of the range."""
+    extent, nulls = await both(Extent(real, finite=True), CountNulls(real))
+    if nulls.missing:
         extent = Range(min(extent.low, 0), max(extent.high, 0))
     edges = _equal_parts(extent, bins)
     edges[-1] = np.nextafter(edges[-1], np.inf)
@@ -152,9 +152,9 @@ async def quantile_axes(real: Field, synthetic: Field, bins: int) -> tuple[Axis,
 
     A value that fills a bin or more, such as the zeros of an amount, gets a bin of its own.
     """
-    cells = await CountNulls(real)
-    ranks = [(cells.values - 1) * step // bins for step in range(bins + 1)]
-    cuts = np.array(await order_statistics(real, ranks) if cells.values else [], float)
+    nulls = await CountNulls(real)
+    ranks = [(nulls.values - 1) * step // bins for step in range(bins + 1)]
+    cuts = np.array(await order_statistics(real, ranks) if nulls.values else [], float)
     tied = cuts[1:][cuts[1:] == cuts[:-1]]
     edges = np.unique(np.r_[cuts[1:-1], np.nextafter(tied, np.inf)])
     return Bins(real, edges), Bins(synthetic, edges)

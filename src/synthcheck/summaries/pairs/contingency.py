@@ -1,4 +1,4 @@
-"""How often each pair of groups occurs. Exact; it grows with the number of pairs that occur.
+"""Filling contingency tables. Exact; a table grows with the number of its occupied cells.
 
 Counting is the main cost of a quality report, so many tables are counted at once. Small axes are
 bundled into one code, and the table of two bundles holds each of their pairs as a margin. Several
@@ -95,7 +95,7 @@ def _size(axes: Iterable[Axis]) -> int:
 
 
 def _finest(axes: Iterable[Axis]) -> dict[Axis, Axis]:
-    """Give, for each axis, one that is at least as fine and that its column's others share."""
+    """Map all binnings of one column to one with all their edges, and other axes to themselves."""
     finest: dict[Axis, Axis] = {}
     binnings = defaultdict(list)
     for axis in axes:
@@ -130,17 +130,17 @@ def _bundle_groups(batch: Batch, bundle: Bundle) -> Array:
 
 
 @per_batch
-def _room(batch: Batch, rows: int, thread: int) -> list[Array]:
+def _buffers(batch: Batch, rows: int, thread: int) -> list[Array]:
     """Give a thread arrays to reuse, since fresh memory would cost as much as the counting."""
     return list(np.ones((3, rows), np.int32))
 
 
 def _count(batch: Batch, first: Bundle, second: Bundle) -> Array:
-    """SciPy counts in one step that frees the interpreter, so threads gain more than in NumPy."""
+    """Cross-tabulate two bundles. SciPy releases the GIL for it, so threads gain more."""
     from scipy.sparse import coo_array
 
     codes = _bundle_groups(batch, first), _bundle_groups(batch, second)
-    ones, rows, columns = _room(batch, len(codes[0]), threading.get_ident())
+    ones, rows, columns = _buffers(batch, len(codes[0]), threading.get_ident())
     rows[:], columns[:] = codes
     return coo_array((ones, (rows, columns)), (_size(first), _size(second))).toarray()
 

@@ -120,7 +120,7 @@ def lined_up(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array, Array]:
 
 
 def pooled_cells(real: Crosstab, synthetic: Crosstab) -> AlignedCounts:
-    """Give two tables as a small tally without values, in which cells of equal counts are one."""
+    """Give two tables as aligned counts without values, pooling cells of equal counts."""
     ours, theirs = _in_any_order(real, synthetic)
     if len(ours) < FEW:
         weight = np.ones(len(ours), np.int64)
@@ -134,7 +134,7 @@ def pooled_cells(real: Crosstab, synthetic: Crosstab) -> AlignedCounts:
 
 
 def _in_any_order(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array]:
-    """Give each side's counts in the same cells, among them all that occur."""
+    """Align two tables' counts without sorting. Some cells that are 0 on both sides may remain."""
     others = synthetic.dense(synthetic.counts.dtype)
     if real.cells is None or synthetic.cells is None:
         return real.dense(real.counts.dtype), others
@@ -145,7 +145,7 @@ def _in_any_order(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array]:
 
 
 def aligned_cells(real: Crosstab, synthetic: Crosstab) -> AlignedCounts:
-    """Give two tables as a tally whose values are the numbers of their cells."""
+    """Give two tables as aligned counts whose values are the numbers of their cells."""
     cells, first, second = lined_up(real, synthetic)
     return AlignedCounts(pl.Series(cells), first, second, np.broadcast_to(np.int64(1), len(cells)))
 

@@ -34,13 +34,13 @@ from synthcheck.summaries.pairs.contingency import ContingencyTable
 from synthcheck.summaries.pairs.crosstab import Crosstab, cramers_v, cross, lined_up, pooled_cells
 
 MOST_CELLS = 1 << 23
-"""A table with more cells is never held in one place."""
+"""A table with more cells is never materialised."""
 QUANTILE_BINS = 6
 
 Axes = tuple[Axis, Axis]
 """The real and the synthetic side of one column."""
 Other = Axis | Field
-"""The second column of a pair: as an axis, unless it too has too many values."""
+"""The second column of a pair: as an axis, unless it too is high-cardinality."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class Variable:
 
 @shared
 async def axes_of(variable: Variable, bins: int | None) -> Axes | None:
-    """Group a column's rows, into so many equal bins or else by quantiles; None if it is vast."""
+    """Give levels, or `bins` equal bins (None: quantile bins); None at high cardinality."""
     real, synthetic = variable.real, variable.synthetic
     if not variable.continuous:
         counts = await materialised_counts(real, synthetic)
@@ -88,9 +88,9 @@ async def _pooled_cells(rows: Axes, columns: Axes, threshold: float) -> AlignedC
 
 
 class Pair:
-    """Two variables and their axes. `listed` has the axes if their table is small enough to hold.
+    """Two variables and their axes. `materialised` has the axes if their table is small enough.
 
-    With a `threshold`, only a pair whose association is above it has a tally.
+    With a `threshold`, only a pair whose real association is above it keeps its real counts.
     """
 
     __slots__ = ("axes", "materialised", "threshold", "variables")
@@ -158,7 +158,7 @@ def _crosstabs(batch: Batch, major: Fields, others: tuple[Other, ...]) -> list[C
 
 @dataclass(frozen=True)
 class HighCardinalityCounts(PoolingSummary):
-    """The tally of a pair's combinations, real and synthetic, without their values."""
+    """The aligned counts of a pair's combinations, real and synthetic, without their values."""
 
     major: Fields
     others: tuple[Other, ...]
@@ -206,7 +206,7 @@ def _column_sums(batch: Batch, major: Field, other: Other) -> list[pl.Series]:
 
 @dataclass(frozen=True)
 class _AssociationSums(Additive[Array]):
-    """The table's mean square contingency plus one, and its numbers of rows and of columns."""
+    """The inputs of `cramers_v`: chi-squared / n + 1, and the numbers of rows and of columns."""
 
     sums: Fields
 

@@ -1,4 +1,4 @@
-"""The combinations of values and gaps that a table has, and the rows of another that have none."""
+"""The combinations of values and nulls in one table, and the rows of another that are novel."""
 
 from dataclasses import dataclass
 
@@ -13,13 +13,13 @@ from synthcheck.summaries.rows.predicates import RowTest
 from synthcheck.summaries.rows.rules import flat
 
 MOST_COMBINATIONS = 200_000
-"""Up to so many are held at once. With more, equal rows of the two tables are brought together."""
+"""Up to this many are materialised. With more, both tables are partitioned by their values."""
 ENDS = ("low", "high")
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """What makes a row's combination, and the number whose range is kept for each, if any.
+    """The columns that form a combination, and optionally a number whose range is kept for each.
 
     Of the `shown` columns, those in `by_value` count by value and the others by being missing.
     """

@@ -1,4 +1,4 @@
-"""The different rows of a table, held in memory: all of them, or a repeatable sample."""
+"""The distinct rows of a table, held in memory: all of them, or a repeatable sample."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ MOST_CELLS = 50_000_000
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Different rows in the order of their 64-bit hashes, and how often each occurs."""
+    """Distinct rows in the order of their 64-bit hashes, and how often each occurs."""
 
     columns: list[pl.Series]
     hashes: Array
@@ -48,7 +48,7 @@ def stacked(first: list[pl.Series], second: list[pl.Series]) -> list[Column]:
 
 
 def distinct(columns: list[Column], counts: Array | None = None, most: int | None = None) -> Rows:
-    """Pool equal rows, and keep the `most` with the lowest hashes. Strays count as missing."""
+    """Pool equal rows, and keep the `most` with the lowest hashes. Invalid cells are null."""
     order, hashes, opens = sort_by_hash(columns)
     weights = np.ones(len(order)) if counts is None else counts[order]
     totals, kept = add_up(opens.cumsum() - 1, weights, 0), order[opens][:most]
@@ -57,7 +57,7 @@ def distinct(columns: list[Column], counts: Array | None = None, most: int | Non
 
 @dataclass(frozen=True)
 class DistinctRows(Summary[Rows]):
-    """A table's rows. With `most`, a sample that depends on neither their order nor batches."""
+    """A table's distinct rows. With `most`, a sample of them that ignores how often each occurs."""
 
     key: Fields
     most: int | None = None

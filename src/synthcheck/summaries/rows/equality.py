@@ -1,4 +1,4 @@
-"""Which rows are equal. Hashes propose, and the cells themselves decide."""
+"""Which rows are equal. Rows are grouped by hash, and then their cells are compared."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -34,9 +34,9 @@ def first_equal(batch: Batch, *keys: Fields) -> list[Array]:
 
 
 def first_equal_rows(tables: list[list[Column]]) -> list[Array]:
-    """Number the rows of several tables one after another, and give each its first equal's number.
+    """Number the rows through all the tables, and give each the number of its first equal row.
 
-    Missing equals missing, and a stray cell equals one with the same text.
+    Missing equals missing, and an invalid cell equals one with the same text.
     """
     hashes = [row_hashes(columns) for columns in tables]
     first = np.arange(sum(map(len, hashes)))
@@ -75,7 +75,7 @@ def _first_among(rows: Array, tables: list[list[Column]]) -> Array:
 
 
 def _stacked(tables: list[list[Column]]) -> Iterator[Column]:
-    """Give each column with the tables' rows one after another, and its strays as a further one."""
+    """Concatenate the tables column by column. A column's invalid texts form an extra column."""
     for parts in zip(*tables, strict=True):
         yield _stack(parts)
         if any(part.invalid is not None for part in parts):

@@ -1,4 +1,4 @@
-"""Whether one column tells what another holds, and the rows that go against that."""
+"""Functional dependencies: whether one column determines another, and the violating rows."""
 
 from dataclasses import dataclass
 
@@ -60,7 +60,7 @@ def _groups(batch: Batch, grouping: Grouping) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """For each group of a source: its one group of the target, or NOTHING, and in how many rows."""
+    """For each source group: the target group that it maps to, or NOTHING, and its row count."""
 
     groups: Array
     rows: Array
@@ -102,7 +102,7 @@ class Lookup(ShortCircuit[Answers]):
 
 @dataclass(frozen=True, eq=False)
 class Contradicts(RowTest):
-    """The source has an answer, and the target is in another group."""
+    """The row's target is not the group that its source maps to."""
 
     source: Grouping
     target: Grouping

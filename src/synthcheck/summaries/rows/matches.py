@@ -15,7 +15,7 @@ from synthcheck.summaries.rows.predicates import RowTest
 REAL, SYNTHETIC, HOLDOUT = range(3)
 IDENTIFYING = r"[@1-9]"
 NOISE_BITS = 13
-"""Without so many of its last bits, a float has about 12 significant digits."""
+"""Without this many of its last bits, a float has about 12 significant digits."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class SameValue(SameRow):
 
 @dataclass(frozen=True)
 class Rate(Totals):
-    """So many of so many rows."""
+    """A number of hits among a number of rows."""
 
     hits: float
     rows: float
@@ -125,7 +125,7 @@ class Rate(Totals):
 
 @dataclass(frozen=True)
 class Matches(Summary[tuple[Rate, ...]]):
-    """For each side, the rows that match a real row. A real row needs a twin for that."""
+    """For each side, the rows that match a real row. A real row must match another one."""
 
     rule: SameRow
 

@@ -20,12 +20,12 @@ class RowTest:
 
     @property
     def shown(self) -> Fields:
-        """The columns that hold the offending value. Their table is the one tested."""
+        """The columns that hold the violating value. Their table is the one tested."""
         raise NotImplementedError
 
     @property
     def keys(self) -> tuple[Fields, ...]:
-        """As for a summary."""
+        """The keys to partition by, as in `Summary.keys`."""
         return ()
 
     splits: ClassVar[bool] = False
@@ -86,7 +86,7 @@ class Differs(CellTest):
 
 @dataclass(frozen=True, eq=False)
 class IsOutside(CellTest):
-    """The cell is beyond the bounds, a stray, or missing where it may not be."""
+    """The cell is beyond the bounds, invalid, or missing where it may not be."""
 
     bounds: Range
     nullable: bool

@@ -28,7 +28,7 @@ def _marks(verdicts: pl.Series) -> Array:
 class IsUnordered(RowTest):
     """`low` is above `high`, or with `strict` equal to it. A missing value breaks nothing.
 
-    `precision` is a Polars duration, such as `1d`, to which two dates are cut first.
+    `precision` is a Polars duration, such as `1d`, to which two dates are truncated first.
     """
 
     low: Field
@@ -127,5 +127,5 @@ class Unbroken(ShortCircuit[int]):
         if marks.any():
             return None
         columns = (flat(batch, field) for field in self.test.shown)
-        gaps = [column.is_null() for column in columns if column.has_nulls()]
-        return len(marks) - (pl.select(pl.any_horizontal(gaps).sum()).item() if gaps else 0)
+        nulls = [column.is_null() for column in columns if column.has_nulls()]
+        return len(marks) - (pl.select(pl.any_horizontal(nulls).sum()).item() if nulls else 0)

@@ -97,7 +97,7 @@ def _scrambled(bits: Array) -> Array:
 
 @dataclass(frozen=True)
 class Roughly:
-    """Numbers or dates, rounded so that one is above another only if it is so at any precision."""
+    """Numbers or dates at their coarsest precision, so that an order seen here is not noise."""
 
     field: Field
 

@@ -35,7 +35,7 @@ class SimilarRow(SameRow):
 
 @dataclass(frozen=True, eq=False)
 class _Windows:
-    """The real rows in an order, and for each query the stretch of them that can match it."""
+    """The real rows sorted, and for each query the slice of them that could match it."""
 
     order: Array
     start: Array

@@ -17,7 +17,7 @@ from synthcheck.summaries.rows.predicates import RowTest
 T = TypeVar("T")
 
 MOST_KEPT = 100_000
-"""Of a table that comes in several batches, so many offending rows and values are kept."""
+"""Of a table that comes in several batches, this many violating rows and values are kept."""
 
 
 @dataclass(frozen=True, eq=False)
