@@ -64,10 +64,8 @@ async def best_format(
         ]
     else:
         others = [form for form in likely if first.nulls.values and first.text_format.rivals(form)]
-    tried = [
-        first,
-        *await gather(_try(field, form) for form in others if form != first.text_format),
-    ]
+    untried = (form for form in others if form != first.text_format)
+    tried = [first, *await gather(_try(field, form) for form in untried)]
     fewest = min(each.nulls.invalid for each in tried)
     best = [each for each in tried if each.nulls.invalid == fewest]
     best.sort(key=lambda each: text_formats.index(each.text_format))

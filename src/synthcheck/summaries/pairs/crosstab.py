@@ -50,11 +50,11 @@ class Crosstab:
         narrow = code_type(math.prod(self.shape) + 1)  # It must hold a row's width too.
         cells = None if self.cells is None else self.cells.astype(narrow)
         counts = self.counts.astype(code_type(int(self.counts.max()) + 1))
-        return self._with(self.shape, cells, counts)
+        return self._with(cells, counts)
 
-    def _with(self, shape: tuple[int, int], cells: Array | None, counts: Array) -> "Crosstab":
+    def _with(self, cells: Array | None, counts: Array) -> "Crosstab":
         """Give another form of this table, which keeps its association if that is known."""
-        table = Crosstab(shape, cells, counts)
+        table = Crosstab(self.shape, cells, counts)
         if "association" in vars(self):
             vars(table)["association"] = self.association
         return table
@@ -63,9 +63,9 @@ class Crosstab:
         """Give a larger table, with this one's rows and columns at these ascending positions."""
         cells, counts = self.occupied()
         row, column = np.divmod(cells, self.shape[1])
-        table = self._with(shape, rows[row] * shape[1] + columns[column], counts)
+        table = Crosstab(shape, rows[row] * shape[1] + columns[column], counts)
         if len(cells) and _suits_dense(shape, int(counts.sum())):
-            table = self._with(shape, None, table.dense())
+            table = Crosstab(shape, None, table.dense())
         return table.compact()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -74,7 +74,7 @@ class Crosstab:
 
     def emptied(self) -> "Crosstab":
         """Keep only the association, which must be known."""
-        return self._with(self.shape, NO_CELLS, NO_CELLS)
+        return self._with(NO_CELLS, NO_CELLS)
 
     @cached_property
     def association(self) -> float:

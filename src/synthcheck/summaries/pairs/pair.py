@@ -65,19 +65,18 @@ async def axes_of(variable: Variable, bins: int | None) -> Axes | None:
 
 
 def _table(rows: Axis, columns: Axis, threshold: float = 0) -> Awaitable[Crosstab]:
-    """Ask for one side's table, by a request that no value of the other side changes."""
-    if rows.own is None and columns.own is None:
+    """Ask for one side's table. Without a threshold, the real one is counted on its `own` axes.
+
+    With one, a weak table drops its cells, so its association must be taken in the final shape.
+    """
+    if threshold or (rows.own is None and columns.own is None):
         return ContingencyTable(rows, columns, threshold)
-    return _embedded_table(rows, columns, threshold)
-
-
-def _own_table(rows: Axis, columns: Axis, threshold: float) -> ContingencyTable:
-    return ContingencyTable(rows.own or rows, columns.own or columns, threshold)
+    return _embedded_table(rows, columns)
 
 
 @shared
-async def _embedded_table(rows: Axis, columns: Axis, threshold: float) -> Crosstab:
-    table = await _own_table(rows, columns, threshold)
+async def _embedded_table(rows: Axis, columns: Axis) -> Crosstab:
+    table = await ContingencyTable(rows.own or rows, columns.own or columns)
     places = (a.own_groups if isinstance(a, Levels) else np.arange(a.size) for a in (rows, columns))
     return table.embedded((rows.size, columns.size), *places)
 
@@ -119,7 +118,7 @@ class Pair:
         """Give Cramér's V of the real table."""
         if self.materialised:
             (rows, _), (columns, _) = self.materialised
-            return (await _own_table(rows, columns, self.threshold)).association
+            return (await _table(rows, columns, self.threshold)).association
         (major, _), (other, _) = self._by_cardinality()
         return await _association(major, other if isinstance(other, Field) else other.own or other)
 
