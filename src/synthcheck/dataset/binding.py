@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from synthcheck.columns.table import ABSENT, MemoryTable, Table
 from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
-from synthcheck.dataset.infer import infer_table
+from synthcheck.dataset.infer import infer_relationships, infer_table
 from synthcheck.dataset.names import comparable_fields, match_names, named_fields
-from synthcheck.dataset.relations import infer_relationships
 from synthcheck.dataset.resolve import Markers
 from synthcheck.errors import InputError, MetadataError
 from synthcheck.metadata import ColumnSpec, Metadata, TableSpec
@@ -73,7 +72,7 @@ async def bind(
         for name, spec in metadata.tables.items()
     )
     for table in tables:
-        # Every check is named after a real column, so none can be made if those may be a record.
+        # Without a header, the real names are a row of private data, which checks would print.
         same_width = len(table.real.names) == len(table.synthetic.names)
         if inferred and table.real.untyped and same_width and table.disjoint:
             raise InputError(f"{table.disjoint} Give both sides the same column names.")

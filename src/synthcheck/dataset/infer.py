@@ -1,34 +1,48 @@
-"""Metadata from the real data alone: what each column is, and which is the primary key."""
+"""Metadata inferred from the real data alone: sdtypes, primary keys and foreign keys."""
 
 import re
 from dataclasses import dataclass
 
 import polars as pl
+from msgspec.structs import replace
 
 from synthcheck.columns.dates import DATE_FORMATS, Dates
 from synthcheck.columns.numbers import EXACT_FORMATS, Boolean, Whole
 from synthcheck.columns.table import Field, Table
-from synthcheck.dataset.common import Markers, for_parsing
-from synthcheck.dataset.discrete import MOST_CATEGORIES, as_key, as_text
-from synthcheck.dataset.hints import CODE_WORDS, PERSONAL_WORDS, is_key_name, may_be_key_name, words
+from synthcheck.dataset.hints import (
+    CODE_WORDS,
+    KEY_WORDS,
+    PERSONAL_WORDS,
+    is_key_name,
+    may_be_key_name,
+    words,
+)
 from synthcheck.dataset.names import comparable_fields
+from synthcheck.dataset.resolve import (
+    MOST_CATEGORIES,
+    Markers,
+    as_key,
+    as_link,
+    as_text,
+    for_parsing,
+)
 from synthcheck.dataset.text_formats import (
     INVALID_SHARE,
     AmbiguousFormatError,
     Parsed,
     best_format,
 )
-from synthcheck.metadata import ColumnSpec, Name, TableSpec
+from synthcheck.metadata import ColumnSpec, Metadata, Name, Relationship, TableSpec
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.counts.digits import CodeLike
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype, NullCounts, kind_of, rough_kind_of
-from synthcheck.summaries.counts.text import Containing
-from synthcheck.summaries.counts.text_sample import TextSample
+from synthcheck.summaries.counts.text import CodeLike, Containing, TextSample
 from synthcheck.summaries.counts.values import FewCounts, ValueCounts, known_counts
+from synthcheck.summaries.keys.links import Link, Referencing
 from synthcheck.summaries.keys.uniqueness import Uniqueness
 from synthcheck.summaries.numeric.extent import Extent
 from synthcheck.summaries.rows.predicates import Differs, IsInvalid
 from synthcheck.summaries.rows.violations import CountViolations, FindViolations
+from synthcheck.wording import percent
 
 MOST_CODES = 12
 MOST_PLACEHOLDERS = 3
@@ -36,6 +50,10 @@ FEWEST_ROWS_TO_JUDGE = 10
 EMAIL = r"^\s*[^@\s]+@[^@\s]+\.[^@\s]+\s*$"
 
 NUMERICAL, CATEGORICAL, ID = ColumnSpec("numerical"), ColumnSpec("categorical"), ColumnSpec("id")
+CONTAINED_IF_NAMED = 0.5
+CONTAINED_IF_UNNAMED = 0.9
+
+FieldsByTable = dict[str, dict[Name, Field]]
 
 
 @dataclass(frozen=True)
@@ -69,7 +87,7 @@ async def date_format(field: Field, markers: Markers) -> str | None:
     if best is None or not isinstance(text_format := best.field.parse_options.text_format, Dates):
         return None
     for format_ in text_format.fitting(sample):
-        if await CountNulls(parsed.read(text_format=Dates((format_,)))) == best.cells:
+        if await CountNulls(parsed.read(text_format=Dates((format_,)))) == best.nulls:
             return format_
     return None
 
@@ -95,14 +113,14 @@ async def _guess(field: Field, markers: Markers) -> Guess:
         if not await _holds_codes(best):
             return await _guess_number(best.field)
     elif kind == "mixed":
-        cells = await CountNulls(field.read(kind="number"))
-        if cells.invalid <= INVALID_SHARE * cells.values:
+        nulls = await CountNulls(field.read(kind="number"))
+        if nulls.invalid <= INVALID_SHARE * nulls.values:
             return Guess(NUMERICAL)
     return await _guess_text(field, markers)
 
 
 async def _personal(field: Field) -> ColumnSpec | None:
-    """Recognise a phone or a like number by its name and its many digits, however it is stored."""
+    """Recognise a phone number, SSN or IBAN by its name and its many digits, in any dtype."""
     name = [word for word in words(field.name) if word not in ("number", "no", "nr", "num")]
     if not name or name[-1] not in PERSONAL_WORDS:
         return None
@@ -115,7 +133,7 @@ async def _personal(field: Field) -> ColumnSpec | None:
 
 async def _has_placeholders(read: Parsed) -> bool:
     """Recognise many different numbers or dates among which a word or two, such as `?`, recur."""
-    if read.cells.values <= read.cells.invalid or read.text_format.kind == "boolean":
+    if read.nulls.values <= read.nulls.invalid or read.text_format.kind == "boolean":
         return False
     few, invalid = await both(
         FewCounts(read.field, MOST_CODES + 1), FindViolations(IsInvalid(read.field))
@@ -124,8 +142,8 @@ async def _has_placeholders(read: Parsed) -> bool:
 
 
 async def _holds_codes(read: Parsed) -> bool:
-    """Recognise digits that are no quantity. One padded cell among many numbers is not enough."""
-    codes, values = await CodeLike(read.field.stored), read.cells.values
+    """Recognise codes made of digits. One zero-padded cell among many numbers is not enough."""
+    codes, values = await CodeLike(read.field.stored), read.nulls.values
     if not isinstance(read.text_format, Whole):
         return codes > values / 2
     return read.text_format.wide or codes >= (1 if values < 2 * FEWEST_ROWS_TO_JUDGE else 2)
@@ -134,36 +152,36 @@ async def _holds_codes(read: Parsed) -> bool:
 async def _guess_number(field: Field) -> Guess:
     name, keyed = words(field.name), is_key_name(field.name)
     named_code = bool(name) and name[-1] in CODE_WORDS
-    cells, few = await both(
+    nulls, few = await both(
         CountNulls(field), FewCounts(field, MOST_CATEGORIES if named_code else MOST_CODES + 1)
     )
-    if few is not None and cells.values and _are_codes(few.present(), cells, named_code or keyed):
+    if few is not None and nulls.values and _are_codes(few.present(), nulls, named_code or keyed):
         return Guess(CATEGORICAL)
     if keyed and await _is_whole(field):
-        return Guess(ID, (await Uniqueness((field,))).distinct == cells.rows)
-    labels = may_be_key_name(field.name) and cells.rows >= FEWEST_ROWS_TO_JUDGE
-    leads = field.position == 0 and cells.rows >= 2 * FEWEST_ROWS_TO_JUDGE
-    if (labels or leads) and cells.values == cells.rows:
+        return Guess(ID, (await Uniqueness((field,))).distinct == nulls.rows)
+    labels = may_be_key_name(field.name) and nulls.rows >= FEWEST_ROWS_TO_JUDGE
+    leads = field.position == 0 and nulls.rows >= 2 * FEWEST_ROWS_TO_JUDGE
+    if (labels or leads) and nulls.values == nulls.rows:
         extent = await Extent(field)
-        serial = extent.width + 1 == cells.rows and (extent.low in (0, 1) or cells.rows > 200)
+        serial = extent.width + 1 == nulls.rows and (extent.low in (0, 1) or nulls.rows > 200)
         if (
-            (extent.width + 1 >= cells.rows if labels else serial)
+            (extent.width + 1 >= nulls.rows if labels else serial)
             and await _is_whole(field)
-            and (await Uniqueness((field,))).distinct == cells.rows
+            and (await Uniqueness((field,))).distinct == nulls.rows
         ):
             return Guess(ID, unique=True)
     return Guess(NUMERICAL)
 
 
-def _are_codes(few: ValueCounts, cells: NullCounts, named: bool) -> bool:
-    """Tell whole numbers that label things from those that count them."""
-    if not (few.values.cast(pl.Float64) % 1 == 0).all() or cells.values < 4 * len(few.counts):
+def _are_codes(few: ValueCounts, nulls: NullCounts, named: bool) -> bool:
+    """Tell whether a few distinct integers are category codes rather than counts."""
+    if not (few.values.cast(pl.Float64) % 1 == 0).all() or nulls.values < 4 * len(few.counts):
         return False
-    if named or len(few.counts) < 3 or cells.invalid >= FEWEST_ROWS_TO_JUDGE:
+    if named or len(few.counts) < 3 or nulls.invalid >= FEWEST_ROWS_TO_JUDGE:
         return True
-    # Counts thin out toward an end, where a fresh sample would find a further value.
+    # A count has a thin tail, whereas codes are frequent at both ends of their range.
     ends = few.in_order().counts[[0, -1]]
-    even = ends.min() >= min(0.25 * few.counts.mean(), 0.05 * cells.values)
+    even = ends.min() >= min(0.25 * few.counts.mean(), 0.05 * nulls.values)
     return bool(even) and len(few.counts) <= MOST_CODES
 
 
@@ -181,23 +199,23 @@ async def _guess_text(stored: Field, markers: Markers) -> Guess:
         # A dictionary, which the checks of a category reuse, would be wasted on a key.
         likely_key = (named or stored.position == 0) and len(set(sample)) == len(sample)
         field = as_text(stored, markers, coded=not likely_key)
-    few, cells = await both(known_counts(field), CountNulls(field))
-    if not cells.values:
+    few, nulls = await both(known_counts(field), CountNulls(field))
+    if not nulls.values:
         return Guess(CATEGORICAL)
-    if few is not None and len(few.counts) <= cells.rows / 2:
+    if few is not None and len(few.counts) <= nulls.rows / 2:
         distinct, unique = len(few.present().counts), False
     else:
         distinct = (await Uniqueness(await as_key((stored,), markers))).distinct
-        unique = distinct == cells.rows
+        unique = distinct == nulls.rows
     if named and (unique or distinct > MOST_CODES):
         return Guess(ID, unique)
-    if any("@" in text for text in sample) and await Containing(field, EMAIL) > cells.values / 2:
+    if any("@" in text for text in sample) and await Containing(field, EMAIL) > nulls.values / 2:
         return Guess(ColumnSpec("email", pii=True))
     singles = 0 if few is None or distinct <= 50 else int((few.counts == 1).sum())
-    repeats = distinct <= cells.values / 2 and singles <= cells.values / 5
-    if repeats or cells.values < FEWEST_ROWS_TO_JUDGE:
+    repeats = distinct <= nulls.values / 2 and singles <= nulls.values / 5
+    if repeats or nulls.values < FEWEST_ROWS_TO_JUDGE:
         return Guess(CATEGORICAL)
-    if await Containing(field, r"\S\s+\S") > cells.values / 10:
+    if await Containing(field, r"\S\s+\S") > nulls.values / 10:
         return Guess(ColumnSpec("text"))
     return Guess(ID, unique)
 
@@ -210,3 +228,83 @@ async def by_dtype(table: Table) -> TableSpec:
     sdtypes = {"number": "numerical", "datetime": "datetime", "boolean": "boolean"}
     kinds = zip(fields, await gather(map(rough_kind_of, fields.values())), strict=True)
     return TableSpec({name: ColumnSpec(sdtypes.get(kind, "categorical")) for name, kind in kinds})
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    relationship: Relationship
+    named: bool
+    contained: float
+
+
+async def infer_relationships(
+    tables: dict[str, TableSpec], fields: FieldsByTable, markers: Markers
+) -> tuple[Metadata, list[str]]:
+    """Find foreign keys by their names and by containment of values, and say what was assumed."""
+    pairs = [
+        Relationship(parent, (key,), child, (column,))
+        for child, child_spec in tables.items()
+        for column, spec in child_spec.columns.items()
+        for parent, parent_spec in tables.items()
+        for key in _parent_keys(parent_spec)
+        if parent != child and spec.sdtype in ("id", "categorical", "numerical")
+    ]
+    weighed = await gather(_weigh(pair, tables, fields, markers) for pair in pairs)
+    best: dict[tuple[str, Name], _Candidate] = {}
+    for found in sorted(filter(None, weighed), key=lambda c: (not c.named, -c.contained)):
+        link = found.relationship
+        if (link.parent, link.parent_key[0]) not in best:  # Two keys do not refer to each other.
+            best.setdefault((link.child, link.child_key[0]), found)
+    chosen = sorted(best.values(), key=lambda found: pairs.index(found.relationship))
+    tables, notes = dict(tables), []
+    for found in chosen:
+        link = found.relationship
+        child, parent = tables[link.child], tables[link.parent]
+        tables[link.child] = replace(child, columns=child.columns | {link.child_key[0]: ID})
+        columns = parent.columns | {link.parent_key[0]: ID}
+        tables[link.parent] = replace(parent, columns=columns, primary_key=link.parent_key)
+        notes.append(
+            f"Assumed that {link.child}.{link.child_key[0]} refers to "
+            f"{link.parent}.{link.parent_key[0]}, which holds {percent(found.contained, 0)} "
+            "of its real values."
+        )
+    return Metadata(tables, tuple(found.relationship for found in chosen)), notes
+
+
+def _parent_keys(spec: TableSpec) -> tuple[Name, ...]:
+    """Give the primary key. A small lookup table shows its key only by being referred to."""
+    if spec.primary_key:
+        return spec.primary_key
+    return tuple(
+        n for n, column in list(spec.columns.items())[:1] if column.sdtype == "categorical"
+    )
+
+
+def _names_agree(link: Relationship) -> bool:
+    key, column = words(link.parent_key[0]), words(link.child_key[0])
+    if set(key) - KEY_WORDS and column[-len(key) :] == key:
+        return True
+    stem, table = "".join(w for w in column if w not in KEY_WORDS), "".join(words(link.parent))
+    singulars = {table, table.removesuffix("s"), table.removesuffix("es"), table[:-3] + "y"}
+    return stem in singulars or (is_key_name(link.child_key[0]) and stem.endswith(tuple(singulars)))
+
+
+async def _weigh(
+    link: Relationship, tables: dict[str, TableSpec], fields: FieldsByTable, markers: Markers
+) -> _Candidate | None:
+    named, column = _names_agree(link), link.child_key[0]
+    is_own_key = tables[link.child].primary_key == link.child_key
+    if not named and (is_own_key or tables[link.child].columns[column].sdtype == "numerical"):
+        return None
+    stored = fields[link.parent][link.parent_key[0]], fields[link.child][column]
+    parent, child = await as_link(*stored, markers)
+    (parent_alone,) = await as_key(stored[:1], markers)
+    if not named and await kind_of(parent_alone) != "text":
+        return None  # Small integers match serial keys by chance.
+    keys, references = await Uniqueness((parent,)), await Referencing(Link((parent,), (child,)))
+    present = references.rows - references.blank
+    if keys.distinct < keys.rows or not present or (is_own_key and references.rows > keys.rows):
+        return None
+    contained = 1 - references.orphans / present
+    needed = CONTAINED_IF_NAMED if named else CONTAINED_IF_UNNAMED
+    return _Candidate(link, named, contained) if contained >= needed else None

@@ -1,11 +1,10 @@
-"""Real categories that are another one mistyped, and so lower a score."""
-
-import unicodedata
+"""Real categories that are mistyped variants of another one, and so lower a score."""
 
 import polars as pl
 
+from synthcheck.columns.normalise import fold
 from synthcheck.columns.table import Fields
-from synthcheck.dataset.discrete import MOST_CATEGORIES
+from synthcheck.dataset.resolve import MOST_CATEGORIES
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts.nulls import kind_of
 from synthcheck.summaries.counts.values import known_counts
@@ -15,7 +14,7 @@ from synthcheck.wording import counted
 
 
 async def lookalike_notes(fields: Fields) -> tuple[str, ...]:
-    """Point to real values that the other side lacks but has in another spelling. Show none."""
+    """Note real values of which the other side has only a variant, without revealing them."""
     if len(fields) < 2 or await kind_of(fields[0]) != "text":
         return ()
     real, other = await gather(map(known_counts, fields[:2]))
@@ -38,4 +37,4 @@ async def lookalike_notes(fields: Fields) -> tuple[str, ...]:
 
 
 def _plain(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".\0")
+    return fold(text, keep_accents=True).rstrip(".\0")

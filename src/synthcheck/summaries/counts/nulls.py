@@ -1,4 +1,4 @@
-"""What a column holds: its type, and how many of its cells are missing or stray."""
+"""A column's dtype, and its null counts: how many of its cells are missing or invalid."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ import polars as pl
 from synthcheck.columns.coding import count_codes
 from synthcheck.columns.column import Array, Column, Kind
 from synthcheck.columns.table import ABSENT, Batch, Field, MemoryTable, Table, per_batch
-from synthcheck.summaries.base import Priority, Summary
+from synthcheck.summaries.base import Additive, Priority, Summary, Totals
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,12 @@ async def kind_of(field: Field) -> Kind:
 
 
 async def rough_kind_of(field: Field) -> Kind:
-    """Give a stored column's type where it does no harm to take mixed for text."""
+    """Give a stored column's kind without reading it, if possible. Mixed may come out as text."""
     return field.table.evident_kind(field.position) or await kind_of(field)
 
 
 @dataclass(frozen=True)
-class NullCounts:
+class NullCounts(Totals):
     """How many cells there are, and how many hold no value of the column's type."""
 
     rows: int
@@ -63,15 +63,15 @@ def uses(batch: Batch, field: Field) -> Array:
 
 
 @dataclass(frozen=True)
-class CountNulls(Summary[NullCounts]):
-    """Counts a column's rows, and its missing and stray cells."""
+class CountNulls(Additive[NullCounts]):
+    """Counts a column's rows, and its missing and invalid cells."""
 
     field: Field
 
     def fill(self, batch: Batch) -> NullCounts:
         if search := batch.search(self.field):
-            gaps = search(lambda cells: cells.filter(pl.first().is_null()).select(pl.len()))
-            return NullCounts(batch.part(self.field.table).height, gaps.item(), 0)
+            missing = search(lambda cells: cells.filter(pl.first().is_null()).select(pl.len()))
+            return NullCounts(batch.part(self.field.table).height, missing.item(), 0)
         column = batch.column(self.field)
         invalid = 0 if column.invalid is None else int(np.count_nonzero(column.is_invalid()))
         nulls = column.values.null_count()
@@ -81,14 +81,9 @@ class CountNulls(Summary[NullCounts]):
             nulls = int(uses(batch, self.field)[column.values.is_null().to_numpy()].sum())
         return NullCounts(len(column), nulls - invalid, invalid)
 
-    def merge(self, first: NullCounts, second: NullCounts) -> NullCounts:
-        return NullCounts(
-            first.rows + second.rows, first.missing + second.missing, first.invalid + second.invalid
-        )
-
 
 @dataclass(frozen=True)
-class Height(Summary[int]):
+class Height(Additive[int]):
     """The number of rows of a stored table, given any of its fields."""
 
     field: Field
@@ -96,9 +91,6 @@ class Height(Summary[int]):
 
     def fill(self, batch: Batch) -> int:
         return batch.part(self.field.table).height
-
-    def merge(self, first: int, second: int) -> int:
-        return first + second
 
 
 async def height(table: Table) -> int:

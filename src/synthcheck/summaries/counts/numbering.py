@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import polars as pl
 
 from synthcheck.columns.table import Batch, Field
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import ShortCircuit
 
 MOST_PREFIXES = 1000
 
 
 @dataclass(frozen=True)
 class Counter:
-    """The prefixes of the cells that end in a number, the range of those, and the cells' count."""
+    """Of the cells that end in a number: their prefixes, lowest and highest number, and count."""
 
     prefixes: frozenset[str]
     ends: frozenset[int]
@@ -20,12 +20,12 @@ class Counter:
 
     @property
     def capacity(self) -> int:
-        """How many texts these prefixes and numbers can spell."""
+        """How many texts these prefixes and numbers can form."""
         return len(self.prefixes) * (max(self.ends) - min(self.ends) + 1) if self.ends else 0
 
 
 @dataclass(frozen=True)
-class Numbering(Summary[Counter | None]):
+class Numbering(ShortCircuit[Counter]):
     """Describes a column of text as a counter; None if it has too many prefixes for one."""
 
     field: Field
@@ -39,15 +39,10 @@ class Numbering(Summary[Counter | None]):
         prefixes = parts["prefix"].unique().head(MOST_PREFIXES + 1)
         return _if_few(Counter(frozenset(prefixes), frozenset(*ends.rows()), len(parts)))
 
-    def merge(self, first: Counter | None, second: Counter | None) -> Counter | None:
-        if first is None or second is None:
-            return None
+    def combine(self, first: Counter, second: Counter) -> Counter | None:
         ends = sorted(first.ends | second.ends)
         prefixes, cells = first.prefixes | second.prefixes, first.cells + second.cells
         return _if_few(Counter(prefixes, frozenset(ends[:1] + ends[-1:]), cells))
-
-    def is_final(self, state: Counter | None) -> bool:
-        return state is None
 
 
 def _split(text: pl.Series) -> pl.DataFrame:

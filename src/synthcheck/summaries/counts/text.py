@@ -1,22 +1,74 @@
-"""Facts about cells as text: given texts, and patterns."""
+"""Summaries of a column of text: a small sample, and counts of given texts and of patterns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from synthcheck.columns import tagged
 from synthcheck.columns.column import Array, Column
+from synthcheck.columns.parsing import USUAL_MARKERS
 from synthcheck.columns.patterns import Pattern
 from synthcheck.columns.table import Batch, Field, per_batch
-from synthcheck.summaries.base import Summary
-from synthcheck.summaries.counts.values import CountingSummary, ValueCounts, count_values
+from synthcheck.summaries.base import Additive, Priority, Summary
+from synthcheck.summaries.counts.values import ValueCounts, count_values
 from synthcheck.summaries.rows.predicates import CellTest
+
+Captured = frozenset[tuple[str, str | None]]
+
+SAMPLE_SIZE = 48
+MOST_DIGITS = 38
+CODE_LIKE = rf"^\s*(\+[0-9]{{7,}}|-?0[0-9]+|[0-9]{{{MOST_DIGITS + 1},}})\s*$"
 
 
 @dataclass(frozen=True)
-class CountsOf(CountingSummary):
-    """The counts of some given texts in a column, or of the numbers that they spell."""
+class TextSample(Additive[list[str]]):
+    """A few evenly spaced texts of a column. They only suggest formats to try on all rows."""
+
+    field: Field
+    priority = Priority.EARLY
+
+    def fill(self, batch: Batch) -> list[str]:
+        column = batch.column(self.field)
+        sample = _spaced(column)
+        if len(sample) < SAMPLE_SIZE // 4 < len(column):
+            text = column.flat().cast(pl.String).str.strip_chars()
+            sample = _spaced(Column(text.filter(~text.is_in([*USUAL_MARKERS, ""]))))
+        return sample
+
+    def is_final(self, state: list[str]) -> bool:
+        return len(state) >= 4 * SAMPLE_SIZE
+
+
+def _spaced(column: Column) -> list[str]:
+    rows = np.linspace(0, len(column) - 1, min(SAMPLE_SIZE, len(column))).astype(np.int64)
+    cells = replace(column, invalid=None).take(rows).flat().to_list()
+    texts = (str(cell).strip() for cell in cells if cell is not None)
+    return [text for text in texts if text and text not in USUAL_MARKERS]
+
+
+@dataclass(frozen=True)
+class CodeLike(Additive[int]):
+    """How many cells of text have digits that a number would not keep.
+
+    Those have a leading zero as in `007`, a phone number's plus, or too many digits for 128 bits.
+    """
+
+    field: Field
+
+    def fill(self, batch: Batch) -> int:
+        column = batch.column(self.field)
+        text = column.values
+        # Spaces, signs and zero all sort before "1", which spares most cells the pattern.
+        rows = ((text < "1") | (text.str.len_bytes() > MOST_DIGITS)).arg_true()
+        hits = np.zeros(len(text), bool)
+        hits[rows.to_numpy()] = text.gather(rows).str.contains(CODE_LIKE).to_numpy()
+        return int(np.count_nonzero(column.spread(hits)))
+
+
+@dataclass(frozen=True)
+class CountsOf(Additive[ValueCounts]):
+    """The counts of some given texts in a column, or of the numbers that they stand for."""
 
     field: Field
     texts: tuple[str, ...]
@@ -29,17 +81,13 @@ class CountsOf(CountingSummary):
         wanted = texts.cast(column.values.dtype, strict=False)
         hits = column.values.is_in(wanted.implode()).fill_null(False)
         rows = np.flatnonzero(column.spread(hits.to_numpy())) if hits.any() else np.arange(0)
-        return count_values(
-            column.take(rows).flat().replace_strict(_spelled(wanted, texts), return_dtype=pl.String)
-        )
-
-
-def _spelled(values: pl.Series, texts: pl.Series) -> dict[object, str]:
-    return {value: text for value, text in zip(values, texts, strict=True) if value is not None}
+        found = column.take(rows).flat()
+        text_of = {v: text for v, text in zip(wanted, texts, strict=True) if v is not None}
+        return count_values(found.replace_strict(text_of, return_dtype=pl.String))
 
 
 @dataclass(frozen=True)
-class Containing(Summary[int]):
+class Containing(Additive[int]):
     """How many cells of a column of text contain a match of one of our own patterns."""
 
     field: Field
@@ -49,9 +97,6 @@ class Containing(Summary[int]):
         column = batch.column(self.field)
         hits = column.values.str.contains(self.pattern).fill_null(False)
         return int(np.count_nonzero(column.spread(hits.to_numpy())))
-
-    def merge(self, first: int, second: int) -> int:
-        return first + second
 
 
 def _as_text(column: Column) -> pl.Series:
@@ -71,18 +116,16 @@ def _used_texts(batch: Batch, field: Field) -> pl.Series:
 
 
 @dataclass(frozen=True)
-class Captures(Summary[frozenset[tuple[str, str | None]]]):
+class Captures(Summary[Captured]):
     """What each named group captures in the cells that match a pattern."""
 
     field: Field
     pattern: Pattern
 
-    def fill(self, batch: Batch) -> frozenset[tuple[str, str | None]]:
+    def fill(self, batch: Batch) -> Captured:
         return self.pattern.captures(_used_texts(batch, self.field))
 
-    def merge(
-        self, first: frozenset[tuple[str, str | None]], second: frozenset[tuple[str, str | None]]
-    ) -> frozenset[tuple[str, str | None]]:
+    def merge(self, first: Captured, second: Captured) -> Captured:
         return first | second
 
 
@@ -91,7 +134,7 @@ class Mismatches(CellTest):
     """The cell is present, and does not match the pattern or captures something not allowed."""
 
     pattern: Pattern
-    allowed: frozenset[tuple[str, str | None]] = frozenset()
+    allowed: Captured = frozenset()
 
     def fails(self, batch: Batch) -> Array:
         wrong = self.pattern.mismatches(_used_texts(batch, self.field), self.allowed)

@@ -1,10 +1,10 @@
-"""The cells that some texts stand for, whatever their letter case, punctuation or type."""
+"""Finding the cells that equal given texts, apart from letter case, punctuation or type."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -13,11 +13,11 @@ from synthcheck.columns import tagged
 from synthcheck.columns.column import Column
 from synthcheck.columns.dates import DATE_FORMATS
 from synthcheck.columns.table import Batch, Field
-from synthcheck.summaries.base import Summary, Work
+from synthcheck.summaries.base import Additive, Filled, Work
 from synthcheck.summaries.counts.values import count_values
 
-IDLE_ENDING = r"([ T]00:00(:00)?)?(\.0*)?\s*$"
-"""Midnight, or a fraction of nothing."""
+ZERO_ENDING = r"([ T]00:00(:00)?)?(\.0*)?\s*$"
+"""An ending that adds nothing to a value: a time of midnight, or `.0`."""
 BETWEEN = "[^0-9A-Za-z]*"
 START = 6
 LONGEST_PATTERN = 20_000
@@ -26,8 +26,8 @@ Found = Counter[tuple[str, str]]
 
 
 @dataclass(frozen=True)
-class Variants(Summary[Found]):
-    """The number of rows for each pair of a given text and a cell that it is a variant of."""
+class Variants(Additive[Found]):
+    """Row counts by (text, cell), for each given text and each cell that it is a variant of."""
 
     field: Field
     texts: tuple[str, ...]
@@ -41,7 +41,7 @@ class Variants(Summary[Found]):
         for request in requests:
             by_field[request.field].append(request)
 
-        def search(field: Field) -> list[tuple[Summary[Any], Any]]:
+        def search(field: Field) -> Filled:
             found = wanted.find(batch.column(field)).items()
             return [
                 (r, Found({pair: rows for pair, rows in found if pair[0] in r.texts}))
@@ -49,9 +49,6 @@ class Variants(Summary[Found]):
             ]
 
         return (partial(search, field) for field in by_field)
-
-    def merge(self, first: Found, second: Found) -> Found:
-        return first + second
 
 
 class _Wanted:
@@ -61,10 +58,10 @@ class _Wanted:
         self.texts = texts
         self.skeletons = _skeletons(texts).to_list()
         bare = texts.str.strip_chars().str.strip_chars_end(".")
-        self.digits = bare.str.replace(IDLE_ENDING, "").str.replace_all("[,_ ]", "")
+        self.digits = bare.str.replace(ZERO_ENDING, "").str.replace_all("[,_ ]", "")
         dated = bare.str.contains(r"\d\D.*\d.*\d|\d{8}").any()
-        readings = (text_format.parse(bare) for text_format in DATE_FORMATS if dated)
-        self.moments = [each for each in readings if each.null_count() < len(each)]
+        parsed = (text_format.parse(bare) for text_format in DATE_FORMATS if dated)
+        self.dates = [each for each in parsed if each.null_count() < len(each)]
 
     def find(self, column: Column) -> Found:
         """Count a column's variants of the texts."""
@@ -73,9 +70,9 @@ class _Wanted:
         values, found = column.values, Found()
         if column.kind == "number":
             return self._equal(column, values, self.digits.cast(values.dtype, strict=False))
-        for moments in self.moments if column.kind == "datetime" else ():
-            found |= self._equal(column, values, moments.cast(values.dtype, strict=False))
-            found |= self._equal(column, values.dt.date(), moments.dt.date())
+        for dates in self.dates if column.kind == "datetime" else ():
+            found |= self._equal(column, values, dates.cast(values.dtype, strict=False))
+            found |= self._equal(column, values.dt.date(), dates.dt.date())
         return found
 
     def _equal(self, column: Column, values: pl.Series, wanted: pl.Series) -> Found:
@@ -110,8 +107,11 @@ class _Wanted:
 
 
 def _skeletons(texts: pl.Series) -> pl.Series:
-    """Keep only letters and digits, in lower case and without accents, of text that has any."""
-    plain = texts.str.replace(IDLE_ENDING, "").str.normalize("NFKD").str.to_uppercase()
+    """Keep only letters and digits, in lower case and without accents, of text that has any.
+
+    It drops more than `normalise.fold`, and stays in Polars because it may see a whole column.
+    """
+    plain = texts.str.replace(ZERO_ENDING, "").str.normalize("NFKD").str.to_uppercase()
     kept = plain.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]+", "")
     return kept.zip_with(kept != "", texts)
 
@@ -119,6 +119,5 @@ def _skeletons(texts: pl.Series) -> pl.Series:
 def _counted(column: Column, values: pl.Series, hits: pl.Series) -> dict[object, int]:
     """Count the rows of the marked values, which line up with the column's own."""
     rows = np.flatnonzero(column.spread(hits.fill_null(False).to_numpy()))
-    return (
-        count_values(Column(values, column.codes).take(rows).flat()).to_dict() if len(rows) else {}
-    )
+    marked = Column(values, column.codes)
+    return count_values(marked.take(rows).flat()).to_dict() if len(rows) else {}

@@ -1,14 +1,16 @@
 """Facts about a foreign key: orphans, children, and the join with its parent. Exact."""
 
 from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 import polars as pl
 
 from synthcheck.columns.column import Array, Column, look_up
 from synthcheck.columns.table import Batch, DerivedTable, Fields, per_batch
-from synthcheck.summaries.base import Summary
-from synthcheck.summaries.counts.values import CountingSummary, ValueCounts, coded, count_values
+from synthcheck.summaries.base import Additive, Totals
+from synthcheck.summaries.counts.values import ValueCounts, coded, count_values
 from synthcheck.summaries.keys.uniqueness import is_blank, key_ids, rows_by_id
 
 
@@ -34,7 +36,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class References:
+class References(Totals):
     """The rows of a foreign key: all, those that are blank, and those that name no parent."""
 
     rows: int
@@ -43,8 +45,8 @@ class References:
 
 
 @dataclass(frozen=True)
-class Referencing(Summary[References]):
-    """Counts the orphans of a link."""
+class ByLink:
+    """A base for summaries and row tests that need parents in the batch of their children."""
 
     link: Link
 
@@ -52,9 +54,11 @@ class Referencing(Summary[References]):
     def keys(self) -> tuple[Fields, ...]:
         return self.link.parent, self.link.child
 
-    @property
-    def splits(self) -> bool:
-        return True
+
+class Referencing(ByLink, Additive[References]):
+    """Counts the orphans of a link."""
+
+    splits = True
 
     def fill(self, batch: Batch) -> References:
         parents = self.link.parents_of_children(batch)
@@ -63,28 +67,31 @@ class Referencing(Summary[References]):
             len(parents), blank, len(parents) - int(np.count_nonzero(parents)) - blank
         )
 
-    def merge(self, first: References, second: References) -> References:
-        return References(
-            first.rows + second.rows, first.blank + second.blank, first.orphans + second.orphans
-        )
 
-
-@dataclass(frozen=True)
-class Children(CountingSummary):
+class Children(ByLink, Additive[ValueCounts]):
     """How many parents have each number of children."""
-
-    link: Link
-
-    @property
-    def keys(self) -> tuple[Fields, ...]:
-        return self.link.parent, self.link.child
 
     def fill(self, batch: Batch) -> ValueCounts:
         return count_values(pl.Series(self.link.children_of_parents(batch)))
 
 
-class Joined(DerivedTable):
-    """Each child row beside its parent. A child with no parent, or with several, is left out."""
+class _Interned(type):
+    """Makes equal joins one object, since tables and their fields are compared by identity."""
+
+    _joins: ClassVar["WeakValueDictionary[Any, Any]"] = WeakValueDictionary()
+
+    def __call__(cls, link: Link, inputs: Fields, from_parent: int) -> Any:
+        # Ids keep no table alive, and stay valid as long as the join, which holds the fields.
+        key = from_parent, *(tuple(map(id, part)) for part in (link.parent, link.child, inputs))
+        return cls._joins.setdefault(key, super().__call__(link, inputs, from_parent))
+
+
+class Joined(DerivedTable, metaclass=_Interned):
+    """Each child row beside its parent. A child with no parent, or with several, is left out.
+
+    Equal arguments give the same table, so all candidates share the real side's join. Where the
+    parent table fits in memory, the engine runs it as a broadcast join.
+    """
 
     splits = True
 
@@ -103,7 +110,7 @@ class Joined(DerivedTable):
         column = batch.column(self.inputs[position])
         if of_child and len(rows) == len(column):
             return column
-        if column.kind == "text":  # Codes are cheaper to repeat than text.
+        if column.kind == "text":  # Dictionary codes are cheaper to repeat than text.
             column = Column(*coded(batch, self.inputs[position]))
         if column.codes is None:  # The rows serve as codes, so nothing is copied.
             return replace(column, codes=rows, floats=None)

@@ -9,13 +9,13 @@ import polars as pl
 from synthcheck.columns.coding import count_codes, encode_together
 from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, Fields, per_batch
-from synthcheck.summaries.base import Summary
-from synthcheck.summaries.counts.values import CountingSummary, ValueCounts, count_values
+from synthcheck.summaries.base import Additive, Totals
+from synthcheck.summaries.counts.values import ValueCounts, count_values
 
 
 @per_batch
 def key_ids(batch: Batch, *keys: Fields) -> tuple[list[Array], int]:
-    """Number the rows of several comparable keys alike, and give a bound on those numbers."""
+    """Factorise comparable keys: give an id for each row, equal for equal keys, and a bound."""
     ids: list[Array] = []
     size = 1
     for fields in zip(*keys, strict=True):
@@ -45,7 +45,7 @@ def is_blank(batch: Batch, key: Fields) -> Array:
 
 
 def rows_by_id(batch: Batch, key: Fields, ids: Array, size: int) -> Array:
-    """Count the rows of each key, and none for the blank one."""
+    """Count the rows with each id. A blank key counts 0."""
     counts = count_codes(ids, size)
     if all(batch.column(field).values.has_nulls() for field in key):
         counts[ids[is_blank(batch, key)]] = 0
@@ -85,7 +85,7 @@ def _surely_unique(column: Column) -> bool:
 
 
 @dataclass(frozen=True)
-class KeyFaults:
+class KeyFaults(Totals):
     """The rows of a key, and how many of them are blank or repeat an earlier one."""
 
     rows: int
@@ -99,34 +99,26 @@ class KeyFaults:
 
 
 @dataclass(frozen=True)
-class Uniqueness(Summary[KeyFaults]):
-    """Counts the faults of a key."""
+class ByKey:
+    """A base for summaries and row tests that need all the rows of a key in one batch."""
 
     key: Fields
 
     @property
     def keys(self) -> tuple[Fields, ...]:
         return (self.key,)
+
+
+class Uniqueness(ByKey, Additive[KeyFaults]):
+    """Counts the blank and the repeated values of a key."""
 
     def fill(self, batch: Batch) -> KeyFaults:
         blank, repeats = is_blank(batch, self.key), is_repeat(batch, self.key)
         return KeyFaults(len(blank), int(np.count_nonzero(blank)), int(np.count_nonzero(repeats)))
 
-    def merge(self, first: KeyFaults, second: KeyFaults) -> KeyFaults:
-        return KeyFaults(
-            first.rows + second.rows, first.blank + second.blank, first.repeats + second.repeats
-        )
 
-
-@dataclass(frozen=True)
-class GroupSizes(CountingSummary):
+class GroupSizes(ByKey, Additive[ValueCounts]):
     """How many keys occur in each number of rows. Blank keys are left out."""
-
-    key: Fields
-
-    @property
-    def keys(self) -> tuple[Fields, ...]:
-        return (self.key,)
 
     def fill(self, batch: Batch) -> ValueCounts:
         (ids,), size = key_ids(batch, self.key)

@@ -8,7 +8,7 @@ import polars as pl
 
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, per_batch
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import Additive, Summary
 
 SIGNIFICANT_DIGITS = 14
 
@@ -50,7 +50,7 @@ def floats(batch: Batch, field: Field) -> Array:
 
 
 def by_row(batch: Batch, field: Field) -> Array:
-    """Give the same, but leave whole numbers without gaps as they are, which spares a copy."""
+    """Like `floats`, but integers without nulls stay integers, which spares a copy."""
     column = batch.column(field)
     if column.floats is None and column.codes is None and column.values.n_chunks() == 1:
         values = _physical(batch, field)
@@ -104,9 +104,7 @@ class Extent(Summary[Range]):
     def fill(self, batch: Batch) -> Range:
         column = batch.column(self.field)
         with_nulls = column.floats is not None and column.values.has_nulls()
-        if (
-            with_nulls or column.codes is not None
-        ):  # Quicker than a null mask, or than expanding codes.
+        if with_nulls or column.codes is not None:  # Quicker than a null mask or expanding codes.
             cells = floats(batch, self.field)
             ends = np.fmin.reduce(cells, initial=np.inf), np.fmax.reduce(cells, initial=-np.inf)
             if max(map(abs, ends)) < 2**53:
@@ -133,7 +131,7 @@ def beyond(batch: Batch, field: Field, bounds: Range) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True)
-class Outside(Summary[Array]):
+class Outside(Additive[Array]):
     """How many values lie below and above the bounds."""
 
     field: Field
@@ -141,6 +139,3 @@ class Outside(Summary[Array]):
 
     def fill(self, batch: Batch) -> Array:
         return np.array([np.count_nonzero(side) for side in beyond(batch, self.field, self.bounds)])
-
-    def merge(self, first: Array, second: Array) -> Array:
-        return np.asarray(first + second)

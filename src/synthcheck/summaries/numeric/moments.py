@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field
-from synthcheck.summaries.base import Priority, Summary, Work
+from synthcheck.summaries.base import Additive, Filled, Priority, Summary, Work
 from synthcheck.summaries.blas import one_blas_thread
 from synthcheck.summaries.numeric.extent import by_row, numbers
 
@@ -43,7 +43,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Moments(Summary[Spread]):
+class Moments(Additive[Spread]):
     """The mean and spread of a column."""
 
     field: Field
@@ -56,9 +56,6 @@ class Moments(Summary[Spread]):
                 mean = float(block.mean())
                 total += Spread(len(block), mean, float(np.square(block - mean).sum()))
         return total
-
-    def merge(self, first: Spread, second: Spread) -> Spread:
-        return first + second
 
 
 @dataclass(frozen=True)
@@ -78,7 +75,7 @@ class JointSpread:
 
 @dataclass(frozen=True)
 class CoMoments(Summary[JointSpread]):
-    """How two columns of a table vary together. All pairs of a table share one matrix product."""
+    """The covariance terms of two columns. All pairs of a table share one matrix product."""
 
     first: Field
     second: Field
@@ -100,7 +97,7 @@ class CoMoments(Summary[JointSpread]):
         return (partial(_fill_table, alike, batch) for alike in by_table.values())
 
 
-def _fill_table(requests: Sequence[CoMoments], batch: Batch) -> list[tuple[Summary[Any], Any]]:
+def _fill_table(requests: Sequence[CoMoments], batch: Batch) -> Filled:
     fields = dict.fromkeys(field for r in requests for field in (r.first, r.second))
     index = {field: position for position, field in enumerate(fields)}
     columns = [by_row(batch, field) for field in fields]
@@ -148,7 +145,7 @@ def _products(columns: list[Array], origins: Array) -> Array:
 
 
 def _block_products(block: Array, width: int) -> list[Array]:
-    """Below the values, the block has a line of ones, and room for a mask of each column's gaps."""
+    """Do `_products` for a block. Below its values are a line of ones and room for null masks."""
     values, mask_of = block[:width], np.full(width, width)
     with_nulls = np.flatnonzero(~np.isfinite(values.dot(block[width])))
     mask_of[with_nulls] += 1 + np.arange(len(with_nulls))

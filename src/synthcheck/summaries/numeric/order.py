@@ -1,4 +1,4 @@
-"""Exact order statistics and distribution gaps, without sorting the whole column at once.
+"""Exact order statistics and KS statistics, without sorting the whole column at once.
 
 Both are found by refinement. The rows are counted against a grid of their own values; only the
 cells of the grid that can hold the answer get new points, until no such cell is left. The grid
@@ -13,7 +13,7 @@ import numpy as np
 from synthcheck.columns.coding import stretches
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, per_batch
-from synthcheck.summaries.base import Summary, gather, shared
+from synthcheck.summaries.base import Additive, Summary, gather, shared
 from synthcheck.summaries.counts.nulls import CountNulls
 from synthcheck.summaries.numeric.extent import noise, numbers
 
@@ -33,7 +33,7 @@ def ordered(batch: Batch, field: Field) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Points(Summary[tuple[Array, int]]):
-    """Every so-manyth value within some open intervals (default: anywhere), and that stride.
+    """Every k-th sorted value within some open intervals (default: anywhere), and the stride k.
 
     With a stride of 1 they are all there. Otherwise the extremes are among them.
     """
@@ -82,8 +82,8 @@ def _ranks(values: Array, lows: Array, highs: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranks(Summary[Array]):
-    """Two rows: how many values are below each of `lows`, and at most each of `highs`."""
+class Ranks(Additive[Array]):
+    """A 2 x n array: how many values are below each of `lows`, and at most each of `highs`."""
 
     field: Field
     lows: Array
@@ -92,13 +92,10 @@ class Ranks(Summary[Array]):
     def fill(self, batch: Batch) -> Array:
         return _ranks(ordered(batch, self.field), self.lows, self.highs)
 
-    def merge(self, first: Array, second: Array) -> Array:
-        return np.asarray(first + second)
-
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Sorted points that include the extremes, and for each column its ranks at those points."""
+    """Sorted points, extremes included, and each column's counts `below` and `through` each."""
 
     points: Array
     below: Array
@@ -186,7 +183,7 @@ async def median(field: Field) -> float:
 
 @dataclass(frozen=True)
 class KSStatistic:
-    """The widest gap between two cumulative distributions: the shares of each side up to `at`."""
+    """Where two cumulative distributions differ most, and each side's share up to there."""
 
     at: float
     real: float
@@ -199,7 +196,7 @@ class KSStatistic:
 
 
 def ks_from_ranks(points: Array, through: Array) -> KSStatistic:
-    """Find the widest gap, given how many values of each side are at most each point."""
+    """Find the KS statistic, given how many values of each side are at most each point."""
     n, m = through[:, -1].astype(float)
     best = int(np.abs(through[0] * m - through[1] * n).argmax())
     return KSStatistic(

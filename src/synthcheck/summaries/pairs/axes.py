@@ -1,4 +1,4 @@
-"""The ways to put a column's rows into numbered groups, the same on both sides."""
+"""The axes of contingency tables: ways to put rows into numbered groups. Equal by value."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.coding import FEW, code_type, positions
+from synthcheck.columns.coding import FEW, code_type, pick, positions
 from synthcheck.columns.column import BLOCK, Array, look_up
 from synthcheck.columns.table import Batch, Field, per_batch
 from synthcheck.summaries.base import both, shared
@@ -19,10 +19,30 @@ from synthcheck.summaries.numeric.order import order_statistics
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """One group for each value. `values` must hold every value of the column."""
+    """One group for each value. `values` must hold every value of the column.
+
+    Where they include values that only the synthetic side has, the real axis has `own`: the same
+    axis without those. It does not depend on the candidate, so the real rows are counted on it.
+    """
 
     field: Field
     values: pl.Series
+    own: "Levels | None" = None
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Levels)
+            and self.field is other.field
+            and self.values.equals(other.values, check_dtypes=True)
+        )
+
+    def __hash__(self) -> int:
+        return id(self.field) + self.size
+
+    @cached_property
+    def own_groups(self) -> Array:
+        """For each group of `own`, its number on this axis."""
+        return positions((self.own or self).values, self.values)
 
     @cached_property
     def size(self) -> int:
@@ -40,11 +60,23 @@ class Levels:
 
 @dataclass(frozen=True, eq=False)
 class Bins:
-    """Intervals closed on the left, the outer two unbounded; then missing cells; then strays."""
+    """Left-closed intervals, the outer two unbounded, then a group each for missing and invalid."""
 
     field: Field
     edges: Array
     missing_as: float | None = None
+    own = None
+    """The edges come from the real column alone, so bins need no second axis as `Levels` do."""
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Bins)
+            and (self.field, self.missing_as) == (other.field, other.missing_as)
+            and self.edges.tolist() == other.edges.tolist()
+        )
+
+    def __hash__(self) -> int:
+        return id(self.field) + self.size
 
     @cached_property
     def size(self) -> int:
@@ -62,12 +94,9 @@ class Bins:
                 passed = np.asarray(values[start : start + BLOCK], float) >= self.edges[:, None]
                 passed.view(np.uint8).sum(axis=0, dtype=np.uint8, out=groups[start : start + BLOCK])
         if column.values.has_nulls():
-            stand_in = self.missing_as
-            group = (
-                self.size - 2
-                if stand_in is None
-                else int(self.edges.searchsorted(stand_in, "right"))
-            )
+            group = self.size - 2
+            if self.missing_as is not None:
+                group = int(self.edges.searchsorted(self.missing_as, "right"))
             np.putmask(groups, np.isnan(values), group)
         if column.invalid is not None:
             groups[column.is_invalid()] = self.size - 1
@@ -85,10 +114,12 @@ def groups(batch: Batch, axis: Axis) -> Array:
 
 @shared
 async def level_axes(real: Field, synthetic: Field) -> tuple[Axis, Axis]:
-    """Group both sides by value. The columns must have a `materialised_counts`."""
+    """Group both sides by their sorted values. The columns must have `materialised_counts`."""
     counts = await materialised_counts(real, synthetic)
     assert counts is not None
-    return Levels(real, counts.values), Levels(synthetic, counts.values)
+    seen = counts.real > 0
+    own = None if seen.all() else Levels(real, pick(counts.values, seen))
+    return Levels(real, counts.values, own), Levels(synthetic, counts.values)
 
 
 def _equal_parts(extent: Range, bins: int) -> Array:
@@ -106,9 +137,9 @@ async def equal_width_axes(real: Field, synthetic: Field, bins: int) -> tuple[Ax
 
 @shared
 async def closed_axes(real: Field, synthetic: Field, bins: int) -> tuple[Axis, Axis]:
-    """Do the same with missing values as 0, and a further bin on each side of the real range."""
-    extent, cells = await both(Extent(real, finite=True), CountNulls(real))
-    if cells.missing:
+    """Like `equal_width_axes`, with missing as 0 and an extra bin on each side of the range."""
+    extent, nulls = await both(Extent(real, finite=True), CountNulls(real))
+    if nulls.missing:
         extent = Range(min(extent.low, 0), max(extent.high, 0))
     edges = _equal_parts(extent, bins)
     edges[-1] = np.nextafter(edges[-1], np.inf)
@@ -121,9 +152,9 @@ async def quantile_axes(real: Field, synthetic: Field, bins: int) -> tuple[Axis,
 
     A value that fills a bin or more, such as the zeros of an amount, gets a bin of its own.
     """
-    cells = await CountNulls(real)
-    ranks = [(cells.values - 1) * step // bins for step in range(bins + 1)]
-    cuts = np.array(await order_statistics(real, ranks) if cells.values else [], float)
+    nulls = await CountNulls(real)
+    ranks = [(nulls.values - 1) * step // bins for step in range(bins + 1)]
+    cuts = np.array(await order_statistics(real, ranks) if nulls.values else [], float)
     tied = cuts[1:][cuts[1:] == cuts[:-1]]
     edges = np.unique(np.r_[cuts[1:-1], np.nextafter(tied, np.inf)])
     return Bins(real, edges), Bins(synthetic, edges)

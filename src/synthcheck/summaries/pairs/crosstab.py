@@ -53,10 +53,20 @@ class Crosstab:
         return self._with(cells, counts)
 
     def _with(self, cells: Array | None, counts: Array) -> "Crosstab":
+        """Give another form of this table, which keeps its association if that is known."""
         table = Crosstab(self.shape, cells, counts)
         if "association" in vars(self):
             vars(table)["association"] = self.association
         return table
+
+    def embedded(self, shape: tuple[int, int], rows: Array, columns: Array) -> "Crosstab":
+        """Give a larger table, with this one's rows and columns at these ascending positions."""
+        cells, counts = self.occupied()
+        row, column = np.divmod(cells, self.shape[1])
+        table = Crosstab(shape, rows[row] * shape[1] + columns[column], counts)
+        if len(cells) and _suits_dense(shape, int(counts.sum())):
+            table = Crosstab(shape, None, table.dense())
+        return table.compact()
 
     def __reduce__(self) -> tuple[Any, ...]:
         small = self.compact()
@@ -110,7 +120,7 @@ def lined_up(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array, Array]:
 
 
 def pooled_cells(real: Crosstab, synthetic: Crosstab) -> AlignedCounts:
-    """Give two tables as a small tally without values, in which cells of equal counts are one."""
+    """Give two tables as aligned counts without values, pooling cells of equal counts."""
     ours, theirs = _in_any_order(real, synthetic)
     if len(ours) < FEW:
         weight = np.ones(len(ours), np.int64)
@@ -124,7 +134,7 @@ def pooled_cells(real: Crosstab, synthetic: Crosstab) -> AlignedCounts:
 
 
 def _in_any_order(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array]:
-    """Give each side's counts in the same cells, among them all that occur."""
+    """Align two tables' counts without sorting. Some cells that are 0 on both sides may remain."""
     others = synthetic.dense(synthetic.counts.dtype)
     if real.cells is None or synthetic.cells is None:
         return real.dense(real.counts.dtype), others
@@ -135,15 +145,19 @@ def _in_any_order(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array]:
 
 
 def aligned_cells(real: Crosstab, synthetic: Crosstab) -> AlignedCounts:
-    """Give two tables as a tally whose values are the numbers of their cells."""
+    """Give two tables as aligned counts whose values are the numbers of their cells."""
     cells, first, second = lined_up(real, synthetic)
     return AlignedCounts(pl.Series(cells), first, second, np.broadcast_to(np.int64(1), len(cells)))
+
+
+def _suits_dense(shape: tuple[int, int], rows: int) -> bool:
+    return math.prod(shape) <= max(2 * rows, 8192)
 
 
 def cross(rows: Array, columns: Array, shape: tuple[int, int]) -> Crosstab:
     """Count the pairs of two arrays of groups."""
     cells = combine(rows, columns, *shape)
-    if math.prod(shape) <= max(2 * len(cells), 8192):
+    if _suits_dense(shape, len(cells)):
         return Crosstab(shape, None, count_codes(cells, math.prod(shape)))
     cells.sort()
     bounds = run_bounds(cells).nonzero()[0]

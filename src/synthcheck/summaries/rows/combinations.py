@@ -1,4 +1,4 @@
-"""The combinations of values and gaps that a table has, and the rows of another that have none."""
+"""The combinations of values and nulls in one table, and the rows of another that are novel."""
 
 from dataclasses import dataclass
 
@@ -7,19 +7,19 @@ import polars as pl
 
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, Fields
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import ShortCircuit
 from synthcheck.summaries.numeric.extent import noise
 from synthcheck.summaries.rows.predicates import RowTest
 from synthcheck.summaries.rows.rules import flat
 
 MOST_COMBINATIONS = 200_000
-"""Up to so many are held at once. With more, equal rows of the two tables are brought together."""
+"""Up to this many are materialised. With more, both tables are partitioned by their values."""
 ENDS = ("low", "high")
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """What makes a row's combination, and the number whose range is kept for each, if any.
+    """The columns that form a combination, and optionally a number whose range is kept for each.
 
     Of the `shown` columns, those in `by_value` count by value and the others by being missing.
     """
@@ -52,7 +52,7 @@ def _distinct(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 @dataclass(frozen=True)
-class Combinations(Summary[pl.DataFrame | None]):
+class Combinations(ShortCircuit[pl.DataFrame]):
     """The combinations that occur, or None if they are too many and can be matched as keys."""
 
     pattern: Pattern
@@ -60,11 +60,8 @@ class Combinations(Summary[pl.DataFrame | None]):
     def fill(self, batch: Batch) -> pl.DataFrame | None:
         return self._if_few(self.pattern.frame(batch))
 
-    def merge(self, first: pl.DataFrame | None, second: pl.DataFrame | None) -> pl.DataFrame | None:
-        return None if first is None or second is None else self._if_few(pl.concat([first, second]))
-
-    def is_final(self, state: pl.DataFrame | None) -> bool:
-        return state is None
+    def combine(self, first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame | None:
+        return self._if_few(pl.concat([first, second]))
 
     def _if_few(self, frame: pl.DataFrame) -> pl.DataFrame | None:
         frame = _distinct(frame)
@@ -106,13 +103,10 @@ class IsNovel(RowTest):
         if self.pattern.number is not None:
             number, low, high = rows["low"], matched["low"], matched["high"]
             if low.dtype == pl.Float64:
-                low, high = low - _noise(low), high + _noise(high)
+                low -= pl.Series(noise(low.to_numpy()))
+                high += pl.Series(noise(high.to_numpy()))
             novel |= number.is_not_null() & ~((low <= number) & (number <= high)).fill_null(False)
         return np.asarray(novel.to_numpy())
-
-
-def _noise(ends: pl.Series) -> pl.Series:
-    return pl.Series(noise(ends.to_numpy()))
 
 
 async def novelty(real: Pattern, synthetic: Pattern) -> IsNovel:

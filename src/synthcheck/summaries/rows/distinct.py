@@ -1,11 +1,11 @@
-"""The different rows of a table, held in memory: all of them, or a repeatable sample."""
+"""The distinct rows of a table, held in memory: all of them, or a repeatable sample."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.coding import add_up
+from synthcheck.columns.coding import add_up, run_bounds
 from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, Fields, MemoryTable
 from synthcheck.errors import InputError
@@ -19,7 +19,7 @@ MOST_CELLS = 50_000_000
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Different rows in the order of their 64-bit hashes, and how often each occurs."""
+    """Distinct rows in the order of their 64-bit hashes, and how often each occurs."""
 
     columns: list[pl.Series]
     hashes: Array
@@ -34,12 +34,22 @@ class Rows:
         return Rows([c[part] for c in self.columns], self.hashes[part], self.counts[part])
 
 
-def distinct(columns: list[Column], counts: Array | None = None, most: int | None = None) -> Rows:
-    """Pool equal rows, and keep the `most` with the lowest hashes. Strays count as missing."""
+def sort_by_hash(columns: list[Column], ties: Array | None = None) -> tuple[Array, Array, Array]:
+    """Sort rows by hash, then by `ties`. Give the order, the hashes, and where each run opens."""
     hashes = row_hashes(columns)
-    order = hashes.argsort()
+    order = hashes.argsort() if ties is None else np.lexsort((ties, hashes))
     hashes = hashes[order]
-    opens = np.r_[True, hashes[1:] != hashes[:-1]][: len(hashes)]
+    return order, hashes, run_bounds(hashes)[:-1]
+
+
+def stacked(first: list[pl.Series], second: list[pl.Series]) -> list[Column]:
+    """Put the rows of two batches one after the other."""
+    return [Column(pl.concat(pair)) for pair in zip(first, second, strict=True)]
+
+
+def distinct(columns: list[Column], counts: Array | None = None, most: int | None = None) -> Rows:
+    """Pool equal rows, and keep the `most` with the lowest hashes. Invalid cells are null."""
+    order, hashes, opens = sort_by_hash(columns)
     weights = np.ones(len(order)) if counts is None else counts[order]
     totals, kept = add_up(opens.cumsum() - 1, weights, 0), order[opens][:most]
     return Rows([c.take(kept).flat() for c in columns], hashes[opens][:most], totals[:most])
@@ -47,7 +57,7 @@ def distinct(columns: list[Column], counts: Array | None = None, most: int | Non
 
 @dataclass(frozen=True)
 class DistinctRows(Summary[Rows]):
-    """A table's rows. With `most`, a sample that depends on neither their order nor batches."""
+    """A table's distinct rows. With `most`, a sample of them that ignores how often each occurs."""
 
     key: Fields
     most: int | None = None
@@ -56,8 +66,7 @@ class DistinctRows(Summary[Rows]):
         return distinct([batch.column(field) for field in self.key], most=self.most)
 
     def merge(self, first: Rows, second: Rows) -> Rows:
-        pairs = zip(first.columns, second.columns, strict=True)
-        columns = [Column(pl.concat(pair)) for pair in pairs]
+        columns = stacked(first.columns, second.columns)
         return distinct(columns, np.r_[first.counts, second.counts], self.most)
 
 

@@ -10,9 +10,8 @@ import polars as pl
 from synthcheck.columns import tagged
 from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, Fields, Table
-from synthcheck.summaries.base import Summary
-from synthcheck.summaries.rows.predicates import RowTest
-from synthcheck.summaries.rows.violations import failing
+from synthcheck.summaries.base import Additive
+from synthcheck.summaries.rows.violations import Tested, failing
 
 
 def _positions(batch: Batch, table: Table) -> Array:
@@ -52,15 +51,8 @@ class RowSet:
         return RowSet(start, bits)
 
 
-@dataclass(frozen=True)
-class Marks(Summary[RowSet]):
+class Marks(Tested[RowSet]):
     """All the rows that fail a test. It grows by one bit for each row of the table."""
-
-    test: RowTest
-
-    @property
-    def keys(self) -> tuple[Fields, ...]:
-        return self.test.keys
 
     def fill(self, batch: Batch) -> RowSet:
         rows = _positions(batch, self.test.shown[0].table)[failing(batch, self.test)]
@@ -71,7 +63,7 @@ class Marks(Summary[RowSet]):
 
 
 @dataclass(frozen=True, eq=False)
-class WriteRows(Summary[list[tuple[int, Path]]]):
+class WriteRows(Additive[list[tuple[int, Path]]]):
     """Writes each batch's marked rows to a Parquet file, and gives the files by first position.
 
     Their columns are `row`, `reasons`, and the fields by number.
@@ -98,11 +90,6 @@ class WriteRows(Summary[list[tuple[int, Path]]]):
         path = self.folder / f"{secrets.token_hex(8)}.parquet"
         frame.write_parquet(path, compression="lz4")
         return [(int(numbers[rows[0]]), path)]
-
-    def merge(
-        self, first: list[tuple[int, Path]], second: list[tuple[int, Path]]
-    ) -> list[tuple[int, Path]]:
-        return first + second
 
 
 def _plain(column: Column) -> pl.Series:

@@ -7,7 +7,7 @@ import polars as pl
 
 from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import ABSENT, Batch, Fields, per_batch
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import Summary, Totals
 from synthcheck.summaries.keys.uniqueness import is_blank
 from synthcheck.summaries.rows.equality import first_equal, first_equal_rows
 from synthcheck.summaries.rows.predicates import RowTest
@@ -15,7 +15,7 @@ from synthcheck.summaries.rows.predicates import RowTest
 REAL, SYNTHETIC, HOLDOUT = range(3)
 IDENTIFYING = r"[@1-9]"
 NOISE_BITS = 13
-"""Without so many of its last bits, a float has about 12 significant digits."""
+"""Without this many of its last bits, a float has about 12 significant digits."""
 
 
 @dataclass(frozen=True)
@@ -111,8 +111,8 @@ class SameValue(SameRow):
 
 
 @dataclass(frozen=True)
-class Rate:
-    """So many of so many rows."""
+class Rate(Totals):
+    """A number of hits among a number of rows."""
 
     hits: float
     rows: float
@@ -122,13 +122,10 @@ class Rate:
         """The hits as a share of the rows, or 0 without rows."""
         return self.hits / self.rows if self.rows else 0.0
 
-    def __add__(self, other: "Rate") -> "Rate":
-        return Rate(self.hits + other.hits, self.rows + other.rows)
-
 
 @dataclass(frozen=True)
 class Matches(Summary[tuple[Rate, ...]]):
-    """For each side, the rows that match a real row. A real row needs a twin for that."""
+    """For each side, the rows that match a real row. A real row must match another one."""
 
     rule: SameRow
 

@@ -7,9 +7,9 @@ import polars as pl
 
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, Fields, per_batch
-from synthcheck.summaries.base import Summary
+from synthcheck.summaries.base import ShortCircuit
 from synthcheck.summaries.numeric.extent import by_row, floats
-from synthcheck.summaries.rows.predicates import RowTest
+from synthcheck.summaries.rows.predicates import CellTest, RowTest
 
 
 @per_batch
@@ -28,7 +28,7 @@ def _marks(verdicts: pl.Series) -> Array:
 class IsUnordered(RowTest):
     """`low` is above `high`, or with `strict` equal to it. A missing value breaks nothing.
 
-    `precision` is a Polars duration, such as `1d`, to which two dates are cut first.
+    `precision` is a Polars duration, such as `1d`, to which two dates are truncated first.
     """
 
     low: Field
@@ -61,15 +61,10 @@ def _shared_dtype(*dtypes: pl.DataType) -> pl.DataType:
 
 
 @dataclass(frozen=True)
-class IsOffStep(RowTest):
+class IsOffStep(CellTest):
     """The number is not a multiple of a whole `step`."""
 
-    field: Field
     step: int = 1
-
-    @property
-    def shown(self) -> Fields:
-        return (self.field,)
 
     def fails(self, batch: Batch) -> Array:
         values = flat(batch, self.field)
@@ -122,7 +117,7 @@ class AnyOf(RowTest):
 
 
 @dataclass(frozen=True)
-class Unbroken(Summary[int | None]):
+class Unbroken(ShortCircuit[int]):
     """How many rows have all the values that a test reads, or None if any row fails it."""
 
     test: RowTest
@@ -132,11 +127,5 @@ class Unbroken(Summary[int | None]):
         if marks.any():
             return None
         columns = (flat(batch, field) for field in self.test.shown)
-        gaps = [column.is_null() for column in columns if column.has_nulls()]
-        return len(marks) - (pl.select(pl.any_horizontal(gaps).sum()).item() if gaps else 0)
-
-    def merge(self, first: int | None, second: int | None) -> int | None:
-        return None if first is None or second is None else first + second
-
-    def is_final(self, state: int | None) -> bool:
-        return state is None
+        nulls = [column.is_null() for column in columns if column.has_nulls()]
+        return len(marks) - (pl.select(pl.any_horizontal(nulls).sum()).item() if nulls else 0)
