@@ -39,7 +39,7 @@ def progress() -> Iterator[Progress | None]:
 
     columns = bars.TextColumn("{task.description}"), bars.BarColumn(), bars.TimeElapsedColumn()
     bar = bars.Progress(*columns, console=Console(stderr=True), transient=True)
-    task = bar.add_task("ParseOptions", total=None)
+    task = bar.add_task("Reading", total=None)
     timer = threading.Timer(SECONDS_BEFORE_PROGRESS, bar.start)
     timer.start()
     try:

@@ -15,7 +15,7 @@ from synthcheck.evaluation.verdict import rank_candidates
 from synthcheck.options import FLAGS, Missing, Options
 from synthcheck.output import PathLike
 from synthcheck.results import Comparison, Result
-from synthcheck.sources.formats.scan import FileOptions
+from synthcheck.sources.files import FileOptions
 from synthcheck.sources.opening import open_database
 
 

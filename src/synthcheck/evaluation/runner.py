@@ -32,7 +32,7 @@ from synthcheck.metadata import parse_metadata
 from synthcheck.options import Options
 from synthcheck.results import Check, Result
 from synthcheck.results.result import TableSize
-from synthcheck.sources.formats.scan import FileOptions
+from synthcheck.sources.files import FileOptions
 from synthcheck.sources.opening import input_files, is_database, open_database
 from synthcheck.summaries.base import both, gather
 

@@ -13,8 +13,7 @@ from synthcheck.checks.violations import NONE_REAL, blame_unless_real, passing
 from synthcheck.columns.normalise import fold
 from synthcheck.columns.table import Field
 from synthcheck.columns.tagged import python_values
-from synthcheck.dataset.common import comparable
-from synthcheck.dataset.discrete import as_discrete
+from synthcheck.dataset.resolve import as_discrete, comparable
 from synthcheck.results import Check
 from synthcheck.sources.opening import open_column
 from synthcheck.summaries.base import both

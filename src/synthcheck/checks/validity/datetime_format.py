@@ -7,7 +7,7 @@ from synthcheck.checks.score import Context, Score, Undefined, require_rows
 from synthcheck.checks.violations import judge_violations, passing
 from synthcheck.columns import dates
 from synthcheck.columns.table import Field
-from synthcheck.dataset.common import Markers, for_parsing
+from synthcheck.dataset.resolve import Markers, for_parsing
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts.nulls import CountNulls, kind_of

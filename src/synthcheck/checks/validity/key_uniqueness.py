@@ -7,7 +7,7 @@ from synthcheck.checks.base import BaseCheck, Group, Scope
 from synthcheck.checks.score import Context, Score, require_rows
 from synthcheck.checks.violations import judge_violations, passing
 from synthcheck.columns.table import Fields
-from synthcheck.dataset.discrete import as_key
+from synthcheck.dataset.resolve import as_key
 from synthcheck.results import Check
 from synthcheck.summaries.keys.uniqueness import Uniqueness
 from synthcheck.summaries.rows.predicates import IsBadKey

@@ -7,7 +7,7 @@ from synthcheck.checks.score import Context, Score, require_rows
 from synthcheck.checks.violations import judge_violations, passing
 from synthcheck.columns.patterns import Pattern
 from synthcheck.columns.table import Field
-from synthcheck.dataset.common import Markers
+from synthcheck.dataset.resolve import Markers
 from synthcheck.results import Check
 from synthcheck.summaries.base import both
 from synthcheck.summaries.counts.nulls import CountNulls

@@ -9,8 +9,8 @@ from synthcheck.checks.score import Context, Score, judged
 from synthcheck.checks.violations import passing
 from synthcheck.columns.dates import DATE_FORMATS
 from synthcheck.columns.table import Field
-from synthcheck.dataset.common import for_parsing
 from synthcheck.dataset.database import MatchedColumn, MatchedTable
+from synthcheck.dataset.resolve import for_parsing
 from synthcheck.dataset.text_formats import AmbiguousFormatError, best_format
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
