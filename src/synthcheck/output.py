@@ -1,9 +1,11 @@
-"""Writing files so that they are whole or absent."""
+"""Writing files: outputs that are whole or absent, and private temporary ones."""
 
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from synthcheck.errors import InputError
@@ -35,3 +37,13 @@ def write_text(path: PathLike, text: str) -> None:
     """Write UTF-8 text atomically."""
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+@cache
+def _folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="synthcheck-", ignore_cleanup_errors=True)
+
+
+def scratch_folder() -> Path:
+    """Give this process's private folder inside TMPDIR, which is removed when the process ends."""
+    return Path(_folder().name)

@@ -169,7 +169,9 @@ class TableCheck(BaseCheck):
 
 
 class ColumnCheck(BaseCheck):
-    """A check of each column that it `applies` to."""
+    """A check of each column that it `applies` to: by default, those of its `sdtypes`."""
+
+    sdtypes: ClassVar[Collection[str]]
 
     def __init__(self, scope: Scope, column: MatchedColumn) -> None:
         super().__init__(scope, column.table, (column,))
@@ -183,7 +185,7 @@ class ColumnCheck(BaseCheck):
 
     async def applies(self) -> bool:
         """Tell whether the check suits the column."""
-        raise NotImplementedError
+        return self.spec.sdtype in self.sdtypes
 
 
 class RelationshipCheck(BaseCheck):

@@ -51,16 +51,13 @@ def class_of(check: Check) -> type[BaseCheck]:
 
 async def measure(scope: Scope, groups: Collection[Group] = tuple(Group)) -> list[BaseCheck]:
     """Plan and measure every check that applies, and list them by group and subject."""
-    by_class = await gather(_measure(kind, scope, groups) for kind in classes(scope.areas))
+
+    async def run(kind: type[BaseCheck]) -> list[BaseCheck]:
+        checks = [check for check in await kind.plan(scope) if check.group in groups]
+        for check, score in zip(checks, await kind.measure_all(checks), strict=True):
+            check.record(score)
+        return checks
+
+    by_class = await gather(run(k) for k in classes(scope.areas) if k.scored or scope.thorough)
     rank = {group: place for place, group in enumerate(Group)}
     return sorted(itertools.chain(*by_class), key=lambda check: (rank[check.group], check.place))
-
-
-async def _measure(
-    kind: type[BaseCheck], scope: Scope, groups: Collection[Group]
-) -> list[BaseCheck]:
-    planned = await kind.plan(scope) if kind.scored or scope.thorough else []
-    checks = [check for check in planned if check.group in groups]
-    for check, score in zip(checks, await kind.measure_all(checks), strict=True):
-        check.record(score)
-    return checks

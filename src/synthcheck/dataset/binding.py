@@ -1,14 +1,16 @@
 """Matching the tables and columns of each side to one another and to the metadata."""
 
 from dataclasses import replace
+from typing import Any
 
 from synthcheck.columns.table import ABSENT, MemoryTable, Table
 from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
-from synthcheck.dataset.infer import infer_relationships, infer_table
+from synthcheck.dataset.infer import by_dtype, infer_relationships, infer_table
 from synthcheck.dataset.names import comparable_fields, match_names, named_fields
 from synthcheck.dataset.resolve import Markers
 from synthcheck.errors import InputError, MetadataError
-from synthcheck.metadata import ColumnSpec, Metadata, TableSpec
+from synthcheck.metadata import ColumnSpec, Metadata, TableSpec, parse_metadata
+from synthcheck.sources.opening import is_database, open_database
 from synthcheck.summaries.base import gather, shared
 from synthcheck.summaries.counts.nulls import height
 from synthcheck.wording import counted, listed, quote, suggestion
@@ -155,3 +157,17 @@ def _with_holdout(table: MatchedTable, holdout: Table | None, notes: list[str]) 
     notes += holdout.notes
     columns = {n: replace(c, holdout=holdout.field(found[n])) for n, c in table.columns.items()}
     return replace(table, columns=columns, holdout=holdout)
+
+
+async def open_tables(real_data: Any, synthetic_data: Any, metadata: Any) -> Database:
+    """Match up the data of a table metric. Without metadata, a column's dtype gives its sdtype."""
+    real, synthetic = open_database(real_data, "real"), open_database(synthetic_data, "synthetic")
+    named = is_database(real_data) and is_database(synthetic_data)
+    return await bind(real, synthetic, await described_or_by_dtype(real, metadata), named=named)
+
+
+async def described_or_by_dtype(real: dict[str, Table], metadata: Any) -> Metadata:
+    """Parse the metadata, or without any describe the real tables by their dtypes."""
+    if metadata is not None:
+        return parse_metadata(metadata)
+    return Metadata(dict(zip(real, await gather(map(by_dtype, real.values())), strict=True)))

@@ -26,12 +26,7 @@ from synthcheck.dataset.resolve import (
     as_text,
     for_parsing,
 )
-from synthcheck.dataset.text_formats import (
-    INVALID_SHARE,
-    AmbiguousFormatError,
-    Parsed,
-    best_format,
-)
+from synthcheck.dataset.text_formats import INVALID_SHARE, AmbiguousFormatError, Parsed, best_format
 from synthcheck.metadata import ColumnSpec, Metadata, Name, Relationship, TableSpec
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype, NullCounts, kind_of, rough_kind_of

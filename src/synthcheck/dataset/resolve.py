@@ -15,8 +15,7 @@ from synthcheck.columns.containers import to_column
 from synthcheck.columns.numbers import EXACT_FORMATS, NUMBER_FORMATS, WHOLE_FORMATS, Boolean, Whole
 from synthcheck.columns.parsing import USUAL_MARKERS, TextFormat
 from synthcheck.columns.table import ABSENT, Field, Fields
-from synthcheck.dataset.invalid_cells import likely_cause
-from synthcheck.dataset.text_formats import AmbiguousFormatError, Parsed, best_format
+from synthcheck.dataset.text_formats import AmbiguousFormatError, Parsed, best_format, likely_cause
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import ColumnSpec
 from synthcheck.summaries.base import both, gather, shared

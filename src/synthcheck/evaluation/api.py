@@ -9,7 +9,7 @@ from synthcheck.dataset.infer import date_format
 from synthcheck.dataset.names import named_fields
 from synthcheck.engine import run
 from synthcheck.errors import InputError, InputTypeError
-from synthcheck.evaluation.arguments import as_tuple
+from synthcheck.evaluation.arguments import Settings
 from synthcheck.evaluation.runner import judge_candidates
 from synthcheck.evaluation.verdict import rank_candidates
 from synthcheck.options import FLAGS, Missing, Options
@@ -56,13 +56,9 @@ for _function in (evaluate, compare):
 
 
 def _save(outcome: Result | Comparison, options: Options) -> None:
-    for path, write in (
-        (options.get("json"), outcome.to_json),
-        (options.get("html"), outcome.to_html),
-        (options.get("junit"), outcome.to_junit),
-    ):
-        if path is not None:
-            write(path)
+    for form in ("json", "html", "junit"):
+        if (path := options.get(form)) is not None:
+            getattr(outcome, f"to_{form}")(path)
 
 
 def _by_name(candidates: object) -> dict[str | None, Any]:
@@ -89,7 +85,7 @@ def infer_metadata(
 ) -> dict[str, Any]:
     """Give what `evaluate` would assume about the real data, in SDV's format. It holds no value."""
     tables = open_database(real, "real", FileOptions(encoding))
-    markers = None if missing is None else as_tuple(missing)
+    markers = Settings({"missing": missing}).markers
 
     async def work() -> dict[str, Any]:
         metadata, _ = await binding.infer_metadata(tuple(tables.items()), markers)

@@ -18,6 +18,24 @@ from synthcheck.wording import listed, quote, suggestion
 SCORED_AREAS = ("validity", "quality")
 
 
+class Settings:
+    """What the user asked to have judged, and how."""
+
+    def __init__(self, options: Options) -> None:
+        known = Options.__annotations__
+        for name in options.keys() - known:
+            raise InputTypeError(f"There is no option {quote(name)}.{suggestion(name, known)}")
+        self.areas = _areas(options.get("only"))
+        self.fail_under = _thresholds(options.get("fail_under"), self.areas)
+        self.constraints = _constraints(options.get("constraints"))
+        self.ignore, self.reveal = as_tuple(options.get("ignore")), options.get("reveal", False)
+        self.markers = None if options.get("missing") is None else as_tuple(options["missing"])
+        self.holdout, self.extract = options.get("holdout"), options.get("invalid_rows")
+        self.outputs = options.get("json"), options.get("html"), options.get("junit"), self.extract
+        if options.get("spark") is not None and self.extract is not None:
+            raise InputError("Invalid rows cannot be written on Spark. Leave out one of the two.")
+
+
 def as_tuple(given: Missing) -> tuple[str, ...]:
     """Take one value or several, as text."""
     if isinstance(given, Iterable) and not isinstance(given, str):
@@ -25,7 +43,7 @@ def as_tuple(given: Missing) -> tuple[str, ...]:
     return () if given is None else (str(given),)
 
 
-def chosen_areas(only: Texts) -> tuple[str, ...]:
+def _areas(only: Texts) -> tuple[str, ...]:
     """Give the areas to check, in their usual order."""
     names = [name.strip() for text in as_tuple(only) for name in text.split(",")]
     for name in names:
@@ -37,7 +55,7 @@ def chosen_areas(only: Texts) -> tuple[str, ...]:
     return tuple(area for area in AREAS if area in names or not names)
 
 
-def thresholds(fail_under: Mapping[str, Any] | Texts, areas: tuple[str, ...]) -> dict[str, float]:
+def _thresholds(fail_under: Mapping[str, Any] | Texts, areas: tuple[str, ...]) -> dict[str, float]:
     """Read least scores, given as a dict or as `AREA=SCORE`."""
     if not isinstance(fail_under, Mapping):
         pairs = (part.partition("=") for text in as_tuple(fail_under) for part in text.split(","))
@@ -62,7 +80,7 @@ def thresholds(fail_under: Mapping[str, Any] | Texts, areas: tuple[str, ...]) ->
     return least
 
 
-def listed_constraints(given: Any) -> tuple[Any, ...]:
+def _constraints(given: Any) -> tuple[Any, ...]:
     """Take constraints as a list, or as the path of a JSON file that holds one."""
     content = read_json(given, "constraints") if isinstance(given, str | os.PathLike) else given
     if content is not None and not isinstance(content, list | tuple):
@@ -82,10 +100,3 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: tuple[str, ...]) -
         if os.path.isdir(path) or not os.path.isdir(path.resolve().parent):
             raise InputError(f"Cannot write {path}: name a file in a folder that exists.")
         refuse_input(path, inputs)
-
-
-def check_keywords(options: Mapping[str, Any]) -> None:
-    """Refuse a keyword that is no option."""
-    known = Options.__annotations__
-    for name in options.keys() - known:
-        raise InputTypeError(f"There is no option {quote(name)}.{suggestion(name, known)}")

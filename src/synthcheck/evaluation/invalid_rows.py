@@ -13,9 +13,8 @@ from synthcheck.dataset.database import Database, MatchedTable
 from synthcheck.dataset.names import comparable_fields, distinct_names
 from synthcheck.engine.local import spilling
 from synthcheck.errors import InputError
-from synthcheck.output import PathLike, replacing
+from synthcheck.output import PathLike, replacing, scratch_folder
 from synthcheck.results import Check, Result
-from synthcheck.scratch import scratch_folder
 from synthcheck.sources.lazy import SparkTable
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.rows.extracts import Marks, RowSet, WriteRows

@@ -2,13 +2,17 @@
 
 import math
 
-from synthcheck.columns.table import Field
+import polars as pl
+
+from synthcheck.columns.normalise import fold
+from synthcheck.columns.table import Field, Fields
 from synthcheck.dataset.database import Database, MatchedColumn, resolved
-from synthcheck.dataset.lookalikes import lookalike_notes
+from synthcheck.dataset.resolve import MOST_CATEGORIES
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.counts.nulls import CountNulls
+from synthcheck.summaries.counts.nulls import CountNulls, kind_of
+from synthcheck.summaries.counts.values import known_counts
 from synthcheck.summaries.numeric.extent import Extent
-from synthcheck.summaries.rows.predicates import IsInvalid
+from synthcheck.summaries.rows.predicates import IsAmong, IsInvalid
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import counted, listed
 
@@ -25,7 +29,7 @@ async def _column_notes(column: MatchedColumn) -> list[str]:
     parse_options = await resolved(column)
     notes, real = list(parse_options.notes), parse_options.fields[0]
     if column.spec.discrete:
-        return [*notes, *await lookalike_notes(parse_options.fields)]
+        return [*notes, *await _lookalike_notes(parse_options.fields)]
     cells, extent = await both(CountNulls(real), Extent(real))
     if cells.values and math.inf in (-extent.low, extent.high):
         notes.append(f"The real range is unbounded in {real.label}, which holds an infinite value.")
@@ -43,3 +47,30 @@ async def _invalid_note(real: Field, dates: bool) -> str:
         f"In {real.label}, left out {counted(invalid.count, 'real cell')} "
         f"that cannot be read as {'a date' if dates else 'a number'}{where}."
     )
+
+
+async def _lookalike_notes(fields: Fields) -> tuple[str, ...]:
+    """Note real values of which the other side has only a variant, without revealing them."""
+    if len(fields) < 2 or await kind_of(fields[0]) != "text":
+        return ()
+    real, other = await gather(map(known_counts, fields[:2]))
+    if real is None or other is None or len(real.counts) > MOST_CATEGORIES:
+        return ()
+    ours, theirs = (set(counts.present().values.to_list()) for counts in (real, other))
+    if ours <= theirs:
+        return ()
+    usual = set(map(_plain, ours & theirs))
+    odd = [value for value in ours - theirs if _plain(value) in usual]
+    if not odd:
+        return ()
+    found = await FindViolations(IsAmong(fields[0], pl.Series(odd)))
+    first = "".join(f", first at row {row + 1:,}" for row in found.rows[:1].tolist())
+    return (
+        f"In {fields[0].label}, another category is written with other letter case, spaces, "
+        f"letter width or a final period in {counted(found.count, 'real cell')}{first}. "
+        "Text is compared exactly, so the synthetic data counts as lacking that spelling.",
+    )
+
+
+def _plain(text: str) -> str:
+    return fold(text, keep_accents=True).rstrip(".\0")

@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,14 +15,7 @@ from synthcheck.dataset.database import Database
 from synthcheck.engine import run
 from synthcheck.engine.passes import Passes
 from synthcheck.errors import InputError
-from synthcheck.evaluation.arguments import (
-    as_tuple,
-    check_keywords,
-    check_outputs,
-    chosen_areas,
-    listed_constraints,
-    thresholds,
-)
+from synthcheck.evaluation.arguments import Settings, check_outputs
 from synthcheck.evaluation.illustration import distribution, illustrate, subjects
 from synthcheck.evaluation.invalid_rows import extracting
 from synthcheck.evaluation.notes import reading_notes
@@ -37,91 +30,55 @@ from synthcheck.sources.opening import input_files, is_database, open_database
 from synthcheck.summaries.base import both, gather
 
 
-@dataclass(frozen=True)
-class Request:
-    """What the user asked to have judged, and how."""
-
-    areas: tuple[str, ...]
-    fail_under: dict[str, float]
-    ignore: tuple[str, ...]
-    reveal: bool
-    constraints: tuple[Any, ...]
-
-
 def judge_candidates(
     real: Any, candidates: Mapping[str | None, Any], metadata: Any, options: Options
 ) -> list[Result]:
     """Judge every candidate in the same passes, and write the invalid rows if asked to."""
-    check_keywords(options)
-    areas = chosen_areas(options.get("only"))
-    least, constraints = (
-        thresholds(options.get("fail_under"), areas),
-        listed_constraints(options.get("constraints")),
-    )
-    request = Request(
-        areas, least, as_tuple(options.get("ignore")), options.get("reveal", False), constraints
-    )
-    inputs = input_files(
-        [real, *candidates.values(), options.get("holdout")], [metadata, options.get("constraints")]
-    )
-    check_outputs(
-        [
-            options.get("json"),
-            options.get("html"),
-            options.get("junit"),
-            options.get("invalid_rows"),
-        ],
-        inputs,
-    )
-    if options.get("spark") is not None and options.get("invalid_rows") is not None:
-        raise InputError("Invalid rows cannot be written on Spark. Leave out one of the two.")
+    settings = Settings(options)
+    data = [real, *candidates.values(), settings.holdout]
+    inputs = input_files(data, [metadata, options.get("constraints")])
+    check_outputs(settings.outputs, inputs)
     described = None if metadata is None else parse_metadata(metadata)
-    markers = None if options.get("missing") is None else as_tuple(options.get("missing"))
-
-    with extracting(options.get("invalid_rows"), list(candidates)) as extract:
+    with extracting(settings.extract, list(candidates)) as extract:
         open_side = partial(open_database, options=FileOptions(options.get("encoding")))
-        real_tables = open_side(real, "real")
+        tables = open_side(real, "real")
         opened = {name: open_side(given, "synthetic") for name, given in candidates.items()}
-        holdout = (
-            None if options.get("holdout") is None else open_side(options.get("holdout"), "holdout")
-        )
+        holdout = None if settings.holdout is None else open_side(settings.holdout, "holdout")
 
         async def work(name: str | None) -> Result:
             named = is_database(real) and is_database(candidates[name])
-            database = await bind(real_tables, opened[name], described, markers, named, holdout)
+            database = await bind(tables, opened[name], described, settings.markers, named, holdout)
             if not any(table.real_rows for table in database.tables.values()):
                 label = next(iter(database.tables.values())).real.label
                 raise InputError(
                     f"There are no rows in {label}, so there is nothing to compare with."
                 )
-            result = await _result(database, request, name)
+            result = await _result(database, settings, name)
             if extract is not None:
                 await extract.add(database, result)
             # A row test holds its table, which a result must not keep alive.
             checks = [c if c.test is None else replace(c, test=None) for c in result.checks]
             return replace(result, checks=checks, inputs=inputs)
 
-        return run(
-            gather(map(work, candidates)),
-            Passes(options.get("progress"), options.get("memory"), options.get("spark")),
-        )
+        passes = Passes(options.get("progress"), options.get("memory"), options.get("spark"))
+        return run(gather(map(work, candidates)), passes)
 
 
-async def _result(database: Database, request: Request, name: str | None) -> Result:
-    waivers = Waivers(request.ignore, database)
-    scope = Scope(database, request.areas, True, request.constraints, waivers.columns)
-    chart_all = "quality" in request.areas
+async def _result(database: Database, settings: Settings, name: str | None) -> Result:
+    waivers = Waivers(settings.ignore, database)
+    scope = Scope(database, settings.areas, True, settings.constraints, waivers.columns)
+    chart_all = "quality" in settings.areas
     # Charts are started beside the checks, so that they need no passes of their own.
     charted = subjects(database) if chart_all else []
     ((measured, checks), notes), _ = await both(
-        both(_run_checks(scope, request.reveal), reading_notes(database)),
-        gather(distribution(subject, database, request.reveal) for subject in charted),
+        both(_run_checks(scope, settings.reveal), reading_notes(database)),
+        gather(distribution(subject, database, settings.reveal) for subject in charted),
     )
     checks = pairs_after_their_columns(measured, list(map(waivers.apply, measured, checks)))
-    charts = await illustrate(database, measured, checks, request.reveal, chart_all)
+    charts = await illustrate(database, measured, checks, settings.reveal, chart_all)
     checks += [c for kind in catalogue.classes(scope.areas) for c in kind.conclude(scope, checks)]
-    scores, expected = area_scores(measured, checks, request.areas)
-    outcome = verdict(checks, scores, request.fail_under)
+    scores, expected = area_scores(measured, checks, settings.areas)
+    outcome = verdict(checks, scores, settings.fail_under)
     return Result(
         passed=outcome != "failed",
         verdict=outcome,
@@ -129,15 +86,15 @@ async def _result(database: Database, request: Request, name: str | None) -> Res
         checks=checks,
         expected=expected,
         notes=list(dict.fromkeys(database.notes + notes)),
-        waived=list(request.ignore),
-        fail_under=request.fail_under,
+        waived=list(settings.ignore),
+        fail_under=settings.fail_under,
         tables={
             table.name: TableSize(table.real_rows, table.synthetic_rows, len(table.columns))
             for table in database.tables.values()
         },
         name=name,
-        areas=list(request.areas),
-        revealed=request.reveal,
+        areas=list(settings.areas),
+        revealed=settings.reveal,
         charts=charts,
     )
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from synthcheck.base import BaseMetric
 from synthcheck.checks.score import Score, Undefined, attempt
-from synthcheck.dataset.opening import open_tables
+from synthcheck.dataset.binding import open_tables
 from synthcheck.errors import InputError
 from synthcheck.metadata import Relationship
 from synthcheck.single_table.averages import Average, Part, breakdown_of, mean_of

@@ -4,7 +4,7 @@ from typing import Any
 
 from synthcheck import single_table
 from synthcheck.checks.score import Score
-from synthcheck.dataset.opening import open_tables
+from synthcheck.dataset.binding import open_tables
 from synthcheck.errors import InputError
 from synthcheck.multi_table.base import MultiTableMetric
 from synthcheck.single_table.averages import Part, breakdown_of, mean_of

@@ -1,5 +1,3 @@
-"""The Diagnostic Report."""
-
 from typing import ClassVar
 
 from synthcheck.checks.base import Group

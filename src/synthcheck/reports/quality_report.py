@@ -1,5 +1,3 @@
-"""The Quality Report."""
-
 from typing import Any, ClassVar
 
 from synthcheck.arguments import check_threshold

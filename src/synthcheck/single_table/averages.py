@@ -16,7 +16,7 @@ from synthcheck.errors import IncomputableMetricError
 from synthcheck.metadata.model import CONTINUOUS, DISCRETE
 from synthcheck.results import Check
 from synthcheck.single_column.base import SingleColumnMetric
-from synthcheck.single_table.base import SingleTableMetric, open_one_table
+from synthcheck.single_table.base import SingleTableMetric
 from synthcheck.summaries.base import gather
 from synthcheck.wording import counted, listed, quote
 
@@ -137,14 +137,6 @@ class TableAverage(Average, SingleTableMetric):
     """An average over one table."""
 
     @classmethod
-    async def score(
-        cls,
-        real_data: Any,
-        synthetic_data: Any,
-        metadata: Any = None,
-        table_name: str | None = None,
-        **options: Any,
-    ) -> Score:
-        table = await open_one_table(real_data, synthetic_data, metadata, table_name)
+    async def measure(cls, table: MatchedTable, **options: Any) -> Score:
         parts = await cls.parts(table, options)
         return cls.mean(parts, cls.breakdown(table, parts), (table.real,))

@@ -1,5 +1,3 @@
-"""NewRowSynthesis."""
-
 import math
 from numbers import Real
 from typing import Any
@@ -10,8 +8,7 @@ from synthcheck.checks.privacy.exact_copies import measure_copies
 from synthcheck.checks.score import Score
 from synthcheck.dataset.database import MatchedTable
 from synthcheck.errors import InputError
-from synthcheck.single_table.base import SingleTableMetric, open_one_table
-from synthcheck.single_table.privacy.arguments import require_same_columns
+from synthcheck.single_table.base import SingleTableMetric, require_same_columns
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts.nulls import kind_of
 from synthcheck.summaries.rows.distinct import require_room
@@ -33,19 +30,6 @@ class NewRowSynthesis(SingleTableMetric):
     """
 
     area = "privacy"
-
-    @classmethod
-    async def score(
-        cls,
-        real_data: Any,
-        synthetic_data: Any,
-        metadata: Any = None,
-        table_name: str | None = None,
-        *args: Any,
-        **options: Any,
-    ) -> Score:
-        table = await open_one_table(real_data, synthetic_data, metadata, table_name)
-        return await cls.measure(table, *args, **options)
 
     @staticmethod
     async def measure(

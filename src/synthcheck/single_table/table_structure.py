@@ -1,10 +1,5 @@
-"""TableStructure."""
-
-from typing import Any
-
-from synthcheck.checks.score import Score
 from synthcheck.checks.validity.structure import table_structure
-from synthcheck.single_table.base import SingleTableMetric, open_one_table
+from synthcheck.single_table.base import SingleTableMetric
 
 
 class TableStructure(SingleTableMetric):
@@ -18,9 +13,4 @@ class TableStructure(SingleTableMetric):
     """
 
     area = "validity"
-
-    @classmethod
-    async def score(cls, real_data: Any, synthetic_data: Any, *args: Any, **options: Any) -> Score:
-        return await table_structure(
-            await open_one_table(real_data, synthetic_data, *args, **options)
-        )
+    measure = staticmethod(table_structure)

@@ -11,7 +11,7 @@ import polars as pl
 
 from synthcheck.columns.table import MemoryTable
 from synthcheck.errors import InputError
-from synthcheck.scratch import scratch_folder
+from synthcheck.output import scratch_folder
 from synthcheck.sources.files import PARQUET
 from synthcheck.sources.formats.footers import TOTAL
 from synthcheck.sources.formats.scan import Scan

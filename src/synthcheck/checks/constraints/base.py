@@ -1,4 +1,4 @@
-"""What every constraint can do."""
+"""What every constraint can do, and how it finds its table and columns."""
 
 import math
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
@@ -7,18 +7,21 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from synthcheck.checks.constraints.columns import find_columns, find_table
 from synthcheck.checks.constraints.parameters import check_types, construct
+from synthcheck.checks.rules.columns import Quantity, quantity
+from synthcheck.dataset.binding import open_tables
 from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
-from synthcheck.dataset.opening import open_tables
+from synthcheck.dataset.names import match_names
+from synthcheck.dataset.resolve import as_continuous
 from synthcheck.engine import run
-from synthcheck.errors import ConstraintNotApplicableError, InputError
+from synthcheck.errors import ConstraintNotApplicableError, InputError, InputTypeError
 from synthcheck.metadata import Name
 from synthcheck.sources.opening import is_database
+from synthcheck.summaries.counts.nulls import kind_of
 from synthcheck.summaries.rows.predicates import IsInvalid, RowTest
 from synthcheck.summaries.rows.rules import AnyOf
 from synthcheck.summaries.rows.violations import CountViolations, ViolatingRows
-from synthcheck.wording import listed, quote
+from synthcheck.wording import listed, quote, suggestion
 
 T = TypeVar("T")
 
@@ -68,8 +71,8 @@ class BaseConstraint:
 
     def apply(self, database: Database, lone: bool = True) -> "Applied":
         """Find the table and the columns. With `lone`, an only table may have any name."""
-        table = find_table(database, self.table_name, self.name, lone)
-        return Applied(self, table, find_columns(table, self.names, self.name))
+        table = _find_table(database, self.table_name, self.name, lone)
+        return Applied(self, table, _find_columns(table, self.names, self.name))
 
     async def open(self, real_data: Any, data: Any, metadata: Any) -> tuple[Database, "Applied"]:
         """Apply it to a user's arguments, taking their table names and sdtypes at their word."""
@@ -150,3 +153,53 @@ def load_constraints(given: Iterable[Any]) -> list[BaseConstraint]:
         except InputError as error:
             raise InputError(f"Entry {number} of the constraints: {error}") from None
     return constraints
+
+
+def _find_table(database: Database, name: str | None, constraint: str, lone: bool) -> MatchedTable:
+    """Find a table. With `lone`, the only table answers to any name, as a file's is arbitrary."""
+    names = list(database.tables)
+    place = (
+        0 if len(names) == 1 and (lone or name is None) else match_names([name], names).get(name)
+    )
+    if name is None and len(names) > 1:
+        problem = "needs a table_name."
+    elif place is None:
+        problem = f"names the table {quote(name)}, which the data lacks.{suggestion(name, names)}"
+    else:
+        return database.tables[names[place]]
+    raise ConstraintNotApplicableError(
+        f"The constraint {constraint} {problem} The data has {listed(map(quote, names), 8)}."
+    )
+
+
+def _find_columns(
+    table: MatchedTable, names: Sequence[Name], constraint: str
+) -> list[MatchedColumn]:
+    """Find columns of the real table."""
+    places = match_names(list(dict.fromkeys(names)), list(table.columns))
+    for name in names:
+        if name not in places:
+            raise ConstraintNotApplicableError(
+                f"The constraint {constraint} names the column {quote(name)}, which "
+                f"{table.real.label} lacks.{suggestion(name, table.columns)}"
+            )
+    columns = list(table.columns.values())
+    return [columns[places[name]] for name in names]
+
+
+async def as_quantity(column: MatchedColumn, constraint: str, dates: bool = False) -> Quantity:
+    """Read a column as numbers, or with `dates` as either, even if it is not described so."""
+    found = await quantity(column)
+    if found is None:
+        try:
+            sides = column.real, column.synthetic
+            read = await as_continuous(sides, None, column.spec.datetime_format, column.markers)
+            found = Quantity(column, await kind_of(read.fields[0]), *read.fields)
+        except InputTypeError:
+            found = None
+    if found is None or (found.kind == "datetime" and not dates):
+        raise ConstraintNotApplicableError(
+            f"The constraint {constraint} needs numbers{' or dates' * dates}, "
+            f"which {column.real.label} does not hold."
+        )
+    return found

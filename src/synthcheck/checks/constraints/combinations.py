@@ -3,8 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from synthcheck.checks.constraints.base import BaseConstraint
-from synthcheck.checks.constraints.columns import as_quantity
+from synthcheck.checks.constraints.base import BaseConstraint, as_quantity
 from synthcheck.checks.constraints.parameters import ColumnName, OneOrMore, TwoOrMore
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedColumn

@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from synthcheck.checks.constraints.base import BaseConstraint
-from synthcheck.checks.constraints.columns import as_quantity
+from synthcheck.checks.constraints.base import BaseConstraint, as_quantity
 from synthcheck.checks.constraints.parameters import ColumnName, OneOrMore
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.metadata import Name

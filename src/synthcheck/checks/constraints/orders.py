@@ -5,8 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from synthcheck.checks.constraints.base import BaseConstraint
-from synthcheck.checks.constraints.columns import as_quantity
+from synthcheck.checks.constraints.base import BaseConstraint, as_quantity
 from synthcheck.checks.constraints.parameters import ColumnName, OneOrMore
 from synthcheck.checks.rules.columns import Quantity
 from synthcheck.dataset.database import MatchedColumn

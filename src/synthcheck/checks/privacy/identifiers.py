@@ -34,14 +34,59 @@ class IdentifierReuse(ColumnCheck):
     harm = "hold a real identifier"
 
     async def applies(self) -> bool:
-        name, references = (
-            self.column.name,
-            self.scope.database.metadata.references(self.table.name),
-        )
-        return await _may_identify(self.column, name in own_keys(self.table), name in references)
+        """Tell whether to search a column. Counters and short keys are labels, not people."""
+        column, references = self.column, self.scope.database.metadata.references(self.table.name)
+        is_key, is_reference = column.name in own_keys(self.table), column.name in references
+        if column.absent or column.spec.pii is False:
+            return False
+        if _is_declared(column):
+            return True
+        named = _points_to_one_person(column)
+        if is_reference or (column.spec.statistical and not (named and column.spec.continuous)):
+            return False
+        real, _ = await column.read()
+        if column.spec.continuous:
+            return await kind_of(real) == "number" and (await Extent(real)).low >= LONG_NUMBER
+        if named:
+            return True
+        if await kind_of(real) != "text":
+            return False
+        if column.spec.sdtype == "text":
+            return True
+        return not await _is_counter(real) and (not is_key or await _is_long(real))
 
     async def measure(self) -> Score:
-        return await _measure(self.column)
+        """Score the share of synthetic rows whose cell is not one of the real column's values."""
+        column = self.column
+        personal, declared = _points_to_one_person(column), _is_declared(column)
+        rule = SameValue(await read_sides([column]), addresses=personal)
+        rates, rows = await both(Matches(rule), height(column.synthetic.table))
+        evidence = Evidence(*rates)
+        if not evidence.twins.rows:
+            raise Undefined("real", "The real column has no values to look for.")
+        if not (personal or declared) and evidence.twins.share > 0.5:
+            raise Undefined("real", "Most real values repeat, so they do not identify a row.")
+        require_rows(rows)
+        found = int(evidence.copies.hits)
+
+        async def explain(context: Context) -> Check:
+            if not found:
+                return await judge_matches(
+                    rule, evidence, rows, "No real value reappears.", False, None
+                )
+            never_repeats = not evidence.twins.hits and not evidence.holdout.hits
+            message = f"{out_of(found, rows, 'row', 'holds', 'hold')} a value of the real column."
+            if personal:
+                fails, reason = True, "Each such value can point to a real person."
+            elif never_repeats and (declared or await _is_long(rule.sides[0][0])):
+                fails, reason = True, "No real value repeats, so each singles out a real row."
+            else:
+                fails = evidence.is_excess(context)
+                reason = evidence.comparison() + " That is no clear excess." * (not fails)
+            lookup = None if personal or declared else column.table
+            return await judge_matches(rule, evidence, rows, f"{message} {reason}", fails, lookup)
+
+        return Score(1 - found / rows, explain=explain)
 
 
 def _is_declared(column: MatchedColumn) -> bool:
@@ -54,27 +99,6 @@ def _points_to_one_person(column: MatchedColumn) -> bool:
     spec = column.spec
     label = column.name if spec.statistical or spec.sdtype in UNLABELLED else spec.sdtype
     return not ONE_PERSON.isdisjoint([word for word in words(label) if word not in FILLERS][-1:])
-
-
-async def _may_identify(column: MatchedColumn, is_key: bool, is_reference: bool) -> bool:
-    """Tell whether to search a column. Counters and short keys are labels, not people."""
-    if column.absent or column.spec.pii is False:
-        return False
-    if _is_declared(column):
-        return True
-    named = _points_to_one_person(column)
-    if is_reference or (column.spec.statistical and not (named and column.spec.continuous)):
-        return False
-    real, _ = await column.read()
-    if column.spec.continuous:
-        return await kind_of(real) == "number" and (await Extent(real)).low >= LONG_NUMBER
-    if named:
-        return True
-    if await kind_of(real) != "text":
-        return False
-    if column.spec.sdtype == "text":
-        return True
-    return not await _is_counter(real) and (not is_key or await _is_long(real))
 
 
 async def _is_counter(real: Field) -> bool:
@@ -90,36 +114,3 @@ async def _is_long(real: Field) -> bool:
     """Tell whether most texts are too long to be hit on by luck."""
     long, cells = await both(Containing(real, LONG_TEXT), CountNulls(real))
     return long > cells.values / 2
-
-
-async def _measure(column: MatchedColumn) -> Score:
-    """Score the share of synthetic rows whose cell is not one of the real column's values."""
-    personal, declared = _points_to_one_person(column), _is_declared(column)
-    rule = SameValue(await read_sides([column]), addresses=personal)
-    rates, rows = await both(Matches(rule), height(column.synthetic.table))
-    evidence = Evidence(*rates)
-    if not evidence.twins.rows:
-        raise Undefined("real", "The real column has no values to look for.")
-    if not (personal or declared) and evidence.twins.share > 0.5:
-        raise Undefined("real", "Most real values repeat, so they do not identify a row.")
-    require_rows(rows)
-    found = int(evidence.copies.hits)
-
-    async def explain(context: Context) -> Check:
-        if not found:
-            return await judge_matches(
-                rule, evidence, rows, "No real value reappears.", False, None
-            )
-        never_repeats = not evidence.twins.hits and not evidence.holdout.hits
-        message = f"{out_of(found, rows, 'row', 'holds', 'hold')} a value of the real column."
-        if personal:
-            fails, reason = True, "Each such value can point to a real person."
-        elif never_repeats and (declared or await _is_long(rule.sides[0][0])):
-            fails, reason = True, "No real value repeats, so each singles out a real row."
-        else:
-            fails = evidence.is_excess(context)
-            reason = evidence.comparison() + " That is no clear excess." * (not fails)
-        lookup = None if personal or declared else column.table
-        return await judge_matches(rule, evidence, rows, f"{message} {reason}", fails, lookup)
-
-    return Score(1 - found / rows, explain=explain)

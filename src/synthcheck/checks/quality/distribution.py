@@ -12,6 +12,7 @@ from synthcheck.checks.score import Context, Score, judged, require_values
 from synthcheck.checks.significance import MATERIAL_GAP, no_difference
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Field
+from synthcheck.metadata.model import CONTINUOUS
 from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.aligned import side_by_side
@@ -33,9 +34,7 @@ TRIMMED_SHARES = (0.05, 0.95)
 class KSComplement(ColumnCheck):
     group = Group.COLUMN_SHAPES
     title = "Different distribution"
-
-    async def applies(self) -> bool:
-        return self.spec.continuous
+    sdtypes = CONTINUOUS
 
     async def measure(self) -> Score:
         return await ks_complement(*await self.column.read())

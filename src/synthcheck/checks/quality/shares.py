@@ -13,6 +13,7 @@ from synthcheck.checks.significance import MATERIAL_GAP, MATERIAL_SHARE, matters
 from synthcheck.columns.table import Field
 from synthcheck.columns.tagged import python_values
 from synthcheck.errors import IncomputableMetricError
+from synthcheck.metadata.model import DISCRETE
 from synthcheck.results import Check
 from synthcheck.summaries.counts.aligned import AlignedCounts, aligned_counts
 from synthcheck.wording import counted, listed, percent, quote
@@ -23,9 +24,7 @@ CATEGORIES_NAMED = 3
 class TVComplement(ColumnCheck):
     group = Group.COLUMN_SHAPES
     title = "Different shares of categories"
-
-    async def applies(self) -> bool:
-        return self.spec.discrete
+    sdtypes = DISCRETE
 
     async def measure(self) -> Score:
         return await tv_complement(*await self.column.read())

@@ -21,7 +21,7 @@ from synthcheck.columns.column import Array
 from synthcheck.columns.numbers import Fractional
 from synthcheck.columns.table import Field
 from synthcheck.dataset.bounds import declared_bound
-from synthcheck.dataset.invalid_cells import likely_cause
+from synthcheck.dataset.text_formats import likely_cause
 from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype

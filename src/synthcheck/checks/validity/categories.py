@@ -14,6 +14,7 @@ from synthcheck.columns.normalise import fold
 from synthcheck.columns.table import Field
 from synthcheck.columns.tagged import python_values
 from synthcheck.dataset.resolve import as_discrete, comparable
+from synthcheck.metadata.model import DISCRETE
 from synthcheck.results import Check
 from synthcheck.sources.opening import open_column
 from synthcheck.summaries.base import both
@@ -32,9 +33,7 @@ class CategoryAdherence(ColumnCheck):
     group = Group.DATA_VALIDITY
     title = "Invented categories"
     picture = "distribution"
-
-    async def applies(self) -> bool:
-        return self.spec.discrete
+    sdtypes = DISCRETE
 
     async def measure(self) -> Score:
         declared = self.spec.range_values, self.spec.range_is_nullable
@@ -42,10 +41,7 @@ class CategoryAdherence(ColumnCheck):
 
 
 async def category_adherence(
-    real: Field,
-    synthetic: Field,
-    range_values: Any = None,
-    range_is_nullable: bool | None = None,
+    real: Field, synthetic: Field, range_values: Any = None, range_is_nullable: bool | None = None
 ) -> Score:
     """Score the share of synthetic values that are real or declared ones."""
     allowed, nullable = real, range_is_nullable

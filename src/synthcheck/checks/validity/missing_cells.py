@@ -8,7 +8,6 @@ from synthcheck.checks.quality.missing_values import explain_missing
 from synthcheck.checks.score import Context, Score, judged, require_values
 from synthcheck.checks.violations import blame_unless_real
 from synthcheck.columns.table import Field
-from synthcheck.dataset.database import MatchedColumn
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts.nulls import CountNulls
@@ -37,25 +36,24 @@ class MissingCells(ColumnCheck):
         return super().place[0], math.inf
 
     async def measure(self) -> Score:
-        return await _measure(self.column)
+        """Compare the missing rates as stored. Only a difference pays for reading the cells."""
+        real, synthetic = (
+            field.read(missing=self.column.markers or ())
+            for field in (self.column.real, self.column.synthetic)
+        )
+        before, after = await gather(map(CountNulls, (real, synthetic)))
+        require_values(before.rows, after.rows)
+        required = self.column.spec.range_is_nullable is False
 
+        async def explain(context: Context) -> Check:
+            found = await _judge(real, synthetic, required, context)
+            if found.status == "pass":
+                return found
+            return await _judge(*await self.column.read(), required, context)
 
-async def _measure(column: MatchedColumn) -> Score:
-    """Compare the missing rates as stored. Only a difference pays for reading the cells."""
-    real, synthetic = (
-        field.read(missing=column.markers or ()) for field in (column.real, column.synthetic)
-    )
-    before, after = await gather(map(CountNulls, (real, synthetic)))
-    require_values(before.rows, after.rows)
-    required = column.spec.range_is_nullable is False
-
-    async def explain(context: Context) -> Check:
-        found = await _judge(real, synthetic, required, context)
-        if found.status == "pass":
-            return found
-        return await _judge(*await column.read(), required, context)
-
-    return Score(1 - abs(before.missing / before.rows - after.missing / after.rows), {}, explain)
+        return Score(
+            1 - abs(before.missing / before.rows - after.missing / after.rows), {}, explain
+        )
 
 
 async def _judge(real: Field, synthetic: Field, required: bool, context: Context) -> Check:

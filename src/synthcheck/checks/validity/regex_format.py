@@ -31,11 +31,7 @@ class RegexFormatAdherence(ColumnCheck):
 
 
 async def regex_format_adherence(
-    real: Field,
-    synthetic: Field,
-    regex_format: str,
-    markers: Markers = None,
-    quiet: bool = False,
+    real: Field, synthetic: Field, regex_format: str, markers: Markers = None, quiet: bool = False
 ) -> Score:
     """Score the share of synthetic cells that match. Unless `quiet`, warn of bad real ones."""
     pattern = Pattern(regex_format)
@@ -45,8 +41,7 @@ async def regex_format_adherence(
     test, real_test = Mismatches(synthetic, pattern, allowed), Mismatches(real, pattern)
     if not quiet and (real_failed := await CountViolations(real_test)):
         warnings.warn(
-            f"The real data has {counted(real_failed, 'value')} of another pattern.",
-            stacklevel=2,
+            f"The real data has {counted(real_failed, 'value')} of another pattern.", stacklevel=2
         )
     failed, cells = await both(CountViolations(test), CountNulls(synthetic))
     require_rows(cells.rows)

@@ -1,5 +1,3 @@
-"""CardinalityBoundaryAdherence."""
-
 from synthcheck.checks.validity.child_counts import cardinality_boundary_adherence
 from synthcheck.column_pairs.base import LinkMetric
 

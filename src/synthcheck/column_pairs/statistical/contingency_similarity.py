@@ -1,5 +1,3 @@
-"""ContingencySimilarity."""
-
 import math
 from typing import Any
 

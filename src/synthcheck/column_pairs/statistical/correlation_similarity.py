@@ -1,5 +1,3 @@
-"""CorrelationSimilarity."""
-
 from synthcheck.checks.quality.correlation import correlation_similarity
 from synthcheck.column_pairs.base import ColumnPairsMetric
 

@@ -1,5 +1,3 @@
-"""InterRowMSAS."""
-
 import warnings
 
 from synthcheck.arguments import check_count

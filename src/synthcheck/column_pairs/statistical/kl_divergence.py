@@ -1,5 +1,3 @@
-"""ContinuousKLDivergence and DiscreteKLDivergence."""
-
 import numpy as np
 
 from synthcheck.checks.score import Score, require_values

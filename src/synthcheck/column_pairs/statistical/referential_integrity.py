@@ -1,5 +1,3 @@
-"""ReferentialIntegrity."""
-
 from synthcheck.checks.validity.references import referential_integrity
 from synthcheck.column_pairs.base import LinkMetric
 

@@ -1,5 +1,3 @@
-"""StatisticMSAS."""
-
 from synthcheck.checks.score import Score
 from synthcheck.column_pairs.base import SequenceMetric
 from synthcheck.columns.table import Field, Fields

@@ -1,5 +1,3 @@
-"""CardinalityShapeSimilarity."""
-
 from synthcheck.checks.quality.cardinality import cardinality_shape_similarity
 from synthcheck.multi_table.base import RelationshipAverage
 

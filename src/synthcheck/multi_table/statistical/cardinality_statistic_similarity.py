@@ -1,5 +1,3 @@
-"""CardinalityStatisticSimilarity."""
-
 import math
 
 import numpy as np

@@ -1,5 +1,3 @@
-"""ConstraintAdherence."""
-
 import warnings
 from dataclasses import replace
 from typing import Any

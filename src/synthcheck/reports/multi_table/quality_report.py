@@ -1,5 +1,3 @@
-"""The Quality Report under its older multi-table name."""
-
 from synthcheck.reports import quality_report
 
 

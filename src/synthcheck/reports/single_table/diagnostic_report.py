@@ -1,5 +1,3 @@
-"""The Diagnostic Report under its older single-table name."""
-
 from synthcheck.checks.base import Group
 from synthcheck.reports import diagnostic_report
 

@@ -1,5 +1,3 @@
-"""BoundaryAdherence."""
-
 from synthcheck.checks.validity.boundaries import boundary_adherence
 from synthcheck.single_column.base import SingleColumnMetric
 

@@ -1,5 +1,3 @@
-"""CategoryAdherence."""
-
 from synthcheck.checks.validity.categories import category_adherence
 from synthcheck.single_column.base import SingleColumnMetric
 

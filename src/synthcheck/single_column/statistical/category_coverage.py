@@ -1,5 +1,3 @@
-"""CategoryCoverage."""
-
 from synthcheck.checks.score import Score, require_values
 from synthcheck.columns.table import Field
 from synthcheck.errors import IncomputableMetricError

@@ -1,5 +1,3 @@
-"""CSTest."""
-
 from synthcheck.checks.score import Score, require_values
 from synthcheck.columns.table import Field
 from synthcheck.single_column.base import SingleColumnMetric

@@ -1,5 +1,3 @@
-"""DatetimeFormatAdherence."""
-
 from synthcheck.checks.validity.datetime_format import datetime_format_adherence
 from synthcheck.single_column.base import AsStored
 

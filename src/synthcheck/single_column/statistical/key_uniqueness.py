@@ -1,5 +1,3 @@
-"""KeyUniqueness."""
-
 from typing import Any
 
 from synthcheck.checks.score import Score

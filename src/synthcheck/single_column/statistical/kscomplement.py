@@ -1,5 +1,3 @@
-"""KSComplement."""
-
 from synthcheck.checks.quality.distribution import ks_complement
 from synthcheck.single_column.base import SingleColumnMetric
 

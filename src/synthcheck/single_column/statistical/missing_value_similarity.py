@@ -1,5 +1,3 @@
-"""MissingValueSimilarity."""
-
 from synthcheck.checks.quality.missing_values import missing_value_similarity
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.resolve import as_discrete

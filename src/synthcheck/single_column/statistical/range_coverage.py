@@ -1,5 +1,3 @@
-"""RangeCoverage."""
-
 from synthcheck.checks.score import Score, Undefined, require_values
 from synthcheck.columns.table import Field
 from synthcheck.single_column.base import SingleColumnMetric

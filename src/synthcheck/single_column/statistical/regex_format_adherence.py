@@ -1,5 +1,3 @@
-"""RegexFormatAdherence."""
-
 from synthcheck.checks.validity.regex_format import regex_format_adherence
 from synthcheck.single_column.base import AsStored
 

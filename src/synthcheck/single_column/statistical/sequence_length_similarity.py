@@ -1,5 +1,3 @@
-"""SequenceLengthSimilarity."""
-
 from synthcheck.checks.quality.distribution import compare_sizes
 from synthcheck.checks.score import Score
 from synthcheck.columns.table import Field

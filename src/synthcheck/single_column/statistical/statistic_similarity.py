@@ -1,5 +1,3 @@
-"""StatisticSimilarity."""
-
 import math
 import warnings
 

@@ -1,5 +1,3 @@
-"""TVComplement."""
-
 from synthcheck.checks.quality.shares import tv_complement
 from synthcheck.single_column.base import SingleColumnMetric
 

@@ -1,7 +1,3 @@
-"""DCRBaselineProtection."""
-
-from typing import Any
-
 import numpy as np
 import polars as pl
 
@@ -9,9 +5,9 @@ from synthcheck.checks.privacy.base import read_sides
 from synthcheck.checks.score import Context, Score, Undefined, judged, require_values
 from synthcheck.columns.column import Column
 from synthcheck.columns.table import Field, Fields
+from synthcheck.dataset.database import MatchedTable
 from synthcheck.results import Check
-from synthcheck.single_table.base import SingleTableMetric, open_one_table
-from synthcheck.single_table.privacy.arguments import check_subsampling, distance_columns
+from synthcheck.single_table.base import SingleTableMetric, check_subsampling, distance_columns
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype
 from synthcheck.summaries.counts.values import Counts
@@ -34,18 +30,11 @@ class DCRBaselineProtection(SingleTableMetric):
 
     area = "privacy"
 
-    @classmethod
-    async def score(
-        cls,
-        real_data: Any,
-        synthetic_data: Any,
-        metadata: Any = None,
-        table_name: str | None = None,
-        num_rows_subsample: int | None = None,
-        num_iterations: int = 1,
+    @staticmethod
+    async def measure(
+        table: MatchedTable, num_rows_subsample: int | None = None, num_iterations: int = 1
     ) -> Score:
         check_subsampling(num_rows_subsample, num_iterations)
-        table = await open_one_table(real_data, synthetic_data, metadata, table_name)
         columns = distance_columns(table)
         require_values(table.real_rows, table.synthetic_rows)
         real, synthetic = await read_sides(columns)

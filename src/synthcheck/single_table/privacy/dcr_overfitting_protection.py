@@ -1,5 +1,3 @@
-"""DCROverfittingProtection."""
-
 import warnings
 from dataclasses import replace
 from typing import Any
@@ -14,8 +12,12 @@ from synthcheck.dataset.database import MatchedTable
 from synthcheck.errors import InputError
 from synthcheck.metadata import Metadata
 from synthcheck.results import Check
-from synthcheck.single_table.base import SingleTableMetric, open_one_table
-from synthcheck.single_table.privacy.arguments import check_subsampling, distance_columns
+from synthcheck.single_table.base import (
+    SingleTableMetric,
+    check_subsampling,
+    distance_columns,
+    open_one_table,
+)
 from synthcheck.sources.opening import open_database
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import height
@@ -38,7 +40,7 @@ class DCROverfittingProtection(SingleTableMetric):
     area = "privacy"
 
     @classmethod
-    async def score(
+    async def score(  # type: ignore[override]
         cls,
         real_training_data: Any,
         synthetic_data: Any,

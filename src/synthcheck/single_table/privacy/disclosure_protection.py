@@ -1,5 +1,3 @@
-"""DisclosureProtection and DisclosureProtectionEstimate."""
-
 import math
 from typing import Any
 
@@ -14,9 +12,10 @@ from synthcheck.dataset.database import MatchedColumn, MatchedTable
 from synthcheck.dataset.resolve import as_continuous, as_discrete
 from synthcheck.errors import InputError
 from synthcheck.results import Check
-from synthcheck.single_table.base import SingleTableMetric, open_one_table
-from synthcheck.single_table.privacy.arguments import (
+from synthcheck.single_table.base import (
+    SingleTableMetric,
     check_subsampling,
+    open_one_table,
     require_same_columns,
 )
 from synthcheck.summaries.base import gather

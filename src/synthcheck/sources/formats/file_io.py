@@ -12,7 +12,7 @@ from typing import IO
 
 from synthcheck.errors import InputError
 from synthcheck.metadata.limits import LONGEST_LINE
-from synthcheck.scratch import scratch_folder
+from synthcheck.output import scratch_folder
 
 _MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 COMPRESSIONS = (*_MODULES, ".zst", ".zip")

@@ -12,7 +12,7 @@ from synthcheck.summaries.keys.uniqueness import is_blank
 from synthcheck.summaries.rows.equality import first_equal, first_equal_rows
 from synthcheck.summaries.rows.predicates import RowTest
 
-REAL, SYNTHETIC, HOLDOUT = range(3)
+REAL, SYNTHETIC = range(2)
 IDENTIFYING = r"[@1-9]"
 NOISE_BITS = 13
 """Without this many of its last bits, a float has about 12 significant digits."""

@@ -7,11 +7,7 @@ from synthcheck.checks.constraints.combinations import (
     MixedScales,
 )
 from synthcheck.checks.constraints.numbers import FixedIncrements, OneHotEncoding
-from synthcheck.checks.constraints.orders import (
-    ChainedInequality,
-    Inequality,
-    Range,
-)
+from synthcheck.checks.constraints.orders import ChainedInequality, Inequality, Range
 from synthcheck.errors import ConstraintNotApplicableError
 
 load_constraint_from_dict = BaseConstraint.load_constraint_from_dict
