@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
-from synthcheck.checks.score import Absent, Context, Score, attempt, mean
+from synthcheck.checks.score import Absent, Cause, Context, Score, attempt, mean
 from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.metadata import Relationship
 from synthcheck.results import Check
@@ -66,7 +66,7 @@ class BaseCheck:
     Attributes:
         metric: Its name in results and waivers; by default that of the class.
         area: The area that it counts for, which is the name of its package.
-        title: Names a finding in plain words.
+        cause: The cause of its findings, unless one names another.
         harm: What the offending rows do, to end the sentence "5% of its rows ...".
         picture: How the page draws offending rows: in their `distribution`, or as a `share`.
         unchecked: Says beside its area's answer that it did not apply, if that needs saying.
@@ -77,7 +77,7 @@ class BaseCheck:
     metric: ClassVar[str]
     area: ClassVar[str]
     group: Group
-    title: ClassVar[str] = ""
+    cause: ClassVar[Cause] = Cause("", "")
     harm: ClassVar[str] = "break a rule of the real data"
     picture: ClassVar[Literal["distribution", "share"]] = "share"
     unchecked: ClassVar[str] = ""
@@ -151,9 +151,10 @@ class BaseCheck:
         table = self.table.name
         columns = [str(c.name) if c.table == table else f"{c.table}.{c.name}" for c in self.columns]
         names = {"metric": self.metric, "table": table, "columns": columns}
-        return await self.score.judge(
+        check = await self.score.judge(
             context, self.area, group=self.group.value, counted=self.counted, **names
         )
+        return check if check.cause else self.cause.given_to(check)
 
     async def variables(self) -> Sequence[Variable]:
         """Give the columns to draw together."""

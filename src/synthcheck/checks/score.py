@@ -32,6 +32,35 @@ class Context:
         return FALSE_ALARM_RATE / (2 * self.checks)
 
 
+@dataclass(frozen=True)
+class Cause:
+    """What a finding points to, and one sentence on what to do that holds for any generator.
+
+    A `sweeping` cause, such as a constant column, explains all other findings on its subject.
+    """
+
+    title: str
+    advice: str
+    sweeping: bool = False
+
+    def given_to(self, check: Check) -> Check:
+        """Put the cause on a check, if that is a finding."""
+        if not check.is_finding:
+            return check
+        return replace(check, cause=self.title, advice=self.advice, sweeping=self.sweeping)
+
+
+ABSENT_DATA = Cause(
+    "Missing tables or columns",
+    "Generate every real table and column under its real name, or waive those left out on purpose.",
+    sweeping=True,
+)
+UNUSABLE = Cause(
+    "Nothing usable to compare",
+    "Look at what the generator wrote there: it must write varied values of the real type.",
+)
+
+
 class Undefined(Exception):
     """A formula has no value for this data, because of one side.
 
@@ -55,12 +84,18 @@ class Absent(Undefined):
 
 
 def judged(
-    status: Status, message: str, severity: float = 0.0, expected: float | None = None, **more: Any
+    status: Status,
+    message: str,
+    severity: float = 0.0,
+    expected: float | None = None,
+    cause: Cause | None = None,
+    **more: Any,
 ) -> Check:
     """Start a check from its conclusion. Whoever ran it adds its name, subject and score."""
-    return Check(
+    check = Check(
         "", "", None, [], status, None, expected, message=message, severity=severity, **more
     )
+    return cause.given_to(check) if cause else check
 
 
 @dataclass(frozen=True)
@@ -78,8 +113,11 @@ class Score:
         if self.undefined is not None and value is None:
             found = judged("not_applicable", self.undefined.reason)
         elif self.undefined is not None:
-            fails = isinstance(self.undefined, Absent) or area != "quality"
-            found = judged("fail" if fails else "warn", self.undefined.reason, 1.0)
+            absent = isinstance(self.undefined, Absent)
+            status: Status = "fail" if absent or area != "quality" else "warn"
+            found = judged(
+                status, self.undefined.reason, 1.0, cause=ABSENT_DATA if absent else UNUSABLE
+            )
         elif self.explain is not None:
             found = await self.explain(context)
         else:

@@ -37,7 +37,7 @@ def title(check: Check) -> str:
     """Name the kind of a finding in plain words."""
     if is_unscorable(check):
         return "Nothing to compare"
-    return class_of(check).title or check.metric
+    return check.cause or class_of(check).cause.title or check.metric
 
 
 def _failures(result: Result, area: str) -> Iterator[str]:

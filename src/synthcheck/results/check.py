@@ -24,9 +24,13 @@ class Check:
         counted: Whether the score is part of its area's score.
         waived: Whether the user set the check aside. Its status is then `not_applicable`.
         constraint: A learned rule as a constraint in SDMetrics' form, where a class fits.
+        cause: What a finding points to, in plain words. Those that share it are one problem.
+        advice: One sentence on what to do about a finding.
+        details: The figures behind the message, as plain data.
         values: The offending synthetic values and their counts. Never printed or saved.
         rows: The positions, from 0, of the offending synthetic rows. Never printed or saved.
         test: Internal: finds the offending rows while the tables are open.
+        sweeping: Internal: whether other findings on its subject are mere symptoms of it.
     """
 
     area: str
@@ -43,9 +47,13 @@ class Check:
     counted: bool = True
     waived: bool = False
     constraint: dict[str, Any] | None = None
+    cause: str | None = None
+    advice: str | None = None
+    details: dict[str, Any] = field(default_factory=dict)
     values: dict[Any, int] = field(default_factory=dict, compare=False)
     rows: Sequence[int] = field(default_factory=list, compare=False)
     test: Any = field(default=None, compare=False)
+    sweeping: bool = field(default=False, compare=False)
 
     @property
     def is_finding(self) -> bool:

@@ -6,17 +6,23 @@ import polars as pl
 
 from synthcheck.checks.base import Group, TableCheck
 from synthcheck.checks.privacy.base import Evidence, judge_matches, read_sides, record_columns
-from synthcheck.checks.score import Context, Score, require_values
+from synthcheck.checks.score import Cause, Context, Score, require_values
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts.nulls import Dtype
 from synthcheck.summaries.rows.matches import REAL, Matches, Rate, SameRecord, SameRow
 from synthcheck.wording import counted, out_of, percent
 
+COPIES = Cause(
+    "Copies of real rows",
+    "Do not release this: make the generator memorise less, as removing the copies would still "
+    "show who was in the data.",
+)
+
 
 class ExactCopies(TableCheck):
     group = Group.COPIED_ROWS
-    title = "Copies of real rows"
+    cause = COPIES
     harm = "match a real row"
 
     async def measure(self) -> Score:

@@ -2,7 +2,7 @@
 
 from synthcheck.checks.base import ColumnCheck, Group
 from synthcheck.checks.privacy.base import Evidence, judge_matches, own_keys, read_sides
-from synthcheck.checks.score import Context, Score, Undefined, require_rows
+from synthcheck.checks.score import Cause, Context, Score, Undefined, require_rows
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.dataset.hints import words
@@ -26,11 +26,15 @@ FILLERS = frozenset({"number", "no", "nr", "public", "private"})
 LONG_TEXT = r"(?s)^.{7}"
 LONG_NUMBER = 1_000_000
 SPARSEST_COUNTER = 100
+REAL_IDENTIFIERS = Cause(
+    "Real identifiers",
+    "Keep this column out of the generator's training, and fill it with made-up values.",
+)
 
 
 class IdentifierReuse(ColumnCheck):
     group = Group.PERSONAL_IDENTIFIERS
-    title = "Real identifiers"
+    cause = REAL_IDENTIFIERS
     harm = "hold a real identifier"
 
     async def applies(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from synthcheck.checks.base import Group, TableCheck
 from synthcheck.checks.privacy.base import read_sides, record_columns
-from synthcheck.checks.score import Context, Score, Undefined, judged, require_values
+from synthcheck.checks.score import Cause, Context, Score, Undefined, judged, require_values
 from synthcheck.columns.column import Array
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.results import Check
@@ -23,6 +23,11 @@ FEWEST_QUERIES = 2000
 CLEAR_EXCESS = 0.05
 """A model is always a little nearer to its training rows. This much copying is more than that."""
 Z_95 = 1.959964
+NEAR_COPIES = Cause(
+    "Near copies of real rows",
+    "Do not release this: make the generator memorise less, such as by stopping its training "
+    "earlier.",
+)
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,7 @@ class Nearness:
 
 class NearCopies(TableCheck):
     group = Group.COPIED_ROWS
-    title = "Near copies of real rows"
+    cause = NEAR_COPIES
     harm = "are unusually close to a real row"
     unchecked = "Near copies were not looked for."
 

@@ -2,15 +2,20 @@
 
 from synthcheck.checks.base import Group, RelationshipCheck
 from synthcheck.checks.quality.distribution import compare_sizes
-from synthcheck.checks.score import Score
+from synthcheck.checks.score import Cause, Score
 from synthcheck.dataset.database import StoredLink
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.keys.links import Children
 
+CHILDREN = Cause(
+    "Different numbers of children",
+    "Draw each parent's number of children from the real distribution of those numbers.",
+)
+
 
 class CardinalityShapeSimilarity(RelationshipCheck):
     group = Group.CARDINALITY
-    title = "Different numbers of children"
+    cause = CHILDREN
 
     async def measure(self) -> Score:
         return await cardinality_shape_similarity(*self.sides)

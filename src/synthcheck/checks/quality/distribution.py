@@ -8,7 +8,7 @@ import polars as pl
 from synthcheck.checks import significance
 from synthcheck.checks.base import ColumnCheck, Group
 from synthcheck.checks.redaction import FEWEST_ROWS_FOR_POSITIONS, may_show, position
-from synthcheck.checks.score import Context, Score, judged, require_values
+from synthcheck.checks.score import Cause, Context, Score, judged, require_values
 from synthcheck.checks.significance import MATERIAL_GAP, no_difference
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Field
@@ -29,11 +29,15 @@ from synthcheck.summaries.numeric.order import (
 from synthcheck.wording import percent
 
 TRIMMED_SHARES = (0.05, 0.95)
+SHAPE = Cause(
+    "Numbers or dates with another distribution",
+    "Model the column by its observed quantiles instead of a standard curve, or train longer.",
+)
 
 
 class KSComplement(ColumnCheck):
     group = Group.COLUMN_SHAPES
-    title = "Different distribution"
+    cause = SHAPE
     sdtypes = CONTINUOUS
 
     async def measure(self) -> Score:

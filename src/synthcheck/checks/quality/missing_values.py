@@ -7,7 +7,7 @@ import numpy as np
 
 from synthcheck.checks import significance
 from synthcheck.checks.base import ColumnCheck, Group
-from synthcheck.checks.score import Context, Score, judged, require_values
+from synthcheck.checks.score import Cause, Context, Score, judged, require_values
 from synthcheck.checks.significance import matters, no_difference
 from synthcheck.columns.table import Field
 from synthcheck.results import Check
@@ -15,10 +15,16 @@ from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts.nulls import CountNulls, NullCounts
 from synthcheck.wording import percent
 
+MISSING_RATE = Cause(
+    "Different share of missing values",
+    "Have the generator model missing values as they are, without filling them in or dropping "
+    "their rows first.",
+)
+
 
 class MissingValueSimilarity(ColumnCheck):
     group = Group.COLUMN_SHAPES
-    title = "Different share of missing values"
+    cause = MISSING_RATE
     scored = False
 
     async def applies(self) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
-from synthcheck.checks.score import Context
+from synthcheck.checks.score import Cause, Context
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
@@ -19,6 +19,11 @@ from synthcheck.summaries.keys.links import Joined
 from synthcheck.summaries.pairs.pair import Axes, Pair, Variable, axes_of
 
 BINS = 10
+CHANGED_LINK = Cause(
+    "Columns that go together differently",
+    "Model these columns jointly: train longer, or use a generator that conditions each column "
+    "on the others.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +39,7 @@ class Member:
 class PairCheck(BaseCheck):
     """A check of each pair that it `applies` to. It belongs to its second column's table."""
 
-    title = "Different dependence"
+    cause = CHANGED_LINK
 
     def __init__(
         self, scope: Scope, first: Member, second: Member, link: Relationship | None

@@ -8,7 +8,7 @@ import numpy as np
 from synthcheck.checks import significance
 from synthcheck.checks.base import ColumnCheck, Group
 from synthcheck.checks.redaction import may_show
-from synthcheck.checks.score import Context, Score, judged, require_values
+from synthcheck.checks.score import Cause, Context, Score, judged, require_values
 from synthcheck.checks.significance import MATERIAL_GAP, MATERIAL_SHARE, matters, no_difference
 from synthcheck.columns.table import Field
 from synthcheck.columns.tagged import python_values
@@ -19,11 +19,15 @@ from synthcheck.summaries.counts.aligned import AlignedCounts, aligned_counts
 from synthcheck.wording import counted, listed, percent, quote
 
 CATEGORIES_NAMED = 3
+SHARES = Cause(
+    "Categories in other proportions",
+    "Train longer or on more rows, or resample the output to the real proportions.",
+)
 
 
 class TVComplement(ColumnCheck):
     group = Group.COLUMN_SHAPES
-    title = "Different shares of categories"
+    cause = SHARES
     sdtypes = DISCRETE
 
     async def measure(self) -> Score:

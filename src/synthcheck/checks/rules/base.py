@@ -11,7 +11,7 @@ import numpy as np
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
 from synthcheck.checks.constraints.base import Applied, load_constraints
-from synthcheck.checks.score import FALSE_ALARM_RATE, Context, Score, Undefined, require_rows
+from synthcheck.checks.score import FALSE_ALARM_RATE, Cause, Context, Score, Undefined, require_rows
 from synthcheck.checks.validity.constraints import ConstraintAdherence
 from synthcheck.checks.violations import blame, commonest_violations, passing
 from synthcheck.dataset.database import Database, MatchedTable
@@ -23,6 +23,10 @@ from synthcheck.summaries.rows.violations import CountViolations
 from synthcheck.wording import out_of, percent
 
 FAILS_ABOVE = 0.1
+BROKEN_RULE = Cause(
+    "Impossible rows",
+    "Give the generator the rule as a constraint, or repair or drop the rows that break it.",
+)
 
 
 class DeclaredConstraint(ConstraintAdherence):
@@ -79,7 +83,7 @@ class LearnedRule(BaseCheck):
     """
 
     group = Group.LEARNED_RULES
-    title = "Broken rule"
+    cause = BROKEN_RULE
     test: RowTest
     trials: float
     evidence: float

@@ -8,7 +8,7 @@ import numpy as np
 
 from synthcheck.checks.base import ColumnCheck, Group
 from synthcheck.checks.redaction import position, shareable
-from synthcheck.checks.score import Context, Score, Undefined, require_rows
+from synthcheck.checks.score import Cause, Context, Score, Undefined, require_rows
 from synthcheck.checks.significance import chance_beyond_range
 from synthcheck.checks.violations import (
     NONE_REAL,
@@ -36,11 +36,15 @@ TAIL_ROWS = 20
 TAIL_REACH = 2.5
 UNLIKELY = 0.002
 INVALID_NAMED = 3
+OUT_OF_RANGE = Cause(
+    "Values out of range",
+    "Have the generator keep to the real range, or clip or drop these values.",
+)
 
 
 class BoundaryAdherence(ColumnCheck):
     group = Group.DATA_VALIDITY
-    title = "Values out of range"
+    cause = OUT_OF_RANGE
     picture = "distribution"
 
     async def applies(self) -> bool:

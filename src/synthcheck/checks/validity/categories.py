@@ -7,7 +7,7 @@ from typing import Any
 
 from synthcheck.checks.base import ColumnCheck, Group
 from synthcheck.checks.redaction import NEAR_EDITS, VALUES_EXAMINED, near, shareable
-from synthcheck.checks.score import Context, Score, require_rows
+from synthcheck.checks.score import Cause, Context, Score, require_rows
 from synthcheck.checks.significance import is_as_common_in_real
 from synthcheck.checks.violations import NONE_REAL, blame_unless_real, passing
 from synthcheck.columns.normalise import fold
@@ -27,11 +27,15 @@ from synthcheck.wording import counted, listed, out_of, quote
 
 VALUES_NAMED = 6
 MANY_SINGLES = 10
+INVENTED = Cause(
+    "Invented categories",
+    "Have the generator treat the column as a fixed set of categories, or drop these rows.",
+)
 
 
 class CategoryAdherence(ColumnCheck):
     group = Group.DATA_VALIDITY
-    title = "Invented categories"
+    cause = INVENTED
     picture = "distribution"
     sdtypes = DISCRETE
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from synthcheck.checks.base import Group, RelationshipCheck
-from synthcheck.checks.score import Context, Score, require_values
+from synthcheck.checks.score import Cause, Context, Score, require_values
 from synthcheck.checks.validity.boundaries import like_fresh_data, tail_ranks
 from synthcheck.checks.violations import blame, passing
 from synthcheck.dataset.database import StoredLink
@@ -18,10 +18,15 @@ from synthcheck.summaries.rows.predicates import HasChildrenOutside
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import listed, out_of
 
+CHILD_COUNTS = Cause(
+    "Too few or too many children",
+    "Limit each parent's number of children to the real range, or drop these parents.",
+)
+
 
 class CardinalityBoundaryAdherence(RelationshipCheck):
     group = Group.RELATIONSHIP_VALIDITY
-    title = "Too few or too many children"
+    cause = CHILD_COUNTS
     picture = "distribution"
 
     async def measure(self) -> Score:

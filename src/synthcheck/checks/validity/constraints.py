@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
 from synthcheck.checks.constraints.base import Applied, load_constraints
-from synthcheck.checks.score import Context, Score, require_rows
+from synthcheck.checks.score import Cause, Context, Score, require_rows
 from synthcheck.checks.violations import blame_unless_real, commonest_violations, passing
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
@@ -13,12 +13,16 @@ from synthcheck.summaries.rows.matches import Rate
 from synthcheck.summaries.rows.violations import CountViolations
 from synthcheck.wording import out_of
 
+BROKEN_CONSTRAINT = Cause(
+    "Broken constraints", "Give the generator this constraint, or drop the rows that break it."
+)
+
 
 class ConstraintAdherence(BaseCheck):
     """`parameters` are the constraint's as the user wrote them."""
 
     group = Group.CONSTRAINT_VALIDITY
-    title = "Broken constraints"
+    cause = BROKEN_CONSTRAINT
 
     def __init__(self, scope: Scope, applied: Applied, parameters: dict[str, Any]) -> None:
         super().__init__(scope, applied.table.name, applied.columns)

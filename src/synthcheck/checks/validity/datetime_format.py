@@ -3,7 +3,7 @@
 import warnings
 
 from synthcheck.checks.base import ColumnCheck, Group
-from synthcheck.checks.score import Context, Score, Undefined, require_rows
+from synthcheck.checks.score import Cause, Context, Score, Undefined, require_rows
 from synthcheck.checks.violations import judge_violations, passing
 from synthcheck.columns import dates
 from synthcheck.columns.table import Field
@@ -14,10 +14,15 @@ from synthcheck.summaries.counts.nulls import CountNulls, kind_of
 from synthcheck.summaries.rows.predicates import IsInvalid
 from synthcheck.wording import counted, quote
 
+WRONG_FORMAT = Cause(
+    "Dates in the wrong format",
+    "Write the dates in the declared format, or correct datetime_format in the metadata.",
+)
+
 
 class DatetimeFormatAdherence(ColumnCheck):
     group = Group.DATA_VALIDITY
-    title = "Dates in the wrong format"
+    cause = WRONG_FORMAT
 
     async def applies(self) -> bool:
         is_index = self.column.name == self.table.spec.sequence_index

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
-from synthcheck.checks.score import Context, Score, require_rows
+from synthcheck.checks.score import Cause, Context, Score, require_rows
 from synthcheck.checks.violations import judge_violations, passing
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.resolve import as_key
@@ -12,10 +12,15 @@ from synthcheck.results import Check
 from synthcheck.summaries.keys.uniqueness import Uniqueness
 from synthcheck.summaries.rows.predicates import IsBadKey
 
+BAD_KEYS = Cause(
+    "Repeated or missing keys",
+    "Give each row a new, unique key after generating, and update what refers to it.",
+)
+
 
 class KeyUniqueness(BaseCheck):
     group = Group.DATA_VALIDITY
-    title = "Repeated or missing keys"
+    cause = BAD_KEYS
 
     @classmethod
     async def plan(cls, scope: Scope) -> Sequence[Self]:

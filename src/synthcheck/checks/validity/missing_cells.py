@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from synthcheck.checks.base import ColumnCheck, Group
 from synthcheck.checks.quality.missing_values import explain_missing
-from synthcheck.checks.score import Context, Score, judged, require_values
+from synthcheck.checks.score import Cause, Context, Score, judged, require_values
 from synthcheck.checks.violations import blame_unless_real
 from synthcheck.columns.table import Field
 from synthcheck.results import Check
@@ -16,11 +16,16 @@ from synthcheck.summaries.rows.predicates import IsMissing
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import out_of
 
+NEW_MISSING = Cause(
+    "Missing values where the real data has none",
+    "Have the generator fill every cell of the column, or drop these rows.",
+)
+
 
 class MissingCells(ColumnCheck):
     metric = "MissingValueSimilarity"
     group = Group.DATA_VALIDITY
-    title = "Different share of missing values"
+    cause = NEW_MISSING
     scored = False
 
     async def applies(self) -> bool:

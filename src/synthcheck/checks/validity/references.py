@@ -1,17 +1,22 @@
 """Foreign keys that name no parent."""
 
 from synthcheck.checks.base import Group, RelationshipCheck
-from synthcheck.checks.score import Context, Score, require_rows
+from synthcheck.checks.score import Cause, Context, Score, require_rows
 from synthcheck.checks.violations import judge_violations, passing
 from synthcheck.dataset.database import StoredLink
 from synthcheck.results import Check
 from synthcheck.summaries.keys.links import Referencing
 from synthcheck.summaries.rows.predicates import IsOrphan
 
+ORPHANS = Cause(
+    "References to nothing",
+    "Draw each foreign key from the synthetic parent table's keys, or drop these rows.",
+)
+
 
 class ReferentialIntegrity(RelationshipCheck):
     group = Group.RELATIONSHIP_VALIDITY
-    title = "References to nothing"
+    cause = ORPHANS
 
     async def measure(self) -> Score:
         return await referential_integrity(*self.sides)

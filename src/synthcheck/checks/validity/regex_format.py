@@ -3,7 +3,7 @@
 import warnings
 
 from synthcheck.checks.base import ColumnCheck, Group
-from synthcheck.checks.score import Context, Score, require_rows
+from synthcheck.checks.score import Cause, Context, Score, require_rows
 from synthcheck.checks.violations import judge_violations, passing
 from synthcheck.columns.patterns import Pattern
 from synthcheck.columns.table import Field
@@ -15,10 +15,15 @@ from synthcheck.summaries.counts.text import Captures, Mismatches
 from synthcheck.summaries.rows.violations import CountViolations
 from synthcheck.wording import counted, quote
 
+WRONG_PATTERN = Cause(
+    "Keys in the wrong format",
+    "Generate the ids from the declared pattern, or correct regex_format in the metadata.",
+)
+
 
 class RegexFormatAdherence(ColumnCheck):
     group = Group.DATA_VALIDITY
-    title = "Keys in the wrong format"
+    cause = WRONG_PATTERN
 
     async def applies(self) -> bool:
         return self.spec.sdtype == "id" and self.spec.regex_format is not None

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from synthcheck.checks.base import Group, Scope, TableCheck
-from synthcheck.checks.score import Context, Score, judged
+from synthcheck.checks.score import Cause, Context, Score, judged
 from synthcheck.checks.violations import passing
 from synthcheck.columns.dates import DATE_FORMATS
 from synthcheck.columns.table import Field
@@ -24,11 +24,14 @@ KINDS = {
     "text": "text",
     "nested": "nested values",
 }
+CHANGED_TYPE = Cause(
+    "Columns of another type", "Convert the column back to the real column's type before saving."
+)
 
 
 class TableStructure(TableCheck):
     group = Group.DATA_STRUCTURE
-    title = "Mismatched structure"
+    cause = CHANGED_TYPE
 
     async def measure(self) -> Score:
         table, score = self.table, await table_structure(self.table)
