@@ -12,27 +12,41 @@ File = str | os.PathLike[str] | None
 
 @dataclass(frozen=True)
 class Flag:
-    """How the command shows an option. Without a `metavar`, it takes no value."""
+    """How an option is described. Without a `metavar`, its flag takes no value."""
 
     metavar: str | None
     help: str
     repeatable: bool = False
+    in_python: str = ""
 
 
 class Options(TypedDict, total=False):
     """The keywords of `evaluate` and `compare`. Only `progress` is no flag."""
 
     holdout: Annotated[Any, Flag("PATH", "Real data that the generator never saw.")]
-    constraints: Annotated[Any, Flag("FILE", "Constraints to check, as a JSON list.")]
+    constraints: Annotated[
+        Any,
+        Flag(
+            "FILE", "Constraints to check, in SDMetrics' form.", in_python="A list or a JSON file."
+        ),
+    ]
     only: Annotated[
         Texts, Flag("AREAS", "Check only some of validity,quality,rules,privacy.", True)
     ]
     fail_under: Annotated[
         Mapping[str, float] | Texts,
-        Flag("AREA=SCORE", "Judge validity or quality by its score.", True),
+        Flag(
+            "AREA=SCORE",
+            "Require a score of each validity check, or of quality as a whole.",
+            True,
+            "Such as {'quality': 0.9}.",
+        ),
     ]
-    ignore: Annotated[Texts, Flag("TABLE[.COLUMN][:METRIC]", "Waive checks.", True)]
-    json: Annotated[File, Flag("FILE|-", "Save the result as JSON. The command prints it with -.")]
+    ignore: Annotated[
+        Texts,
+        Flag("TABLE[.COLUMN][:METRIC]", "Waive checks.", True, "Each is TABLE[.COLUMN][:METRIC]."),
+    ]
+    json: Annotated[File, Flag("FILE|-", "Save the result as JSON.")]
     html: Annotated[File, Flag("FILE", "Save a page with pictures, to read and share.")]
     junit: Annotated[File, Flag("FILE", "Save a JUnit test case for each check.")]
     invalid_rows: Annotated[File, Flag("FILE", "Save the offending rows, as .csv or .parquet.")]
@@ -46,7 +60,11 @@ class Options(TypedDict, total=False):
     progress: Callable[[int, float], None] | None
 
 
-FLAGS: dict[str, Flag] = {"metadata": Flag("FILE", "SDV metadata. By default it is inferred.")} | {
+FLAGS: dict[str, Flag] = {
+    "metadata": Flag(
+        "FILE", "SDV metadata. By default it is inferred.", in_python="A dict, a file or an object."
+    )
+} | {
     name: hint.__metadata__[0]
     for name, hint in Options.__annotations__.items()
     if hasattr(hint, "__metadata__")

@@ -54,3 +54,27 @@ def suggestion(word: object, choices: Iterable[object]) -> str:
 def out_of(count: int, total: int, noun: str, singular: str, plural: str) -> str:
     """Write `1 of 20 values is` or `3 of 20 values are`."""
     return f"{count:,} of {counted(total, noun)} {singular if count == 1 else plural}"
+
+
+def percents(first: float, second: float) -> tuple[str, str]:
+    """Write two shares with enough decimals to show how they differ.
+
+    >>> percents(0.0031, 0.0009), percents(0.5, 0.25)
+    (('0.31%', '0.09%'), ('50.0%', '25.0%'))
+    """
+    small = min(max(first, second), 1 - min(first, second)) < 0.01
+    written = ((percent(first, n), percent(second, n)) for n in range(1 + small, 5))
+    return next((pair for pair in written if pair[0] != pair[1]), (percent(first), percent(second)))
+
+
+def contrast(synthetic: float, real: float, noun: str = "rows") -> str:
+    """Write `2.0% of the synthetic rows, against 9.0% of the real ones`."""
+    ours, theirs = (
+        "none" if s == "0%" else "all" if s == "100%" else s for s in percents(synthetic, real)
+    )
+    return f"{ours} of the synthetic {noun}, against {theirs} of the real ones"
+
+
+def named(column: object) -> str:
+    """Write a column as the subject of a sentence, also one that has no name."""
+    return "the value" if column is None else quote(str(column))

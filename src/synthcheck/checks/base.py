@@ -2,8 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
@@ -39,8 +39,9 @@ class Scope:
     """The data to check, and the options that decide which checks apply.
 
     Attributes:
-        thorough: Also run what only the verdict needs, and no score counts.
+        thorough: Also run the checks that are part of no score, and prepare to explain all.
         constraints: The declared constraints, as dicts.
+        fail_under: The least scores that the user requires, by area.
         waived_columns: Gives the names of a table's columns that are waived for a metric.
     """
 
@@ -49,6 +50,7 @@ class Scope:
     thorough: bool = False
     constraints: tuple[Any, ...] = ()
     waived_columns: Callable[[str, str], Collection[str | None]] = lambda table, metric: ()
+    fail_under: Mapping[str, float] = field(default_factory=dict)
     real_correlation_threshold: float = 0.5
     real_association_threshold: float = 0.3
 
@@ -65,11 +67,12 @@ class BaseCheck:
 
     Attributes:
         metric: Its name in results and waivers; by default that of the class.
+        group: Where it is listed. A scored check is averaged with the others of its group.
         area: The area that it counts for, which is the name of its package.
         cause: The cause of its findings, unless one names another.
         harm: What the offending rows do, to end the sentence "5% of its rows ...".
         picture: How the page draws offending rows: in their `distribution`, or as a `share`.
-        unchecked: Says beside its area's answer that it did not apply, if that needs saying.
+        unchecked: A caveat that the page adds to its area's summary where it could not run.
         scored: Whether it is part of its area's score.
         link: The relationship that it is about, if any.
     """
@@ -154,6 +157,11 @@ class BaseCheck:
         check = await self.score.judge(
             context, self.area, group=self.group.value, counted=self.counted, **names
         )
+        if check.is_finding and self.score.undefined is not None and not self.counted:
+            # The column or table that leaves it without a score has a finding of its own.
+            return replace(
+                check, status="not_applicable", score=None, severity=0.0, cause=None, advice=None
+            )
         return check if check.cause else self.cause.given_to(check)
 
     async def variables(self) -> Sequence[Variable]:
@@ -191,6 +199,8 @@ class ColumnCheck(BaseCheck):
 
 class RelationshipCheck(BaseCheck):
     """A check of each foreign key. `sides` is the relationship in the real and synthetic data."""
+
+    link: Relationship
 
     def __init__(self, scope: Scope, link: Relationship) -> None:
         super().__init__(scope, link.child, scope.database.key_columns(link)[1])

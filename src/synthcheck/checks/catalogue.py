@@ -26,6 +26,7 @@ CATALOGUE = (
     "quality.correlation:CorrelationSimilarity",
     "quality.contingency:ContingencySimilarity",
     "quality.cardinality:CardinalityShapeSimilarity",
+    "quality.overall:OverallQuality",
     "rules.base:DeclaredConstraint",
     "rules.dependencies:DependencyRule",
     "rules.missing:MissingRule",

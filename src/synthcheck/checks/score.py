@@ -1,6 +1,7 @@
 """What measuring gives: a score and the way to judge it, or the reason why there is none."""
 
 import math
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field, replace
 from statistics import fmean
@@ -17,7 +18,7 @@ FALSE_ALARM_RATE = 0.05
 
 @dataclass(frozen=True)
 class Context:
-    """Whether rare real values may be shown, and how many checks share the false alarm rate.
+    """Whether rare real values may be shown, and into how many parts the false alarm rate is cut.
 
     `private` holds every table of real data in the run.
     """
@@ -160,3 +161,12 @@ def require_rows(synthetic: int) -> None:
     """Stop a metric unless the synthetic side has a row."""
     if not synthetic:
         raise Undefined("synthetic", "The synthetic data has no rows.")
+
+
+def area_mean(counted: Iterable[Check], figure: Callable[[Check], float | None]) -> float | None:
+    """Average a figure over each group's checks, and then over the groups, as the reports do."""
+    by_group = defaultdict(list)
+    for check in counted:
+        if (value := figure(check)) is not None:
+            by_group[check.group].append(value)
+    return fmean(map(fmean, by_group.values())) if by_group else None

@@ -12,6 +12,10 @@ from synthcheck.summaries.counts.aligned import AlignedCounts
 
 SMALL_COUNT = 24
 LARGEST_EXACT = 2000
+MATERIAL_SHARE = 0.02
+"""A difference matters if it moves this share of all rows."""
+HALVED = 0.6
+"""It also matters if a group, however small, is about halved or doubled."""
 
 
 @cache
@@ -124,16 +128,6 @@ def is_as_common_in_real(real: int, n: int, synthetic: int, m: int) -> bool:
     )
 
 
-def chance_beyond_range(outside: int, n: int, m: int) -> float:
-    """Give the chance that so many of m fresh values, or more, fall outside the range of n."""
-    if outside > m or n < 2:
-        return float(outside <= m)
-    # Of the first `outside + 1` places in the pooled order, at most one holds a real value.
-    ways = math.lgamma(m + 1) - math.lgamma(m - outside + 1)
-    none = math.exp(ways - math.lgamma(n + m + 1) + math.lgamma(n + m - outside + 1))
-    return min(1.0, none * (1 + outside * n / (n + m - outside)))
-
-
 @cache
 def _bridges() -> Array:
     steps = np.random.default_rng(0).standard_normal((512, 384)) / math.sqrt(512)
@@ -141,27 +135,55 @@ def _bridges() -> Array:
     return np.abs(np.r_[np.zeros((1, 384)), steps.cumsum(axis=0)]).astype(np.float32)
 
 
-def expected_ks(shares: Array, n: int, m: int) -> float:
-    """Give the mean KS statistic of two samples whose distribution passes through these shares."""
+def expected_ks(through: Array, below: Array, n: int, m: int) -> float:
+    """Give the mean KS statistic of two samples, given the real shares up to and below some values.
+
+    It is the mean maximum of a Brownian bridge, without the stretches that tied values jump over.
+    """
     bridges = _bridges()
-    places = np.unique(np.rint(shares * (len(bridges) - 1)).astype(np.int64))
-    return min(1.0, float(bridges[places].max(axis=0).mean()) * math.sqrt(1 / n + 1 / m))
+    starts, ends = np.rint(np.array([below, through]) * (len(bridges) - 1)).astype(np.int64)
+    passed = np.ones(len(bridges), bool)
+    for start, end in zip(
+        starts[ends > starts + 1].tolist(), ends[ends > starts + 1].tolist(), strict=True
+    ):
+        passed[start + 1 : end] = False
+    return min(1.0, float(bridges[passed].max(axis=0).mean()) * math.sqrt(1 / n + 1 / m))
 
 
-def no_difference(expected: float | None, beyond_chance: bool = False) -> Check:
-    """Describe a difference that is no finding."""
-    size = "too small to matter" if beyond_chance else "within what chance gives"
-    return judged("pass", f"Any difference is {size}.", expected=expected)
+def chance_all_synthetic(rows: int, n: float, m: int) -> float:
+    """Give the chance that some rows all fall among m synthetic rows, and none among n real ones.
 
-
-MATERIAL_GAP = 0.02
-"""The share of rows that must be misplaced, beyond what chance misplaces, for a gap to matter."""
-MATERIAL_SHARE = 0.005
-"""A smaller group matters too if it holds this share of one side, and half or less of the other."""
+    It holds for whatever sets those rows apart, if both sides come from one population.
+    """
+    ways = (math.lgamma(among + 1) - math.lgamma(among - rows + 1) for among in (m, n + m))
+    return math.exp(next(ways) - next(ways))
 
 
 def matters(real: Array, synthetic: Array) -> Array:
     """Mark the shares of rows that differ enough to matter."""
     larger, smaller = np.maximum(real, synthetic), np.minimum(real, synthetic)
-    halved = (larger >= MATERIAL_SHARE) & (smaller <= larger / 2)
-    return np.asarray((larger - smaller >= MATERIAL_GAP) | halved)
+    return np.asarray((larger - smaller >= MATERIAL_SHARE) | (smaller < HALVED * larger))
+
+
+def changed_groups(
+    real: Array, synthetic: Array, n: int, m: int, alpha: float, weight: Array | None = None
+) -> Array:
+    """Give the evidence that each group's share has changed, or 0 if that is within chance.
+
+    The groups share the level `alpha`. As in Tarone's method, those too small to reach it take no
+    part of it. A `weight` says how many groups an entry stands for.
+    """
+    testable = (real + synthetic) * math.log((n + m) / min(n, m)) > -math.log(alpha)
+    tests = np.count_nonzero(testable) if weight is None else int(weight @ testable)
+    evidence = np.zeros(len(real))
+    evidence[testable] = log_likelihood_ratio(real[testable], synthetic[testable], n, m)
+    return evidence * (evidence > math.log(2 * max(tests, 1) / alpha))
+
+
+def no_difference(expected: float | None, beyond_chance: bool = False) -> Check:
+    """Describe a difference that is no finding."""
+    if beyond_chance:
+        return judged(
+            "pass", "It differs from the real data, too little to matter.", expected=expected
+        )
+    return judged("pass", "Any difference is within what chance gives.", expected=expected)

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from synthcheck.checks import significance
-from synthcheck.checks.score import judged
+from synthcheck.checks.score import Cause, judged
 from synthcheck.columns import tagged
 from synthcheck.results import Check, Status
 from synthcheck.summaries.base import both
@@ -20,11 +20,16 @@ from synthcheck.summaries.rows.violations import (
     FindViolations,
     Violations,
 )
-from synthcheck.wording import listed, out_of, percent
+from synthcheck.wording import listed, out_of, percents
 
 ROWS_NAMED = 3
 MOST_VALUES_KEPT = 1000
 NONE_REAL = Rate(0, 0)
+AS_FEW = "Fresh real data could bring as many."
+INHERITED = Cause(
+    "Defects that the real data has too",
+    "If they get in your way, clean the real data and generate again.",
+)
 
 
 def passing(message: str) -> Check:
@@ -32,40 +37,46 @@ def passing(message: str) -> Check:
     return judged("pass", message, failed_rows=0)
 
 
-def blame(violations: Violations, rows: int, message: str, status: Status = "fail") -> Check:
-    """Describe a check at which some of so many rows are at fault, and point to the first."""
+def blame(
+    violations: Violations,
+    rows: int,
+    message: str,
+    status: Status = "fail",
+    cause: Cause | None = None,
+    table: str | None = None,
+) -> Check:
+    """Describe a check at which some of so many rows are at fault, and point to the first.
+
+    `table` names the table that they are in, if it is not the check's own.
+    """
     count, places = violations.count, violations.rows.tolist()
     if places:
         lead = "First at rows" if count > ROWS_NAMED else "See rows" if places[1:] else "See row"
-        message += f" {lead} {listed(f'{row + 1:,}' for row in places[:ROWS_NAMED])}."
+        where = f" of {table}" if table else ""
+        message += f" {lead} {listed(f'{row + 1:,}' for row in places[:ROWS_NAMED])}{where}."
     values = {_split(value): times for value, times in violations.values.to_dict().items()}
-    return judged(
-        status,
-        message,
-        count / rows,
-        failed_rows=count,
-        values=values,
-        rows=places,
-        test=violations.test,
-    )
+    severity = 0.0 if status == "pass" else count / rows
+    found = {"failed_rows": count, "values": values, "rows": places, "test": violations.test}
+    return judged(status, message, severity, None, cause, details={"rows": rows}, **found)
 
 
 def blame_unless_real(
-    violations: Violations, rows: int, message: str, real: Rate, excused: int = 0
+    violations: Violations, rows: int, message: str, cause: Cause, real: Rate, excused: int = 0
 ) -> Check:
     """Fail, or only warn where the real data has the same defect about as often.
 
     `excused` of the violations have another explanation, and stay out of that comparison.
     """
     if real.hits:
+        ours, theirs = percents(violations.count / rows, real.share)
         message += (
-            f" That is {percent(violations.count / rows)}, and the real data has the same "
-            f"defect in {percent(real.share)} of its rows."
+            f" That is {ours}, and the real data has the same defect in {theirs} of its rows."
         )
     usual = significance.is_as_common_in_real(
         int(real.hits), int(real.rows), violations.count - excused, rows
     )
-    return blame(violations, rows, message, "warn" if usual else "fail")
+    check = blame(violations, rows, message, *(("warn", INHERITED) if usual else ("fail", cause)))
+    return replace(check, details=check.details | {"real_share": real.share})
 
 
 async def violation_rate(test: RowTest) -> Rate:
@@ -74,13 +85,15 @@ async def violation_rate(test: RowTest) -> Rate:
     return Rate(count, cells.rows)
 
 
-async def judge_violations(test: RowTest, real: RowTest, fault: tuple[str, str]) -> Check:
+async def judge_violations(
+    test: RowTest, real: RowTest, fault: tuple[str, str], cause: Cause
+) -> Check:
     """Judge a test that some rows fail. `fault` says what one such row does, and several."""
     (violations, cells), real_rate = await both(
         both(FindViolations(test), CountNulls(test.shown[0])), violation_rate(real)
     )
     message = f"{out_of(violations.count, cells.rows, 'row', *fault)}."
-    return blame_unless_real(violations, cells.rows, message, real_rate)
+    return blame_unless_real(violations, cells.rows, message, cause, real_rate)
 
 
 async def commonest_violations(test: RowTest) -> Violations:

@@ -1,8 +1,10 @@
 """The functions that users call."""
 
+import inspect
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeVar, Unpack
 
 from synthcheck.dataset import binding
 from synthcheck.dataset.infer import date_format
@@ -18,14 +20,32 @@ from synthcheck.results import Comparison, Result
 from synthcheck.sources.files import FileOptions
 from synthcheck.sources.opening import open_database
 
+F = TypeVar("F", bound=Callable[..., Any])
 
+
+def _with_options(function: F) -> F:
+    """Spell out the options in a function's signature and docstring, for `help` and editors."""
+    signature = inspect.signature(function)
+    *own, _ = signature.parameters.values()
+    keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
+    more = (
+        keyword(name, default=False if name == "reveal" else None)
+        for name in Options.__annotations__
+    )
+    function.__signature__ = signature.replace(parameters=[*own, *more])  # type: ignore[attr-defined]
+    lines = [f"{name}: {flag.help} {flag.in_python}".rstrip() for name, flag in FLAGS.items()]
+    lines.append("progress: Called with the number of the current pass and the share that is done.")
+    function.__doc__ = "\n        ".join([(function.__doc__ or "").rstrip(), *lines])
+    return function
+
+
+@_with_options
 def evaluate(real: Any, synthetic: Any, metadata: Any = None, **options: Unpack[Options]) -> Result:
     """Check synthetic data against real data, on every row.
 
     Args:
         real: A pandas, Polars, Arrow or Spark table, a path or glob, a dict of those, or a folder.
         synthetic: The same for the synthetic data.
-        progress: Called with the number of the current pass and the share of it that is done.
     """
     name = os.fspath(synthetic) if isinstance(synthetic, str | os.PathLike) else None
     (result,) = judge_candidates(real, {name: synthetic}, metadata, options)
@@ -33,6 +53,7 @@ def evaluate(real: Any, synthetic: Any, metadata: Any = None, **options: Unpack[
     return result
 
 
+@_with_options
 def compare(
     real: Any,
     candidates: Mapping[str, Any] | Sequence[PathLike],
@@ -48,11 +69,6 @@ def compare(
     comparison = rank_candidates(judge_candidates(real, _by_name(candidates), metadata, options))
     _save(comparison, options)
     return comparison
-
-
-for _function in (evaluate, compare):
-    _lines = (f"\n        {name}: {flag.help}" for name, flag in FLAGS.items())
-    _function.__doc__ = (_function.__doc__ or "").rstrip() + "".join(_lines)
 
 
 def _save(outcome: Result | Comparison, options: Options) -> None:

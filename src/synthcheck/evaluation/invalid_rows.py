@@ -69,7 +69,7 @@ class Extract:
         return columns, [path for _, path in sorted(files)]
 
     def rows(self) -> tuple[list[str], pl.LazyFrame]:
-        """Give the names of the file's columns, and its rows under numbers for names."""
+        """Give the file's column names, and its rows with the columns named 0, 1, 2 and so on."""
         tables = [table for some in self._tables.values() for table in some]
         labels = list(dict.fromkeys(label for columns, _ in tables for label in columns))
         number = {label: str(place) for place, label in enumerate(labels)}

@@ -1,7 +1,7 @@
 """One run: from what the user passed, through the checks, to results."""
 
 import itertools
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -19,7 +19,14 @@ from synthcheck.evaluation.arguments import Settings, check_outputs
 from synthcheck.evaluation.illustration import distribution, illustrate, subjects
 from synthcheck.evaluation.invalid_rows import extracting
 from synthcheck.evaluation.notes import reading_notes
-from synthcheck.evaluation.verdict import area_scores, pairs_after_their_columns, verdict
+from synthcheck.evaluation.problems import group_findings
+from synthcheck.evaluation.verdict import (
+    area_scores,
+    held_to,
+    missed_areas,
+    pairs_after_their_columns,
+    verdict,
+)
 from synthcheck.evaluation.waivers import Waivers
 from synthcheck.metadata import parse_metadata
 from synthcheck.options import Options
@@ -66,7 +73,9 @@ def judge_candidates(
 
 async def _result(database: Database, settings: Settings, name: str | None) -> Result:
     waivers = Waivers(settings.ignore, database)
-    scope = Scope(database, settings.areas, True, settings.constraints, waivers.columns)
+    scope = Scope(
+        database, settings.areas, True, settings.constraints, waivers.columns, settings.fail_under
+    )
     chart_all = "quality" in settings.areas
     # Charts are started beside the checks, so that they need no passes of their own.
     charted = subjects(database) if chart_all else []
@@ -74,11 +83,14 @@ async def _result(database: Database, settings: Settings, name: str | None) -> R
         both(_run_checks(scope, settings.reveal), reading_notes(database)),
         gather(distribution(subject, database, settings.reveal) for subject in charted),
     )
-    checks = pairs_after_their_columns(measured, list(map(waivers.apply, measured, checks)))
+    scores, expected = area_scores(checks, settings.areas)
+    required = partial(held_to, settings.fail_under.get("validity"))
+    checks = list(map(required, measured, map(waivers.apply, measured, checks)))
+    checks = pairs_after_their_columns(measured, checks)
     charts = await illustrate(database, measured, checks, settings.reveal, chart_all)
-    checks += [c for kind in catalogue.classes(scope.areas) for c in kind.conclude(scope, checks)]
-    scores, expected = area_scores(measured, checks, settings.areas)
-    outcome = verdict(checks, scores, settings.fail_under)
+    further = [c for kind in catalogue.classes(scope.areas) for c in kind.conclude(scope, checks)]
+    checks += [waivers.apply(None, check) for check in further]
+    outcome = verdict(checks)
     return Result(
         passed=outcome != "failed",
         verdict=outcome,
@@ -96,18 +108,21 @@ async def _result(database: Database, settings: Settings, name: str | None) -> R
         areas=list(settings.areas),
         revealed=settings.reveal,
         charts=charts,
+        problems=group_findings(checks),
+        missed=missed_areas(checks, scores, settings.fail_under),
     )
 
 
 async def _run_checks(scope: Scope, reveal: bool) -> tuple[list[BaseCheck], list[Check]]:
     """Measure every check, then judge them class by class. Both lists are in the same order."""
     measured = await catalogue.measure(scope)
-    by_class, in_area = defaultdict(list), Counter(check.area for check in measured)
+    by_class = defaultdict(list)
     for check in measured:
         by_class[type(check)].append(check)
+    # The run's false alarm rate is divided among the classes, and then among each one's checks.
     private = scope.database.private
     found = await gather(
-        kind.judge_all(some, Context(reveal, in_area[kind.area], private))
+        kind.judge_all(some, Context(reveal, len(by_class) * len(some), private))
         for kind, some in by_class.items()
     )
     result_of = dict(zip(itertools.chain(*by_class.values()), itertools.chain(*found), strict=True))

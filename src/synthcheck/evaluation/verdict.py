@@ -1,56 +1,77 @@
 """From judged checks to scores, a verdict, and the order of findings and of candidates."""
 
-import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
-from synthcheck.checks.base import BaseCheck, Group, group_score
+from synthcheck.checks.base import BaseCheck, ColumnCheck
 from synthcheck.checks.quality.pairs import PairCheck
-from synthcheck.checks.score import mean
+from synthcheck.checks.score import area_mean
 from synthcheck.evaluation.arguments import SCORED_AREAS
 from synthcheck.results import Check, Comparison, Result
 from synthcheck.results.result import Verdict
+from synthcheck.wording import percents
 
 Scores = dict[str, float | None]
+VERDICTS: tuple[Verdict, ...] = ("passed", "passed with warnings", "failed")
 
 
-def area_scores(
-    measured: Sequence[BaseCheck], checks: Sequence[Check], areas: Sequence[str]
-) -> tuple[Scores, Scores]:
+def area_scores(checks: Sequence[Check], areas: Sequence[str]) -> tuple[Scores, Scores]:
     """Give the scores of validity and quality, and the quality that fresh real data would have."""
+    counted = {
+        a: [c for c in checks if c.area == a and c.counted] for a in SCORED_AREAS if a in areas
+    }
+    scores = {area: area_mean(some, lambda c: c.score) for area, some in counted.items()}
+    return scores, {
+        a: area_mean(counted[a], lambda c: c.expected) for a in counted.keys() & {"quality"}
+    }
 
-    def over_groups(area: str, score: Callable[[Group], float]) -> float | None:
-        value = mean(map(score, dict.fromkeys(c.group for c in measured if c.area == area)))
-        return None if math.isnan(value) else value
 
-    def expected(group: Group) -> float:
-        return mean(
-            c.expected for c in checks if c.group == group and c.counted and c.expected is not None
+def held_to(least: float | None, subject: BaseCheck, check: Check) -> Check:
+    """Judge a validity check by the score that the user requires of each, if there is one."""
+    if least is None or check.area != "validity" or check.score is None or check.waived:
+        return check
+    ours, required = percents(check.score, least)
+    if check.score >= least and check.status == "fail":
+        message = f"{check.message} Its score of {ours} meets the required {required}."
+        return replace(check, status="warn", message=message)
+    if check.score < least and subject.scored and (check.is_finding or check.failed_rows):
+        message = f"{check.message} Its score of {ours} is below the required {required}."
+        failed = replace(
+            check, status="fail", message=message, severity=max(check.severity, 1 - check.score)
         )
+        return failed if failed.cause else subject.cause.given_to(failed)
+    return check
 
-    scores = {a: over_groups(a, partial(group_score, measured)) for a in SCORED_AREAS if a in areas}
-    return scores, {"quality": over_groups("quality", expected)} if "quality" in areas else {}
+
+def missed_areas(
+    checks: Sequence[Check], scores: Scores, fail_under: Mapping[str, float]
+) -> list[str]:
+    """Name the areas that are below their required score: quality as a whole, validity anywhere."""
+    failed = (c.score for c in checks if c.area == "validity" and c.status == "fail")
+    lowest = {
+        "validity": min((s for s in failed if s is not None), default=1),
+        "quality": scores.get("quality"),
+    }
+    return [area for area, least in fail_under.items() if (lowest[area] or 0) < least]
 
 
-def verdict(checks: list[Check], scores: Scores, fail_under: dict[str, float]) -> Verdict:
+def verdict(checks: Sequence[Check]) -> Verdict:
     """Say whether the data may be shipped."""
-    too_low = any((scores[area] or 0.0) < least for area, least in fail_under.items())
-    if too_low or any(check.status == "fail" and check.area not in fail_under for check in checks):
-        return "failed"
-    return "passed with warnings" if any(check.is_finding for check in checks) else "passed"
+    statuses = {check.status for check in checks}
+    return VERDICTS[2 if "fail" in statuses else "warn" in statuses]
 
 
 def pairs_after_their_columns(measured: list[BaseCheck], checks: list[Check]) -> list[Check]:
     """Rank a pair just below a finding about one of its columns, the thing to fix first."""
     worst: dict[object, float] = {}
     for check, subject in zip(checks, measured, strict=True):
-        if check.is_finding and subject.group is Group.COLUMN_SHAPES:
+        if check.is_finding and check.area == "quality" and isinstance(subject, ColumnCheck):
             worst[subject.columns[0]] = max(worst.get(subject.columns[0], 0.0), check.severity)
     ranked = []
     for check, subject in zip(checks, measured, strict=True):
         caps = [worst[column] for column in subject.columns if column in worst]
         if caps and check.is_finding and isinstance(subject, PairCheck):
+            # From 90% to 99% of the column's severity, which keeps the pairs' own order.
             check = replace(
                 check, severity=min(check.severity, max(caps) * (0.9 + 0.09 * check.severity))
             )
@@ -59,11 +80,21 @@ def pairs_after_their_columns(measured: list[BaseCheck], checks: list[Check]) ->
 
 
 def rank_candidates(results: Iterable[Result]) -> Comparison:
-    """Put the best first: by privacy failures, then the verdict, then quality, then validity."""
+    """Put the best first. Scores reward likeness, so a copy must lose on other grounds."""
     return Comparison(sorted(results, key=_standing))
 
 
 def _standing(result: Result) -> tuple[float, ...]:
-    leaks = [c.severity for c in result.checks if c.area == "privacy" and c.status == "fail"]
-    scores = (result.scores.get(area) or 0.0 for area in ("quality", "validity"))
-    return bool(leaks), max(leaks, default=0), not result.passed, *(-score for score in scores)
+    """Order by leaks, the verdict, being a near miss, a collapse, and the scores."""
+    leaks = [check.severity for check in result.failures if check.area == "privacy"]
+    wrecked = not result.passed and not result.near_miss
+    collapsed = any(check.sweeping for check in result.failures)
+    scores = (-(result.scores.get(area) or 0.0) for area in ("quality", "validity"))
+    return (
+        bool(leaks),
+        max(leaks, default=0),
+        VERDICTS.index(result.verdict),
+        wrecked,
+        collapsed,
+        *scores,
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from synthcheck.checks import catalogue
 from synthcheck.checks.base import BaseCheck
-from synthcheck.dataset.database import Database
+from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.errors import InputError
 from synthcheck.results import Check
 from synthcheck.wording import quote, suggestion
@@ -20,17 +20,13 @@ class Waiver:
     column: str | None
     metric: str | None
 
-    def covers(self, check: BaseCheck) -> bool:
-        """Tell whether a check is waived."""
+    def covers(self, check: Check, columns: Sequence[MatchedColumn]) -> bool:
+        """Tell whether a check on some columns is waived."""
         if self.metric not in (None, check.metric):
             return False
         if self.column is None:
-            return self.table in (
-                None,
-                check.table.name,
-                *(column.table for column in check.columns),
-            )
-        return any((c.table, str(c.name)) == (self.table, self.column) for c in check.columns)
+            return self.table in (None, check.table, *(column.table for column in columns))
+        return any((c.table, str(c.name)) == (self.table, self.column) for c in columns)
 
 
 class Waivers:
@@ -44,13 +40,22 @@ class Waivers:
         """Name the columns of a table that are waived for a metric."""
         return {w.column for w in self._waivers if w.table == table and w.metric in (None, metric)}
 
-    def apply(self, subject: BaseCheck, check: Check) -> Check:
+    def apply(self, subject: BaseCheck | None, check: Check) -> Check:
         """Set a check aside if an entry covers it."""
-        waiver = next((waiver for waiver in self._waivers if waiver.covers(subject)), None)
+        columns = subject.columns if subject else ()
+        waiver = next((each for each in self._waivers if each.covers(check, columns)), None)
         if waiver is None:
             return check
         message = f"Waived by {quote(waiver.text)}. {check.message}"
-        return replace(check, status="not_applicable", message=message, severity=0.0, waived=True)
+        return replace(
+            check,
+            status="not_applicable",
+            message=message,
+            severity=0.0,
+            waived=True,
+            cause=None,
+            advice=None,
+        )
 
 
 def _parse(text: str, database: Database, metrics: set[str]) -> Waiver:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
 
-from synthcheck.render.phrases import meets_threshold, score_remarks, score_text
+from synthcheck.render.phrases import score_remarks, score_text
 from synthcheck.results import Result
 from synthcheck.wording import printable
 
@@ -40,16 +40,17 @@ def junit(results: Sequence[Result]) -> str:
 
 
 def _cases(result: Result) -> Iterator[Case]:
+    failures = set(map(id, result.failures))
     for check in result.checks:
-        outcome, message = "system-out", check.message
+        outcome, message = "system-out", " ".join(filter(None, [check.message, check.advice]))
         if check.status == "not_applicable":
             outcome = "skipped"
-        elif check.status == "fail" and check.area not in result.fail_under:
+        elif id(check) in failures:
             outcome = "failure"
         elif check.is_finding:
             message = f"Warning: {message}"
         name = f"{check.metric}({', '.join(check.columns)})"
-        yield f"{check.area}.{check.table}", name, outcome, message
+        yield ".".join(filter(None, [check.area, check.table])), name, outcome, message
     for area in result.fail_under:
         message = f"{score_text(result.scores.get(area))}: {score_remarks(result, area)}."
-        yield area, "score", "system-out" if meets_threshold(result, area) else "failure", message
+        yield area, "score", "failure" if area in result.missed else "system-out", message

@@ -1,14 +1,15 @@
 """What goes where on a result's page, and which picture each finding leads to."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from synthcheck.checks.base import Group
 from synthcheck.checks.catalogue import class_of
 from synthcheck.render.heatmaps import HeatMap, pair_map
-from synthcheck.render.phrases import distinct_findings
 from synthcheck.results import Check, Result
 from synthcheck.results.charts import Distribution, Grid
+from synthcheck.results.result import Problem
 
 PICTURED_FOR_AN_AREA = 3
 ROWS_IN_VIEW = 5
@@ -89,6 +90,15 @@ class Outline:
             maps.append((anchor, table, pair_map(checks, down=1)))
         return maps
 
+    def _distinct(self) -> Iterable[list[Check]]:
+        """Group the findings, worst first, where one broken column gives the same reason."""
+        alike: dict[object, list[Check]] = {}
+        for check in self.result.findings:
+            unscorable = check.score == 0 and check.failed_rows is None and check.expected is None
+            key = (check.status, check.table, check.message) if unscorable else id(check)
+            alike.setdefault(key, []).append(check)
+        return alike.values()
+
     def _rank(self, most: int) -> None:
         figures = [*self.columns, *(figure for figure, _ in self.relationships), *self.grids]
         figure_of = {id(check): figure for figure in figures for check in figure.checks}
@@ -96,7 +106,7 @@ class Outline:
         self.folded: list[Finding] = []
         self.unlisted = 0
         pictured, drawn, rows = Counter[str](), set(), 0
-        for rank, (check, *others) in enumerate(distinct_findings(self.result), 1):
+        for rank, (check, *others) in enumerate(self._distinct(), 1):
             figure = figure_of.get(id(check))
             target = figure.anchor if figure else self._targets.get(id(check))
             shown = check.failed_rows is None or class_of(check).picture == "distribution"
@@ -116,6 +126,10 @@ class Outline:
                 self.folded.append(finding)
             else:
                 self.unlisted += 1
+
+    def checks_of(self, problem: Problem) -> list[Check]:
+        """Give a problem's findings, and then its symptoms."""
+        return [self.result.checks[at] for at in problem.findings + problem.symptoms]
 
     def worst(self, area: str) -> Finding | None:
         """Give an area's first finding."""

@@ -3,8 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from synthcheck.checks.catalogue import class_of
 from synthcheck.results import Check, Result, Status
+from synthcheck.results.result import NEAR_MISS_SHARE, Problem
 from synthcheck.wording import counted, listed, percent
+
+SUBJECTS_NAMED = 3
 
 
 def subject(check: Check, result: Result) -> str:
@@ -12,7 +16,7 @@ def subject(check: Check, result: Result) -> str:
     columns = " & ".join(check.columns)
     if columns and len(result.tables) > 1:
         return f"{check.table}: {columns}"
-    return columns or str(check.table)
+    return columns or check.table or "all the data"
 
 
 def tally(checks: Iterable[Check]) -> str:
@@ -27,47 +31,32 @@ def score_text(score: float | None) -> str:
     return "nothing to score" if score is None else percent(score, 2)
 
 
-def meets_threshold(result: Result, area: str) -> bool:
-    """Tell whether an area that is judged by its score reaches it."""
-    return (result.scores.get(area) or 0.0) >= result.fail_under[area]
-
-
 def score_remarks(result: Result, area: str) -> str:
     """Set an area's score beside what fresh real data would score and what was required."""
     remarks = []
     if (expected := result.expected.get(area)) is not None:
         remarks.append(f"fresh real data would score {percent(expected)}")
     if area in result.fail_under:
-        relation = "meets" if meets_threshold(result, area) else "below"
-        remarks.append(f"{relation} the required {result.fail_under[area]:g}")
+        least, missed = result.fail_under[area], area in result.missed
+        only_a_part = missed and (result.scores.get(area) or 0) >= least
+        relation = "a check is below" if only_a_part else "below" if missed else "meets"
+        remarks.append(f"{relation} the required {least:g}")
     return "; ".join(remarks)
 
 
 def standing(result: Result, area: str) -> tuple[Status, str]:
     """Give what an area adds to the verdict, and a few words for its findings."""
     checks = [check for check in result.checks if check.area == area]
-    statuses = {check.status for check in checks}
-    words = tally(checks) or ("nothing found" if "pass" in statuses else "not checked")
-    if area in result.fail_under:
-        if not meets_threshold(result, area):
-            return "fail", words
-        statuses = {"warn" if status == "fail" else status for status in statuses}
-    order: tuple[Status, ...] = ("fail", "warn", "pass")
-    return next((status for status in order if status in statuses), "not_applicable"), words
-
-
-def is_unscorable(check: Check) -> bool:
-    """Tell whether a check scores 0 because the synthetic data gave it nothing to work on."""
-    return check.score == 0 and check.failed_rows is None and check.expected is None
-
-
-def distinct_findings(result: Result) -> list[list[Check]]:
-    """Group the findings, worst first, where one broken column or table gives the same reason."""
-    alike: dict[object, list[Check]] = {}
-    for check in result.findings:
-        key = (check.status, check.table, check.message) if is_unscorable(check) else id(check)
-        alike.setdefault(key, []).append(check)
-    return list(alike.values())
+    if area in result.missed or any(check.area == area for check in result.failures):
+        return "fail", tally(checks) or "below the required score"
+    if words := tally(checks):
+        return "warn", words
+    if any(check.status == "pass" for check in checks):
+        return "pass", "nothing found"
+    if checks and all(check.waived for check in checks):
+        return "not_applicable", "waived"
+    none_learned = area == "rules" and area in result.areas and not checks
+    return "not_applicable", "none to learn" if none_learned else "not checked"
 
 
 def totals(result: Result) -> str:
@@ -83,9 +72,52 @@ def totals(result: Result) -> str:
 
 def ranking_rule(results: Sequence[Result]) -> str:
     """Say how candidates are ranked, and warn where nothing stops a copy from winning."""
+    rule = "Ranked by verdict, with near misses ahead of other failures, then by score."
     if any(standing(result, "privacy")[0] == "not_applicable" for result in results):
         return (
-            "Ranked by verdict, then by score. Privacy was not checked for every candidate, "
-            "so a copy of the real data could rank first."
+            f"{rule} Privacy was not checked for every candidate, so a copy of the real data "
+            "could rank first."
         )
-    return "Ranked by verdict, then by score. A candidate that fails on privacy comes last."
+    return f"{rule} A candidate that fails on privacy comes last."
+
+
+def title(check: Check) -> str:
+    """Name the kind of a finding in plain words."""
+    return check.cause or class_of(check).cause.title or check.metric
+
+
+def headline(problem: Problem, result: Result) -> str:
+    """Name a problem, where it is, and how many rows it touches if single rows are at fault."""
+    checks = [result.checks[at] for at in problem.findings]
+    subjects = list(dict.fromkeys(subject(check, result) for check in checks))
+    shared = set.intersection(*({(c.table, name) for name in c.columns} for c in checks))
+    if len(subjects) > 1 and len(shared) == 1:
+        where = f"{shared.pop()[1]} and {counted(len(subjects), 'other column')}"
+    elif len(subjects) > SUBJECTS_NAMED and len(checks[0].columns) == 2:
+        where = f"{len(subjects):,} pairs of columns"
+    else:
+        where = listed(subjects, SUBJECTS_NAMED)
+    rows = sum(check.failed_rows or 0 for check in checks)
+    amount = f" ({counted(rows, 'row' if len(checks) == 1 else 'fault')})" * bool(rows)
+    if len(checks) == 1 and rows and checks[0].severity >= 0.01:
+        amount = f" ({counted(rows, 'row')}, {percent(min(checks[0].severity, 1), 0)})"
+    return f"{title(checks[0])}: {where}{amount}"
+
+
+def closeness(result: Result) -> str:
+    """Say so if a result is a near miss, or would have no fault at all but for a few rows."""
+    if result.near_miss:
+        rows = counted(
+            sum(check.failed_rows or 0 for check in result.failures),
+            "invalid entry",
+            "invalid entries",
+        )
+        return f"A near miss: it fails only on {rows}, which can be repaired or dropped."
+    rows_in_all = sum(size.synthetic_rows for size in result.tables.values())
+    blamed = [check.failed_rows or 0 for check in result.findings if check.area != "quality"]
+    if result.passed and blamed and all(blamed) and sum(blamed) <= NEAR_MISS_SHARE * rows_in_all:
+        return (
+            f"A near miss: nothing fails, and only {counted(sum(blamed), 'entry', 'entries')} in "
+            f"{counted(rows_in_all, 'row')} {'is' if sum(blamed) == 1 else 'are'} in doubt."
+        )
+    return ""

@@ -1,10 +1,10 @@
-"""A result as lines of text: the verdict, then the findings, worst first."""
+"""A result as lines of text: the verdict, then each problem with its findings, worst first."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from synthcheck.render.phrases import (
-    distinct_findings,
+    closeness,
+    headline,
     ranking_rule,
     score_remarks,
     score_text,
@@ -14,14 +14,15 @@ from synthcheck.render.phrases import (
     totals,
 )
 from synthcheck.results import Result
+from synthcheck.results.result import Problem
 from synthcheck.wording import counted, listed, printable
 
 Line = list[tuple[str, str]]
 """Pieces of text, each with a Rich style."""
 
-MOST_FAILURES = 25
-MOST_WARNINGS = 12
-MOST_FOR_A_CANDIDATE = 3
+MOST_FINDINGS = {"fail": 8, "warn": 3}
+"""So many findings of a problem are listed."""
+PROBLEMS_OF_A_CANDIDATE = 3
 STYLES = {
     "failed": "red",
     "fail": "red",
@@ -43,7 +44,8 @@ def plain_text(results: Sequence[Result]) -> str:
 
 
 def _heading(result: Result) -> Line:
-    found = tally(result.checks)
+    found = counted(len(result.problems), "problem") * bool(result.problems)
+    found += f", from {tally(result.checks)}" * (len(result.findings) > len(result.problems))
     return [
         (result.verdict.upper(), f"bold {STYLES[result.verdict]}"),
         (f"  {result.name}" if result.name else "", "bold"),
@@ -53,6 +55,8 @@ def _heading(result: Result) -> Line:
 
 def _single(result: Result) -> Iterator[Line]:
     yield _heading(result)
+    if near := closeness(result):
+        yield [(f"  {near}", "")]
     for area in result.areas:
         if area in result.scores:
             shown, remarks = score_text(result.scores[area]), score_remarks(result, area)
@@ -63,9 +67,8 @@ def _single(result: Result) -> Iterator[Line]:
             (shown, "bold"),
             (f"  ({remarks})" * bool(remarks), "dim"),
         ]
-    for status, most in (("fail", MOST_FAILURES), ("warn", MOST_WARNINGS)):
-        if findings := list(_findings(result, status, most)):
-            yield from ([], *findings)
+    for problem in result.problems:
+        yield from ([], *_problem(problem, result, MOST_FINDINGS[problem.status]))
     yield []
     yield [(totals(result), "")]
     yield from _remarks([result])
@@ -77,7 +80,8 @@ def _several(results: Sequence[Result]) -> Iterator[Line]:
     areas = results[0].areas
     table = [[(heading, "dim") for heading in ("#", "Verdict", *map(str.capitalize, areas))]]
     for rank, result in enumerate(results, 1):
-        row = [(str(rank), ""), (result.verdict.split()[0].upper(), STYLES[result.verdict])]
+        word = result.verdict.split()[0].upper() + ", near miss" * result.near_miss
+        row = [(str(rank), ""), (word, STYLES[result.verdict])]
         for area in areas:
             status, words = standing(result, area)
             if area in result.scores:
@@ -93,8 +97,12 @@ def _several(results: Sequence[Result]) -> Iterator[Line]:
     for result in results:
         yield []
         yield _heading(result)
-        worst = result.findings[0].status if result.findings else "warn"
-        yield from _findings(result, worst, MOST_FOR_A_CANDIDATE)
+        if near := closeness(result):
+            yield [(near, "")]
+        for problem in result.problems[:PROBLEMS_OF_A_CANDIDATE]:
+            yield from _problem(problem, result, 0 if problem is not result.problems[0] else 1)
+        if rest := result.problems[PROBLEMS_OF_A_CANDIDATE:]:
+            yield [(f"      ... and {counted(len(rest), 'smaller problem')}.", "dim")]
     yield []
     yield from _remarks(results)
 
@@ -107,22 +115,29 @@ def _remarks(results: Sequence[Result]) -> Iterator[Line]:
         yield [(note, "dim")]
 
 
-def _findings(result: Result, status: str, most: int) -> Iterator[Line]:
-    """List up to `most` findings of each area."""
-    seen = Counter[str]()
-    for check, *others in distinct_findings(result):
-        if check.status != status:
-            continue
-        seen[check.area] += 1
-        if seen[check.area] > most:
-            continue
-        also = f" and {counted(len(others), 'other check')}" * bool(others)
+def _problem(problem: Problem, result: Result, most: int) -> Iterator[Line]:
+    """Give a problem's headline, up to `most` of its findings, its symptoms and what to do."""
+    status = problem.status
+    yield [(status.upper(), f"bold {STYLES[status]}"), (f"  {headline(problem, result)}", "bold")]
+    if not most:
+        return
+    checks = [result.checks[at] for at in problem.findings]
+    for check in checks[:most]:
         yield [
-            (status.upper(), f"bold {STYLES[status]}"),
-            (f"  {subject(check, result)}", "bold"),
-            (f"  {check.metric}{also}", "dim"),
+            (f"      {subject(check, result)}: ", "bold"),
+            (check.message, ""),
+            (f" [{check.metric}]", "dim"),
         ]
-        yield [(f"      {check.message}", "")]
-    if left_out := sum(max(count - most, 0) for count in seen.values()):
-        rest = counted(left_out, "smaller failure" if status == "fail" else "smaller warning")
-        yield [(f"      ... and {rest}; --html and --json list more.", "dim")]
+    if rest := checks[most:]:
+        subjects = listed((subject(check, result) for check in rest), 4)
+        yield [(f"      ... and {counted(len(rest), 'smaller finding')}, in {subjects}.", "dim")]
+    if symptoms := [result.checks[at] for at in problem.symptoms]:
+        subjects = listed(dict.fromkeys(subject(check, result) for check in symptoms), 4)
+        yield [
+            (
+                f"      It also explains {counted(len(symptoms), 'other finding')}, in {subjects}.",
+                "dim",
+            )
+        ]
+    if problem.advice:
+        yield [("      What to do: ", "bold"), (problem.advice, "")]

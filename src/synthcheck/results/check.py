@@ -7,6 +7,8 @@ from typing import Any, Literal
 from synthcheck.wording import percent, printable
 
 Status = Literal["pass", "warn", "fail", "not_applicable"]
+STATUSES: tuple[Status, ...] = ("fail", "warn", "pass", "not_applicable")
+"""The worst comes first."""
 AREAS = ("validity", "quality", "rules", "privacy")
 
 

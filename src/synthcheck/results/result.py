@@ -1,17 +1,20 @@
 """The outcome of evaluating one synthetic data set, or several."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 import msgspec
 
 from synthcheck.output import PathLike, write_text
+from synthcheck.results import Status
 from synthcheck.results.charts import Charts
 from synthcheck.results.check import AREAS, Check
 from synthcheck.results.storage import FORMAT_VERSION, dumps, read_saved, refuse_input, restore
 
 Verdict = Literal["passed", "passed with warnings", "failed"]
+NEAR_MISS_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,24 @@ class TableSize:
     real_rows: int
     synthetic_rows: int
     columns: int
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Findings that have one cause.
+
+    Attributes:
+        title: Names the cause in plain words.
+        advice: What to do about it.
+        findings: The positions, among the result's checks, of those that show it, worst first.
+        symptoms: The positions of further findings that follow from it.
+    """
+
+    status: Status
+    title: str | None
+    advice: str | None
+    findings: list[int]
+    symptoms: list[int] = field(default_factory=list)
 
 
 class _Outputs:
@@ -72,9 +93,11 @@ class Result(_Outputs):
     Attributes:
         scores: For validity and quality, from 0 to 1; None where nothing could be scored.
         expected: What fresh real data of the same size would score.
+        problems: The findings grouped by their cause, worst first.
         notes: What was assumed or left unchecked.
         waived: The `ignore` entries in force.
-        fail_under: The areas that were judged by their score, and the least score that passes.
+        fail_under: The least scores that were required, by area.
+        missed: The areas that did not reach theirs.
         name: The synthetic file or candidate.
         areas: The areas that were asked for.
         revealed: Whether messages and charts may hold rare real values.
@@ -95,6 +118,8 @@ class Result(_Outputs):
     areas: list[str] = field(default_factory=lambda: list(AREAS))
     revealed: bool = False
     charts: Charts = field(default_factory=Charts)
+    problems: list[Problem] = field(default_factory=list)
+    missed: list[str] = field(default_factory=list)
     format_version: int = FORMAT_VERSION
     inputs: tuple[str, ...] = field(default=(), compare=False)
 
@@ -103,6 +128,26 @@ class Result(_Outputs):
         """The checks that fail or warn, worst first."""
         found = (check for check in self.checks if check.is_finding)
         return sorted(found, key=lambda check: (check.status != "fail", -check.severity))
+
+    @property
+    def failures(self) -> list[Check]:
+        """The findings that make the verdict "failed", worst first."""
+        places = (at for p in self.problems if p.status == "fail" for at in p.findings + p.symptoms)
+        return [check for check in map(self.checks.__getitem__, places) if check.status == "fail"]
+
+    @property
+    def near_miss(self) -> bool:
+        """Whether it fails only on a few invalid rows, which could be repaired or dropped."""
+        rows = Counter[str | None]()
+        for check in self.failures:
+            if check.area == "privacy" or not check.failed_rows:
+                return False
+            rows[check.table] += check.failed_rows
+        few = (
+            count <= NEAR_MISS_SHARE * self.tables[str(t)].synthetic_rows
+            for t, count in rows.items()
+        )
+        return bool(rows) and all(few)
 
     def to_dict(self) -> dict[str, Any]:
         """Give the content of the JSON result."""
@@ -141,5 +186,25 @@ def load(path: PathLike) -> Result | Comparison:
     """Read a result or a comparison that `to_json` or `--json` saved."""
     content = read_saved(path, "result")
     if isinstance(content, list):
-        return Comparison(restore(content, list[Result], path, "result"))
-    return restore(content, Result, path, "result")
+        return Comparison(_restored(each, path) for each in content)
+    return _restored(content, path)
+
+
+def _restored(content: dict[str, Any], path: PathLike) -> Result:
+    """Give a result that was saved without problems one for each metric, and its missed scores."""
+    result = restore(content, Result, path, "result")
+    if "problems" in content:
+        return result
+    places, alike = (
+        {id(check): place for place, check in enumerate(result.checks)},
+        defaultdict(list),
+    )
+    for check in result.findings:
+        # In such a result, an area with a required score was judged by that score alone.
+        status = "warn" if check.area in result.fail_under else check.status
+        alike[status, check.area, check.metric].append(places[id(check)])
+    problems = [Problem(key[0], None, None, some) for key, some in alike.items()]
+    missed = [a for a, least in result.fail_under.items() if (result.scores.get(a) or 0) < least]
+    return replace(
+        result, problems=sorted(problems, key=lambda p: p.status != "fail"), missed=missed
+    )

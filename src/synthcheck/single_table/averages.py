@@ -15,6 +15,7 @@ from synthcheck.dataset.database import MatchedColumn, MatchedTable
 from synthcheck.errors import IncomputableMetricError
 from synthcheck.metadata.model import CONTINUOUS, DISCRETE
 from synthcheck.results import Check
+from synthcheck.results.check import STATUSES
 from synthcheck.single_column.base import SingleColumnMetric
 from synthcheck.single_table.base import SingleTableMetric
 from synthcheck.summaries.base import gather
@@ -23,7 +24,6 @@ from synthcheck.wording import counted, listed, quote
 Metric = type[SingleColumnMetric] | type[ColumnPairsMetric]
 A = TypeVar("A", bound="Average")
 PARTS_NAMED = 5
-WORST_FIRST = ("fail", "warn", "pass", "not_applicable")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def mean_of(
         found = await gather(part.score.judge(each, area) for part in parts)
         ranked = sorted(
             zip(parts, found, strict=True),
-            key=lambda pair: (WORST_FIRST.index(pair[1].status), -pair[1].severity),
+            key=lambda pair: (STATUSES.index(pair[1].status), -pair[1].severity),
         )
         findings = [pair for pair in ranked if pair[1].status in ("fail", "warn")]
         sentences = [f"In {p.name}: {d.message}" for p, d in (findings or ranked)[:PARTS_NAMED]]
@@ -65,6 +65,7 @@ def mean_of(
             ranked[0][1].severity,
             fmean(expected) if expected else None,
             failed_rows=sum(failed) if failed else None,
+            advice=ranked[0][1].advice,
         )
 
     return Score(mean(part.score.value for part in parts), breakdown, explain)

@@ -66,7 +66,7 @@ class BaseConstraint:
         raise NotImplementedError
 
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
-        """Give the test of the synthetic rows, and unless it `learns` that of the real ones."""
+        """Give a test of the synthetic rows, then one of the real rows unless it `learns` them."""
         raise NotImplementedError
 
     def apply(self, database: Database, lone: bool = True) -> "Applied":
@@ -75,7 +75,7 @@ class BaseConstraint:
         return Applied(self, table, _find_columns(table, self.names, self.name))
 
     async def open(self, real_data: Any, data: Any, metadata: Any) -> tuple[Database, "Applied"]:
-        """Apply it to a user's arguments, taking their table names and sdtypes at their word."""
+        """Open a user's data and apply it. Table names and sdtypes must fit it exactly."""
         database = await open_tables(real_data, data, metadata)
         applied = self.apply(database, lone=not is_database(real_data))
         for place, column in enumerate(applied.columns if metadata is not None else ()):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from synthcheck.checks.score import Context, Undefined, judged
+from synthcheck.checks.score import Cause, Context, Undefined, judged
 from synthcheck.checks.significance import log_likelihood_ratio
 from synthcheck.checks.violations import blame
 from synthcheck.columns.table import Fields
@@ -100,7 +100,7 @@ class Evidence:
         return self.copies.share > holdout.share and _clearly_more(self.copies, usual, alpha)
 
     def holdout_is_suspect(self, context: Context) -> bool:
-        """Tell whether only a holdout that is itself mostly copies excuses the synthetic ones."""
+        """Tell whether the copies pass only because most of the holdout is in the real table."""
         return self.holdout.share > 0.5 and all(
             Evidence(self.twins, rate).is_excess(context) for rate in (self.holdout, self.copies)
         )
@@ -117,15 +117,25 @@ class Evidence:
 
 
 async def judge_matches(
-    rule: SameRow, evidence: Evidence, rows: int, message: str, fails: bool, table: str | None
+    rule: SameRow,
+    evidence: Evidence,
+    rows: int,
+    message: str,
+    cause: Cause | None,
+    table: str | None,
 ) -> Check:
-    """Point to the matching ones among so many synthetic rows, whether or not they are too many."""
+    """Point to the matching ones among so many synthetic rows, which fail if a `cause` is given."""
     expected = 1 - evidence.fresh * evidence.copies.rows / rows
     if not evidence.copies.hits:
         return judged("pass", message, expected=expected, failed_rows=0)
-    found = blame(await FindViolations(IsCopy(rule)), rows, message)
-    found = replace(found, expected=expected, values={})
-    if not fails:
+    found = blame(await FindViolations(IsCopy(rule)), rows, message, cause=cause)
+    found = replace(
+        found,
+        expected=expected,
+        values={},
+        details={"rows": rows, "expected_rows": evidence.fresh * evidence.copies.rows},
+    )
+    if cause is None:
         return replace(found, status="pass", severity=0.0, test=None)
     if table is not None and evidence.copies.share == 1:
         hint = f"If this is a lookup table, meant to be copied, pass --ignore {printable(table)}."

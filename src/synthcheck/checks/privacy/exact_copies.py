@@ -18,6 +18,13 @@ COPIES = Cause(
     "Do not release this: make the generator memorise less, as removing the copies would still "
     "show who was in the data.",
 )
+FEW_COPIES = Cause(
+    "A few copies of real rows", "Look at these rows, and drop them if they could point to someone."
+)
+SUSPECT_HOLDOUT = Cause(
+    "A holdout that overlaps the real data",
+    "Split the holdout off before training, and leave its rows out of the real table.",
+)
 
 
 class ExactCopies(TableCheck):
@@ -46,7 +53,7 @@ async def measure_copies(rule: SameRow, table: str | None = None) -> Score:
     async def explain(context: Context) -> Check:
         if not copies:
             message = f"No synthetic row matches a real row {compared}."
-            return await judge_matches(rule, evidence, rows, message, False, table)
+            return await judge_matches(rule, evidence, rows, message, None, table)
         fails = evidence.is_excess(context)
         suspect = not fails and evidence.holdout_is_suspect(context)
         message = (
@@ -55,10 +62,15 @@ async def measure_copies(rule: SameRow, table: str | None = None) -> Score:
         )
         if suspect:
             message += " But most holdout rows are in the real table too: was it really held out?"
+        elif unlike_real := not (fails or evidence.twins.hits or evidence.holdout.hits):
+            message += " No two real rows are equal, but so few matches could be chance."
         elif not fails:
             message += f" {_excuse(evidence, context)}"
-        found = await judge_matches(rule, evidence, rows, message, fails or suspect, table)
-        return replace(found, status="warn") if suspect else found
+        cause = (
+            COPIES if fails else SUSPECT_HOLDOUT if suspect else FEW_COPIES if unlike_real else None
+        )
+        found = await judge_matches(rule, evidence, rows, message, cause, table)
+        return replace(found, status="warn") if cause and not fails else found
 
     return Score(
         1 - copies / rows, {"num_new_rows": rows - copies, "num_matched_rows": copies}, explain

@@ -76,7 +76,7 @@ class IdentifierReuse(ColumnCheck):
         async def explain(context: Context) -> Check:
             if not found:
                 return await judge_matches(
-                    rule, evidence, rows, "No real value reappears.", False, None
+                    rule, evidence, rows, "No real value reappears.", None, None
                 )
             never_repeats = not evidence.twins.hits and not evidence.holdout.hits
             message = f"{out_of(found, rows, 'row', 'holds', 'hold')} a value of the real column."
@@ -88,7 +88,14 @@ class IdentifierReuse(ColumnCheck):
                 fails = evidence.is_excess(context)
                 reason = evidence.comparison() + " That is no clear excess." * (not fails)
             lookup = None if personal or declared else column.table
-            return await judge_matches(rule, evidence, rows, f"{message} {reason}", fails, lookup)
+            return await judge_matches(
+                rule,
+                evidence,
+                rows,
+                f"{message} {reason}",
+                REAL_IDENTIFIERS if fails else None,
+                lookup,
+            )
 
         return Score(1 - found / rows, explain=explain)
 

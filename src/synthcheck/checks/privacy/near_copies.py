@@ -36,7 +36,7 @@ class Nearness:
 
     Attributes:
         expected: Its mean over all ways to split the real rows into training and holdout.
-        trials: So many independent draws would vary as much as it does over those splits.
+        trials: The effective sample size: a binomial with this many trials has its variance.
     """
 
     share: float
@@ -125,6 +125,13 @@ async def measure_near_copies(columns: Sequence[MatchedColumn]) -> Score:
                 f"with all {n + h:,} real rows."
             )
         severity = nearness.excess if fails else 0.0
-        return judged("fail" if fails else "pass", message, severity, 1 - nearness.expected)
+        return judged(
+            "fail" if fails else "pass",
+            message,
+            severity,
+            1 - nearness.expected,
+            NEAR_COPIES,
+            details={"share": nearness.share, "interval": list(nearness.interval())},
+        )
 
     return Score(1 - nearness.share, explain=explain)

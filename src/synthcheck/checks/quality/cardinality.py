@@ -2,8 +2,9 @@
 
 from synthcheck.checks.base import Group, RelationshipCheck
 from synthcheck.checks.quality.distribution import compare_sizes
-from synthcheck.checks.score import Cause, Score
+from synthcheck.checks.score import Cause, Context, Score
 from synthcheck.dataset.database import StoredLink
+from synthcheck.results import Check
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.keys.links import Children
 
@@ -20,9 +21,13 @@ class CardinalityShapeSimilarity(RelationshipCheck):
     async def measure(self) -> Score:
         return await cardinality_shape_similarity(*self.sides)
 
+    async def judge(self, context: Context) -> Check:
+        check = await super().judge(context)
+        return self.cause.given_to(check) if self.score.explain else check
+
 
 async def cardinality_shape_similarity(real: StoredLink, synthetic: StoredLink) -> Score:
     """Score the KSComplement of the number of children for each parent."""
     links = await gather(link.read() for link in (real, synthetic))
     before, after = await gather(map(Children, links))
-    return compare_sizes(before, after, "numbers of children")
+    return compare_sizes(before, after, "the number of children", "parents")

@@ -1,13 +1,13 @@
 """Pairs with a category whose contingency table has changed."""
 
 import math
+from functools import partial
 from typing import Any
 
-from synthcheck.checks.quality.dependence import explain_dependence
+from synthcheck.checks.quality.dependence import Dependence
 from synthcheck.checks.quality.pairs import PairCheck
-from synthcheck.checks.score import Context, Score, require_values
+from synthcheck.checks.score import Score, require_values
 from synthcheck.checks.significance import expected_overlap
-from synthcheck.results import Check
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.pairs.pair import Pair, Variable
 
@@ -39,9 +39,7 @@ async def compare_pair(pair: Pair, breakdown: dict[str, Any]) -> Score:
     """Score the overlap of a pair's two tables."""
     counts = await pair.aligned_counts()
     require_values(counts.real_rows, counts.synthetic_rows, breakdown=breakdown)
-
-    async def explain(context: Context) -> Check:
-        first, second = pair.variables
-        return await explain_dependence(first, second, expected_overlap(counts), context)
-
-    return Score(counts.overlap(), breakdown, explain)
+    first, second = pair.variables
+    return Score(
+        counts.overlap(), breakdown, Dependence(first, second, partial(expected_overlap, counts))
+    )

@@ -3,18 +3,18 @@
 import itertools
 import math
 from collections.abc import Sequence
-from functools import partial
 from typing import Self
 
 import numpy as np
 
 from synthcheck.arguments import check_threshold
-from synthcheck.checks.quality.dependence import explain_dependence
+from synthcheck.checks.quality.dependence import Dependence
 from synthcheck.checks.quality.pairs import PairCheck
 from synthcheck.checks.score import Score, Undefined
 from synthcheck.columns.table import Field
 from synthcheck.errors import ConstantInputError, InputError, SynthcheckError
 from synthcheck.summaries.base import both, gather
+from synthcheck.summaries.keys.links import Joined
 from synthcheck.summaries.numeric.derived import ranked
 from synthcheck.summaries.numeric.extent import Extent
 from synthcheck.summaries.numeric.moments import CoMoments, JointSpread
@@ -80,16 +80,18 @@ async def correlation_similarity(
     noise = math.sqrt(2 / math.pi * (1 / real.first.count + 1 / synthetic.first.count))
     expected = 1 - (1 - before**2) * noise / 2
     value = 1 - abs(before - after) / 2
-    return Score(value, breakdown, partial(explain_dependence, first, second, expected))
+    return Score(value, breakdown, Dependence(first, second, lambda: expected))
 
 
 async def _why_not(
     fields: tuple[Field, Field], spread: JointSpread, side: str
 ) -> tuple[str, type[SynthcheckError] | None]:
+    among = " in the joined rows" * isinstance(fields[0].table, Joined)
     for field, extent in zip(fields, await gather(map(Extent, fields)), strict=True):
         if not extent.width:
             return (
-                f"The {side} column {quote(field.name)} is constant, so it has no correlation.",
+                f"The {side} column {quote(field.name)} is constant{among}, so it has no "
+                "correlation.",
                 ConstantInputError,
             )
     if spread.first.count < 2:

@@ -1,199 +1,261 @@
-"""Whether two columns depend on each other as they do in the real data.
-
-A change in one column's own distribution moves every table that it is part of. It is taken out
-here, so that a pair is blamed only for what its columns do together.
-"""
+"""Whether two columns go together as they do in the real data, and if not, in plain words how."""
 
 import math
-from statistics import NormalDist
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import polars as pl
 
 from synthcheck.checks import significance
-from synthcheck.checks.redaction import COMMON_FROM, common_levels, may_show
-from synthcheck.checks.score import Context, judged
+from synthcheck.checks.quality.groupings import Groups, groups_of
+from synthcheck.checks.quality.homogeneity import MISPLACED, SIZES, Difference, compare_tables
+from synthcheck.checks.redaction import COMMON_FROM, may_show
+from synthcheck.checks.score import Cause, Context, judged
 from synthcheck.checks.significance import no_difference
 from synthcheck.columns.column import Array
-from synthcheck.columns.tagged import python_values
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.counts.aligned import AlignedCounts, aligned_counts
-from synthcheck.summaries.pairs.axes import Axis, Bins, Levels
+from synthcheck.summaries.counts.aligned import aligned_counts
+from synthcheck.summaries.pairs.axes import Axis, Bins
 from synthcheck.summaries.pairs.crosstab import Crosstab, aligned_cells
 from synthcheck.summaries.pairs.pair import Pair, Variable, contingency_tables, pair_of
-from synthcheck.wording import percent, quote
+from synthcheck.wording import contrast, named, percent
 
-MATERIAL_DISTANCE = 0.03
-MATERIAL_CORRELATION = 0.1
-RAKING_ROUNDS = 12
+MOST_LINES = SIZES[-1]
+FEWEST_FOR_REVERSAL = 0.05
+JOINTLY = "Model these columns together: train longer, or use a generator that conditions on both."
+CHANGED_LINK = Cause("Columns that go together differently", JOINTLY)
+WEAKER_LINK = Cause("Links between columns are weakened or lost", JOINTLY)
+STRONGER_LINK = Cause(
+    "Links between columns are exaggerated or invented",
+    "Train on more rows or with more regularisation, and check that no step derives one column "
+    "from the other.",
+)
 
 
-async def explain_dependence(
-    first: Variable, second: Variable, expected: float | None, context: Context
-) -> Check:
-    """Compare the two sides' tables of a pair, with numbers cut at the real quantiles."""
-    pair = await pair_of(first, second, None)
-    if pair.materialised is None:
-        return await _explain_high_cardinality(pair, expected, context)
-    rows, columns = pair.materialised
-    real, synthetic = await contingency_tables(rows, columns)
-    if (
-        first.continuous
-        and second.continuous
-        and (found := _rank_correlations(real, synthetic, context))
-    ):
-        before, after = found
-        message = (
-            f"{_change(abs(before), abs(after), before * after < 0)}: their rank correlation is "
-            f"about {before:z.2f} in the real data and {after:z.2f} in the synthetic data."
+@dataclass(eq=False)
+class Dependence:
+    """Explains the score of a pair. `difference` is kept, so that many can be tested at once."""
+
+    first: Variable
+    second: Variable
+    expected: Callable[[], float]
+    pair: Pair | None = None
+    table: "PairTable | None" = None
+    difference: Difference | None = None
+
+    async def __call__(self, context: Context) -> Check:
+        if self.difference is None:
+            await screen_together([self], context)
+        assert self.pair is not None
+        table, difference = self.table, self.difference
+        if table and difference and difference.matters:
+            return await _describe(self.pair, table, difference, self.expected(), context)
+        beyond_chance = bool(difference and difference.beyond_chance)
+        if table is None or table.pooled:
+            excess, bar = await _excess_distance(self.pair, context)
+            if excess > max(bar, MISPLACED):
+                message = (
+                    f"{_both(self.pair)} go together differently: {percent(excess, 0)} of the "
+                    "rows are in other combinations than the real ones."
+                )
+                return judged(
+                    "warn",
+                    message,
+                    excess,
+                    self.expected(),
+                    CHANGED_LINK,
+                    details={"misplaced": excess},
+                )
+            beyond_chance |= excess > bar
+        if beyond_chance:
+            return no_difference(self.expected(), beyond_chance)
+        return judged(
+            "pass",
+            "Any difference in how they go together is within what chance gives.",
+            expected=self.expected(),
         )
-        return judged("warn", message, abs(before - after) / 2, expected)
-
-    counts = await pair.aligned_counts()
-    n, m = counts.real_rows, counts.synthetic_rows
-    distance, bar = 1 - counts.overlap(), significance.dkw_margin(n, m, context.alpha)
-    if distance <= bar or distance - (noise := significance.shuffled_distance(counts)) <= bar:
-        return no_difference(expected)
-    counts = aligned_cells(real, synthetic)
-    places = np.divmod(counts.values.to_numpy(), real.shape[1])
-    excess, raked = _beyond_margins(counts, places, noise, context)
-    if excess < MATERIAL_DISTANCE:
-        message = "The pair differs only as far as its columns do, or too little to matter."
-        return judged("pass", message, expected=expected)
-    before, after = _strength(real), _strength(synthetic)
-    message = (
-        f"{_change(before, after)}: {percent(excess, 0)} of rows are in the wrong combinations. "
-        f"Cramér's V is {before:.2f} in the real data and {after:.2f} in the synthetic data."
-    )
-    cell = int((counts.synthetic / m - raked).argmax())
-    labels = await gather(
-        _label(axes[0], int(p[cell]), np.bincount(p, counts.real), context)
-        for axes, p in zip((rows, columns), places, strict=True)
-    )
-    if all(labels):
-        seen = counts.real[cell]
-        usual = (
-            percent(seen / n)
-            if may_show(seen, context.reveal)
-            else f"under {percent(COMMON_FROM / n)}"
-        )
-        message += (
-            f" Most over-represented: {labels[0]} with {labels[1]} "
-            f"({usual} real, {percent(counts.synthetic[cell] / m)} synthetic)."
-        )
-    return judged("warn", message, excess, expected)
 
 
-async def _explain_high_cardinality(pair: Pair, expected: float | None, context: Context) -> Check:
-    """Judge a pair with too many combinations to list, by its gap less those of its columns."""
-    counts = await pair.aligned_counts()
-    n, m = counts.real_rows, counts.synthetic_rows
-    excess = 1 - counts.overlap() - significance.shuffled_distance(counts)
-    if excess > MATERIAL_DISTANCE:
-        for variable, axes in zip(pair.variables, pair.axes, strict=True):
-            own = (
-                aligned_cells(*await contingency_tables(axes, axes))
-                if variable.continuous and axes
-                else await aligned_counts(variable.real, variable.synthetic)
+class PairTable:
+    """Both sides' counts of a pair. Past `MOST_LINES`, the rarest groups are pooled as line -1."""
+
+    def __init__(self, real: Crosstab, synthetic: Crosstab) -> None:
+        self.pooled = max(real.shape) > MOST_LINES
+        if not self.pooled:
+            self.lines = [np.arange(size) for size in real.shape]
+            self.counts = np.array([real.dense(), synthetic.dense()]).reshape(2, *real.shape)
+            return
+        occupied = [side.occupied() for side in (real, synthetic)]
+        places = [np.divmod(cells, real.shape[1]) for cells, _ in occupied]
+        self.lines, homes = [], []
+        for way, size in enumerate(real.shape):
+            rows = np.add(
+                *(np.bincount(p[way], n, size) for p, (_, n) in zip(places, occupied, strict=True))
             )
-            excess -= max(1 - own.overlap() - significance.shuffled_distance(own), 0)
-    if excess < max(MATERIAL_DISTANCE, significance.dkw_margin(n, m, context.alpha)):
-        return no_difference(expected)
-    message = (
-        f"The dependence is changed: {percent(excess, 0)} of rows are in the wrong combinations."
+            kept = (
+                np.sort(np.argsort(-rows, kind="stable")[: MOST_LINES - 1])
+                if size > MOST_LINES
+                else np.arange(size)
+            )
+            self.lines.append(np.r_[kept, -1] if size > MOST_LINES else kept)
+            homes.append(np.full(size, len(kept)))
+            homes[-1][kept] = np.arange(len(kept))
+        height, width = map(len, self.lines)
+        self.counts = np.array(
+            [
+                np.bincount(homes[0][rows] * width + homes[1][columns], n, height * width)
+                for (rows, columns), (_, n) in zip(places, occupied, strict=True)
+            ]
+        ).reshape(2, height, width)
+
+
+async def screen_together(pairs: Sequence[Dependence], context: Context) -> None:
+    """Count each pair, with numbers cut at the real quantiles, and test them all as arrays."""
+    unprepared = [each for each in pairs if each.pair is None]
+    for each, pair in zip(
+        unprepared, await gather(pair_of(d.first, d.second, None) for d in unprepared), strict=True
+    ):
+        each.pair = pair
+    wanted = [(each, each.pair.tables()) for each in pairs if each.pair and each.pair.materialised]
+    filled = iter(await gather(table for _, tables in wanted for table in tables))
+    tables = [PairTable(next(filled), next(filled)) for _ in wanted]
+    differences = compare_tables([table.counts for table in tables], 2 * context.alpha)
+    for (each, _), table, difference in zip(wanted, tables, differences, strict=True):
+        each.table, each.difference = table, difference
+
+
+async def _excess_distance(pair: Pair, context: Context) -> tuple[float, float]:
+    """Give a large table's distance less those of its columns and of chance, and the bar for it."""
+    counts = await pair.aligned_counts()
+    bar = significance.dkw_margin(counts.real_rows, counts.synthetic_rows, context.alpha)
+    if (distance := 1 - counts.overlap()) <= bar or (
+        excess := distance - significance.shuffled_distance(counts)
+    ) <= bar:
+        return 0.0, bar
+    for variable, axes in zip(pair.variables, pair.axes, strict=True):
+        if variable.continuous and axes:
+            own = aligned_cells(*await contingency_tables(axes, axes))
+        else:
+            own = await aligned_counts(variable.real, variable.synthetic)
+        excess -= max(1 - own.overlap() - significance.shuffled_distance(own), 0)
+    return excess, bar
+
+
+def _both(pair: Pair) -> str:
+    return " and ".join(named(variable.real.name) for variable in pair.variables)
+
+
+async def _describe(
+    pair: Pair, table: PairTable, difference: Difference, expected: float, context: Context
+) -> Check:
+    """Say how the link has changed, and give the group of rows that shows it best."""
+    assert pair.materialised is not None
+    axes = [axis for axis, _ in pair.materialised]
+    before, after = map(_strength, table.counts)
+    details: dict[str, Any] = {
+        "misplaced": difference.misplaced,
+        "real_strength": before,
+        "synthetic_strength": after,
+    }
+    link, cause = f"The link between {_both(pair)}", CHANGED_LINK
+    if _is_reversed(table, difference, axes):
+        lead = f"{link} is reversed."
+    elif after < 0.8 * before:
+        lead, cause = (
+            f"{link} is {'lost' if after < before / 4 else 'weaker than in the real data'}.",
+            WEAKER_LINK,
+        )
+    elif before < 0.8 * after:
+        lead, cause = (
+            f"{link} is {'invented' if before < after / 4 else 'stronger than in the real data'}.",
+            STRONGER_LINK,
+        )
+    else:
+        lead = f"{_both(pair)} go together differently."
+    margins = table.counts[0].sum(axis=1), table.counts[0].sum(axis=0)
+    groups = await gather(
+        groups_of(*each, context.reveal) for each in zip(axes, table.lines, margins, strict=True)
     )
-    return judged("warn", message, excess, expected)
+    if (example := _example(table, difference, groups)) is not None:
+        group, outcome, (real, synthetic), rows = example
+        if real and not may_show(round(real * rows), context.reveal):
+            shares = (
+                f"{percent(synthetic)} of the synthetic rows, against under "
+                f"{percent(COMMON_FROM / rows)} of the real ones"
+            )
+        else:
+            shares, details["real"] = contrast(synthetic, real), real
+        details |= {"group": group, "outcome": outcome, "synthetic": synthetic}
+        lead += f" Where {group}, {outcome} in {shares}."
+    return judged("warn", lead, max(difference.misplaced, 1e-6), expected, cause, details=details)
 
 
-def _change(before: float, after: float, opposite: bool = False) -> str:
-    if opposite and min(before, after) >= MATERIAL_CORRELATION:
-        return "The dependence is reversed"
-    if after < 0.9 * before:
-        return "The dependence is lost" if after < before / 3 else "The dependence is weakened"
-    if before < 0.9 * after:
-        return "A dependence is invented" if before < after / 3 else "The dependence is exaggerated"
-    return "The dependence is changed"
-
-
-async def _label(axis: Axis, group: int, real_rows: Array, context: Context) -> str | None:
-    if isinstance(axis, Levels):
-        shown = context.reveal or (await common_levels(axis, real_rows))[group]
-        return quote(python_values(axis.values.slice(group, 1))[0]) if shown else None
-    assert isinstance(axis, Bins)
-    last = len(axis.edges)
-    if group > last:
-        return f"a missing {axis.field.name}" if group == last + 1 else None
-    third = ("low", "middling", "high")[min(2, int(3 * (group + 0.5) / (last + 1)))]
-    return f"{third} {axis.field.name}"
-
-
-def _strength(table: Crosstab) -> float:
-    """Give Cramér's V less the part that a sample of independent columns would show."""
-    cells, counts = table.occupied()
-    rows, columns = (pl.Series(part).n_unique() for part in np.divmod(cells, table.shape[1]))
-    if min(rows, columns) < 2:
+def _strength(counts: Array) -> float:
+    """Give Cramér's V, less the part that a sample of independent columns would show."""
+    table = counts[counts.any(axis=1)][:, counts.any(axis=0)].astype(float)
+    if min(table.shape) < 2:
         return 0.0
-    bias = (max(rows, columns) - 1) / (counts.sum() - 1)
-    return math.sqrt(max(table.association**2 - bias, 0.0))
+    squares = (table**2 / np.outer(table.sum(axis=1), table.sum(axis=0))).sum() - 1
+    bias = (table.shape[0] - 1) * (table.shape[1] - 1) / table.sum()
+    return math.sqrt(max(squares - bias, 0.0) / (min(table.shape) - 1))
 
 
-def _beyond_margins(
-    counts: AlignedCounts, places: tuple[Array, Array], noise: float, context: Context
-) -> tuple[float, Array]:
-    """Reweight the real table to the synthetic margins, and give the gap that is left."""
-    n, m = counts.real_rows, counts.synthetic_rows
-    real, synthetic = counts.real / n, counts.synthetic / m
-    # Rows in a group that the real data lacks are the fault of one column.
-    known = np.logical_and(*(np.bincount(place, real)[place] > 0 for place in places))
-    synthetic, raked = synthetic * known, real.copy()
-    targets = [np.bincount(place, synthetic) for place in places]
-    for _ in range(RAKING_ROUNDS):
-        for place, target in zip(places, targets, strict=True):
-            current = np.bincount(place, raked)
-            raked *= np.divide(target, current, out=np.zeros_like(target), where=current > 0)[place]
-    if not raked.any():
-        return float(synthetic.sum()), raked
-    seen = counts.real > 0
-    worth = min(n, raked.sum() ** 2 / (raked[seen] ** 2 / counts.real[seen]).sum())
-    distance = min(float(np.abs(raked - synthetic).sum()) / 2, 1 - counts.overlap())
-    # In a sparse table the weights vary by noise alone, which `noise` holds already.
-    levels = sum(np.count_nonzero(target) for target in targets)
-    worth = min(n, worth * (1 + levels / n + levels / m))
-    excess = distance - noise * math.sqrt((1 / worth + 1 / m) / (1 / n + 1 / m))
-    return (excess if excess > significance.dkw_margin(worth, m, context.alpha) else 0.0), raked
-
-
-def _rank_correlations(
-    real: Crosstab, synthetic: Crosstab, context: Context
-) -> tuple[float, float] | None:
-    """Give both sides' correlations of binned ranks, if they differ beyond chance and matter."""
-    tables = [table.dense().reshape(table.shape)[:-2, :-2] for table in (real, synthetic)]
-    n, m = (int(table.sum()) for table in tables)
-    if min(n, m) < 10:
-        return None
-    (before, real_noise), (after, synthetic_noise) = map(_rank_correlation, tables)
-    if not abs(before - after) >= MATERIAL_CORRELATION:
-        return None
-    pooled_noise = _rank_correlation(tables[0] + tables[1])[1]
-    variance = max(pooled_noise * (1 / n + 1 / m), real_noise / n + synthetic_noise / m)
-    beyond_chance = abs(before - after) > -NormalDist().inv_cdf(context.alpha / 4) * math.sqrt(
-        variance
+def _is_reversed(table: PairTable, difference: Difference, axes: list[Axis]) -> bool:
+    """Tell whether two ordered columns rise together on one side, and oppose on the other."""
+    ordered = all(
+        not table.counts.take([-2, -1], way + 1).any()
+        if isinstance(axis, Bins)
+        else axis.size == 2 or axis.values.dtype.is_numeric()
+        for way, axis in enumerate(axes)
     )
-    return (before, after) if beyond_chance else None
+    before, after = difference.correlations
+    rows = table.counts.sum(axis=(1, 2)).min()
+    return (
+        ordered
+        and before * after < 0
+        and min(abs(before), abs(after)) >= max(FEWEST_FOR_REVERSAL, 2.5 / math.sqrt(rows))
+    )
 
 
-def _rank_correlation(table: Array) -> tuple[float, float]:
-    """Give the correlation of mid-ranks, and its variance for one row."""
-    shares = table / table.sum()
-    scores = []
-    for margin in (shares.sum(axis=1), shares.sum(axis=0)):
-        ranks = margin.cumsum() - margin / 2 - 0.5
-        spread = math.sqrt(margin @ ranks**2)
-        if spread < 1e-9:
-            return math.nan, math.nan
-        scores.append(ranks / spread)
-    x, y = scores[0][:, None], scores[1]
-    correlation = float((shares * x * y).sum())
-    influence = x * y - correlation / 2 * (x**2 + y**2)
-    return correlation, float((shares * influence**2).sum())
+def _example(
+    table: PairTable, difference: Difference, groups: list[Groups]
+) -> tuple[str, str, list[float], float] | None:
+    """Choose a group and an outcome: their words, each side's rate, and the group's real rows."""
+    down, across = groups[0].masks, groups[1].masks
+    height, width = table.counts.shape[1:]
+    residuals, variances = (
+        down @ cells[:height, :width] @ across.T
+        for cells in (difference.residuals, difference.variances)
+    )
+    together = down @ table.counts @ across.T
+    sizes = (
+        (table.counts.sum(axis=2) @ down.T)[:, :, None],
+        (table.counts.sum(axis=1) @ across.T)[:, None, :],
+    )
+    best, found = 0.0, None
+    for way, size in enumerate(np.broadcast_arrays(*sizes, together)[:2]):
+        rates = together / np.maximum(size, 1)
+        change = rates[1] - rates[0]
+        # The example must point the way that the test does, and is best if its rates differ much.
+        merit = (
+            np.abs(residuals)
+            / np.sqrt(variances + 1)
+            * np.abs(change) ** 0.25
+            * ((change * residuals > 0) & (size[1] > 0))
+        )
+        hidden = (
+            (together[0] > 0)
+            & ~may_show(together[0])
+            & (together[1] * size[0] < 2 * COMMON_FROM * size[1])
+        )
+        merit = np.round(merit * ~hidden, 9)
+        if merit.size and merit.max() > best:
+            cell = np.unravel_index(merit.argmax(), merit.shape)
+            best, words = (
+                merit[cell],
+                [each.phrases[at] for each, at in zip(groups, cell, strict=True)],
+            )
+            found = words[way], words[1 - way], rates[:, *cell].tolist(), float(size[0][cell])
+    return found

@@ -1,37 +1,47 @@
-"""Numbers and dates whose distribution has changed, by the Kolmogorov-Smirnov statistic."""
+"""Numbers and dates whose distribution has changed: as a whole, in a tail or at one value."""
 
-from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from synthcheck.checks import significance
 from synthcheck.checks.base import ColumnCheck, Group
-from synthcheck.checks.redaction import FEWEST_ROWS_FOR_POSITIONS, may_show, position
+from synthcheck.checks.quality.regions import RankGrid, Region, grid_ranks
+from synthcheck.checks.redaction import position
 from synthcheck.checks.score import Cause, Context, Score, judged, require_values
-from synthcheck.checks.significance import MATERIAL_GAP, no_difference
+from synthcheck.checks.significance import MATERIAL_SHARE, log_likelihood_ratio, no_difference
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Field
 from synthcheck.metadata.model import CONTINUOUS
 from synthcheck.results import Check
-from synthcheck.summaries.base import both, gather
+from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.counts.aligned import side_by_side
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype
 from synthcheck.summaries.counts.values import ValueCounts
-from synthcheck.summaries.numeric.extent import Extent, Range
+from synthcheck.summaries.numeric.extent import noise
 from synthcheck.summaries.numeric.order import (
     KSStatistic,
     Ranks,
     ks_from_ranks,
     ks_statistic,
-    spaced_values,
+    order_statistics,
 )
-from synthcheck.wording import percent
+from synthcheck.wording import contrast, named
 
-TRIMMED_SHARES = (0.05, 0.95)
 SHAPE = Cause(
     "Numbers or dates with another distribution",
     "Model the column by its observed quantiles instead of a standard curve, or train longer.",
+)
+
+SPIKES = Cause(
+    "Common values that are smeared or piled up",
+    "Have the generator treat much-repeated values, such as 0, as cases of their own, and fill "
+    "in no gaps.",
+)
+TAILS = Cause(
+    "Extremes that are cut off or inflated",
+    "Turn off any clipping or removal of outliers, or model the column by its observed quantiles.",
 )
 
 
@@ -41,83 +51,180 @@ class KSComplement(ColumnCheck):
     sdtypes = CONTINUOUS
 
     async def measure(self) -> Score:
-        return await ks_complement(*await self.column.read())
+        real, synthetic = await self.column.read()
+        if not self.scope.thorough:
+            return await ks_complement(real, synthetic)
+        # The grid that explains the score is counted in the same passes.
+        return (await both(ks_complement(real, synthetic), _grid(real, synthetic)))[0]
 
 
 async def ks_complement(real: Field, synthetic: Field) -> Score:
     """Score one minus the two-sample Kolmogorov-Smirnov statistic."""
     n, m = (cells.values for cells in await gather(map(CountNulls, (real, synthetic))))
     require_values(n, m)
-    gap = await ks_statistic(real, synthetic)
-    return Score(1 - gap.size, explain=partial(_explain, real, synthetic, n, m))
+    ks = await ks_statistic(real, synthetic)
+
+    async def explain(context: Context) -> Check:
+        return await _judge(ks, await _grid(real, synthetic), named(real.name), "values", context)
+
+    return Score(1 - ks.size, explain=explain)
 
 
-async def _explain(real: Field, synthetic: Field, n: int, m: int, context: Context) -> Check:
-    """Say which way, and where, a column of numbers or dates is shifted."""
-    points = await spaced_values(real)
-    gap, ranks = await both(ks_statistic(real, synthetic), Ranks(real, points, points))
-    extent, shape = await both(Extent(real, finite=True), Dtype(real))
-    shares = ranks[1] / n
-    extent = _without_outliers(extent, np.sort(points), np.sort(shares), gap.at)
-    return _judge(gap, shares, (n, m), shape.values.dtype, extent, "values", context)
+@shared
+async def _grid(real: Field, synthetic: Field) -> RankGrid:
+    sides = real, synthetic
+    counts, shape = await both(gather(map(CountNulls, sides)), Dtype(real))
+    require_values(counts[0].values, counts[1].values)
+    marks = await gather(
+        order_statistics(f, grid_ranks(c.values)) for f, c in zip(sides, counts, strict=True)
+    )
+
+    async def rank_of(points: Array) -> Array:
+        with np.errstate(over="ignore"):
+            lows, highs = points - noise(points), points + noise(points)
+        return np.array(await gather(Ranks(field, lows, highs) for field in sides))
+
+    points = np.unique(np.concatenate(marks))
+    return RankGrid(points, await rank_of(points), rank_of, shape.values.dtype)
 
 
-def _without_outliers(extent: Range, points: Array, shares: Array, at: float) -> Range:
-    """Narrow the range that a position is rounded against to a few times that of most rows."""
-    middle = points[shares.searchsorted(TRIMMED_SHARES).clip(max=len(points) - 1)].tolist()
-    low, high = min(middle[0], at), max(middle[1], at)
-    reach = 2 * (high - low)
-    return Range(max(extent.low, low - reach), min(extent.high, high + reach)) if reach else extent
-
-
-def _judge(
-    gap: KSStatistic,
-    shares: Array,
-    sizes: tuple[int, int],
-    dtype: pl.DataType,
-    extent: Range,
-    noun: str,
-    context: Context,
-) -> Check:
-    """Judge the KS statistic, given the shares through which the real distribution passes."""
-    n, m = sizes
-    usual = significance.expected_ks(shares, n, m)
-    beyond_chance = gap.size > significance.dkw_margin(n, m, context.alpha / 2)
-    if not beyond_chance or gap.size - usual < MATERIAL_GAP:
-        return no_difference(1 - usual, beyond_chance)
-    higher, dates = gap.real > gap.synthetic, dtype == pl.Datetime
-    way = ("later" if higher else "earlier") if dates else ("higher" if higher else "lower")
-    real_rows_below = round(gap.real * n)
-    inside = may_show(min(real_rows_below, n - real_rows_below)) and n >= FEWEST_ROWS_FOR_POSITIONS
-    if context.reveal or inside:
-        place = (
-            position(gap.at, dtype)
-            if context.reveal
-            else f"about {position(gap.at, dtype, extent)}"
-        )
-        detail = (
-            f"{percent(1 - gap.synthetic)} are {'after' if dates else 'above'} {place}, "
-            f"against {percent(1 - gap.real)} of the real ones"
-        )
-    else:
-        share, real_share = (
-            (1 - gap.synthetic, gap.real) if higher else (gap.synthetic, 1 - gap.real)
-        )
-        detail = f"{percent(share)} are {way} than {percent(real_share)} of the real ones"
-    return judged("warn", f"The {noun} are shifted {way}: {detail}.", gap.size - usual, 1 - usual)
-
-
-def compare_sizes(real: ValueCounts, synthetic: ValueCounts, noun: str) -> Score:
-    """Give the KSComplement of two counted sets of group sizes."""
+def compare_sizes(real: ValueCounts, synthetic: ValueCounts, subject: str, noun: str) -> Score:
+    """Give the KSComplement of two counted sets of group sizes. `noun` names the groups."""
     require_values(real.rows, synthetic.rows)
     counts = side_by_side(real, synthetic)
     sizes = counts.values.to_numpy()
     through = np.array([counts.real, counts.synthetic]).cumsum(axis=1)
-    gap, rows = ks_from_ranks(sizes, through), (real.rows, synthetic.rows)
+    ks = ks_from_ranks(sizes, through)
+
+    async def rank_of(points: Array) -> Array:
+        places = [sizes.searchsorted(points, "left"), sizes.searchsorted(points, "right")]
+        return np.pad(through, ((0, 0), (1, 0)))[:, np.array(places)]
 
     async def explain(context: Context) -> Check:
-        shares = through[0] / real.rows
-        extent = _without_outliers(Range(int(sizes[0]), int(sizes[-1])), sizes, shares, gap.at)
-        return _judge(gap, shares, rows, pl.Int64(), extent, noun, context)
+        points = np.unique(
+            [size for s in (real, synthetic) for size in s.at_ranks(grid_ranks(s.rows))]
+        )
+        grid = RankGrid(points, await rank_of(points), rank_of, pl.Int64())
+        return await _judge(ks, grid, subject, noun, context)
 
-    return Score(1 - gap.size, explain=explain)
+    return Score(1 - ks.size, explain=explain)
+
+
+async def _judge(
+    ks: KSStatistic, grid: RankGrid, subject: str, noun: str, context: Context
+) -> Check:
+    """Test the whole distribution and its regions, and describe the plainest difference."""
+    n, m, alpha = grid.n, grid.m, context.alpha / 2
+    usual = significance.expected_ks(grid.through[0] / n, grid.below[0] / n, n, m)
+    overall = ks.size > significance.dkw_margin(n, m, alpha / 2)
+    values, tails, stretches = grid.values(alpha), grid.tails(alpha), grid.stretches(alpha)
+    if overall and ks.size - usual >= MATERIAL_SHARE:
+        evidence = float(
+            log_likelihood_ratio(np.array(ks.real * n), np.array(ks.synthetic * m), n, m)
+        )
+        tails.append(Region(ks.at, None, 1 - ks.real, 1 - ks.synthetic, evidence))
+    if not (values or tails or stretches):
+        return no_difference(1 - usual, overall or grid.beyond_chance)
+    lead, region, cause = _plainest(grid, values, tails, stretches, ks)
+    region, place = await grid.describe(region, context.reveal)
+    details: dict[str, Any] = {
+        "distance": ks.size,
+        "real": region.real,
+        "synthetic": region.synthetic,
+    }
+    shares = contrast(region.synthetic, region.real, noun)
+    if place is None:
+        end = "low end" if region.low is None else "high end"
+        stretch = (
+            "one stretch of the range"
+            if None not in (region.low, region.high)
+            else f"the {end} of the range"
+        )
+        message = f"{lead}: {'one value' if region.is_value else stretch} has {shares}."
+    else:
+        message = f"{lead}: {subject} is {place} in {shares}."
+        ends = {"low": region.low, "high": region.high}
+        details |= {
+            end: None if at is None else position(at, grid.dtype) for end, at in ends.items()
+        }
+    return judged(
+        "warn", message, max(ks.size - usual, abs(region.change)), 1 - usual, cause, details=details
+    )
+
+
+def _plainest(
+    grid: RankGrid,
+    values: list[Region],
+    tails: list[Region],
+    stretches: list[Region],
+    ks: KSStatistic,
+) -> tuple[str, Region, Cause]:
+    """Choose what a person would say first, and the region that shows it."""
+    clearest = max((*tails, *stretches, *values), key=lambda region: region.evidence)
+    tail = max(tails, key=lambda region: region.evidence, default=None)
+    piled, smeared = ([v for v in values if way * v.change > 0] for way in (1, -1))
+    if piled and piled[0].synthetic == 1:
+        return "Every synthetic value is the same", piled[0], SPIKES
+    if tail and not tail.synthetic and tail.real < 0.25 and tail.evidence >= clearest.evidence / 2:
+        return f"The {'lowest' if tail.low is None else 'highest'} values are cut off", tail, TAILS
+    moved = [sum(abs(value.change) for value in some) for some in (piled, smeared)]
+    # A shift also empties common values and fills others, so it is told by its two-way traffic.
+    one_way = max(moved) > 3 * min(moved)
+    if values and (
+        tail is None
+        or values[0].evidence >= clearest.evidence / 2
+        or (one_way and max(moved) > ks.size)
+    ):
+        some = piled if moved[0] > moved[1] else smeared
+        if some is piled and one_way:
+            return (
+                (
+                    "The values are bunched, as if rounded"
+                    if piled[2:]
+                    else "One value is too common"
+                ),
+                piled[0],
+                SPIKES,
+            )
+        if one_way:
+            return (
+                ("Common values are too rare" if smeared[1:] else "A common value is too rare"),
+                smeared[0],
+                SPIKES,
+            )
+        if tail is None or abs(values[0].change) >= 0.9 * ks.size:
+            return (
+                f"One value is too {'common' if values[0].change > 0 else 'rare'}",
+                values[0],
+                SHAPE,
+            )
+    if tail is None or (
+        clearest in stretches and clearest.evidence > 3 * tail.evidence and ks.size < 0.2
+    ):
+        return (
+            f"Part of the range is too {'full' if clearest.change > 0 else 'empty'}",
+            clearest,
+            SHAPE,
+        )
+    ends = [next((t for t in tails if (t.low is None) == is_low), None) for is_low in (True, False)]
+    if (
+        ends[0]
+        and ends[1]
+        and ends[0].change * ends[1].change > 0
+        and min(ends[0].evidence, ends[1].evidence) > tail.evidence / 5
+    ):
+        return f"The values vary too {'much' if tail.change > 0 else 'little'}", tail, SHAPE
+    dates = grid.dtype == pl.Datetime
+    low, high = ("early", "late") if dates else ("low", "high")
+    if max(tail.real, tail.synthetic) < 0.1:
+        return (
+            f"Very {low if tail.low is None else high} values are too "
+            f"{'common' if tail.change > 0 else 'rare'}",
+            tail,
+            TAILS,
+        )
+    return (
+        f"Too many values are {high if (tail.low is not None) == (tail.change > 0) else low}",
+        tail,
+        SHAPE,
+    )

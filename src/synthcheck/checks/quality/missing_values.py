@@ -13,7 +13,7 @@ from synthcheck.columns.table import Field
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts.nulls import CountNulls, NullCounts
-from synthcheck.wording import percent
+from synthcheck.wording import contrast
 
 MISSING_RATE = Cause(
     "Different share of missing values",
@@ -59,7 +59,12 @@ async def explain_missing(real: NullCounts, synthetic: NullCounts, context: Cont
     before, after = real.missing / n, synthetic.missing / m
     expected = 1 - math.sqrt(2 / math.pi * before * (1 - before) * (1 / n + 1 / m))
     beyond_chance = significance.rates_differ(real.missing, n, synthetic.missing, m, context.alpha)
-    if not beyond_chance or not matters(np.array(before), np.array(after)):
+    groups = np.array([[before, 1 - before], [after, 1 - after]])
+    if not beyond_chance or not matters(groups[0], groups[1]).any():
         return no_difference(expected, beyond_chance)
-    message = f"The missing rate changed: {percent(before)} real, {percent(after)} synthetic."
-    return judged("warn", message, abs(after - before), expected)
+    message = (
+        f"Values are missing too {'often' if after > before else 'seldom'}: in "
+        f"{contrast(after, before)}."
+    )
+    details = {"real": before, "synthetic": after}
+    return judged("warn", message, abs(after - before), expected, MISSING_RATE, details=details)

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
-from synthcheck.checks.score import Cause, Context
+from synthcheck.checks.quality.dependence import CHANGED_LINK, Dependence, screen_together
+from synthcheck.checks.score import Context
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
@@ -19,11 +20,6 @@ from synthcheck.summaries.keys.links import Joined
 from synthcheck.summaries.pairs.pair import Axes, Pair, Variable, axes_of
 
 BINS = 10
-CHANGED_LINK = Cause(
-    "Columns that go together differently",
-    "Model these columns jointly: train longer, or use a generator that conditions each column "
-    "on the others.",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,14 +78,21 @@ class PairCheck(BaseCheck):
     async def variables(self) -> Sequence[Variable]:
         return self.first.variable, self.second.variable
 
+    @classmethod
+    async def judge_all(cls, checks: Sequence[Self], context: Context) -> Sequence[Check]:
+        explainers = []
+        for check in checks:
+            if isinstance(check.score.explain, Dependence):
+                check.score.explain.pair = check.quantile_pair()
+                explainers.append(check.score.explain)
+        await screen_together(explainers, context)
+        return await super().judge_all(checks, context)
+
     async def judge(self, context: Context) -> Check:
         check = await super().judge(context)
         if check.is_finding and self.link is not None:
             key = key_label(self.link.child_key)
-            check = replace(check, message=f"Joined by {key}: {check.message}")
-        if check.is_finding and self.score.undefined is not None and not self.counted:
-            # The pair is too weak to count, and its broken column has a finding of its own.
-            check = replace(check, status="not_applicable", score=None, severity=0.0)
+            check = replace(check, message=f"{check.message} The tables are joined by {key}.")
         return check
 
 

@@ -1,23 +1,27 @@
 """Numbers and dates beyond their bounds, and cells that are not of their column's type."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from synthcheck.checks.base import ColumnCheck, Group
 from synthcheck.checks.redaction import position, shareable
 from synthcheck.checks.score import Cause, Context, Score, Undefined, require_rows
-from synthcheck.checks.significance import chance_beyond_range
+from synthcheck.checks.significance import chance_all_synthetic
+from synthcheck.checks.validity.missing_cells import NEW_MISSING
+from synthcheck.checks.validity.outliers import judge_ends, tail_ranks
 from synthcheck.checks.violations import (
+    AS_FEW,
     NONE_REAL,
     blame,
     blame_unless_real,
     passing,
     violation_rate,
 )
-from synthcheck.columns.column import Array
 from synthcheck.columns.numbers import Fractional
 from synthcheck.columns.table import Field
 from synthcheck.dataset.bounds import declared_bound
@@ -31,11 +35,12 @@ from synthcheck.summaries.rows.predicates import IsInvalid, IsOutside
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import listed, out_of, quote
 
-FEWEST_ROWS = 8
-TAIL_ROWS = 20
-TAIL_REACH = 2.5
-UNLIKELY = 0.002
 INVALID_NAMED = 3
+ENDS = "below the {} minimum", "above the {} maximum"
+WRONG_TYPE = Cause(
+    "Cells that are not numbers or dates",
+    "Have the generator write only numbers or dates here, and leave a cell empty if it has none.",
+)
 OUT_OF_RANGE = Cause(
     "Values out of range",
     "Have the generator keep to the real range, or clip or drop these values.",
@@ -84,14 +89,24 @@ async def boundary_adherence(
     outside = 0 if inside else int((await Outside(synthetic, bounds)).sum())
     tested = cells.rows - cells.missing if nullable else cells.rows
     declared = range_min is not None, range_max is not None
-    explain = partial(_explain, IsOutside(synthetic, bounds, nullable), real, declared)
+    explain = partial(
+        _explain,
+        IsOutside(synthetic, bounds, nullable),
+        real,
+        declared,
+        range_is_nullable is not None,
+    )
     return Score(
         (cells.values - min(outside, cells.values)) / tested if tested else 1.0, explain=explain
     )
 
 
 async def _explain(
-    test: IsOutside, real: Field, declared: tuple[bool, bool], context: Context
+    test: IsOutside,
+    real: Field,
+    declared: tuple[bool, bool],
+    nullable_declared: bool,
+    context: Context,
 ) -> Check:
     """Say which cells are invalid and why, and whether fresh real data would have them too."""
     synthetic = test.field
@@ -104,45 +119,51 @@ async def _explain(
             f"Every value is within the {'declared' if any(declared) else 'real'} range."
         )
     violations, sides = await both(FindViolations(test), Outside(synthetic, test.bounds))
-    faults, natural = [], False
-    for count, word, end, is_declared in zip(
-        sides.tolist(),
-        ("below", "above"),
-        (test.bounds.low, test.bounds.high),
-        declared,
-        strict=True,
-    ):
-        if count:
-            limit = "minimum" if word == "below" else "maximum"
-            where = f"the {'declared' if is_declared else 'real'} {limit}"
-            if context.reveal and np.isfinite(end):
-                where += f" of {position(end, shape.values.dtype)}"
-            if np.isinf(float(extent.low if word == "below" else extent.high)):
-                where += " (infinite)" if count == 1 else " (at least one infinite)"
-            faults.append(f"{count:,} {word} {where}")
-    breaks_declared = bool((sides * declared).any())
-    if faults and not breaks_declared and real_cells.values:
-        marks = await order_statistics(real, tail_ranks(real_cells.values))
-        natural = like_fresh_data(marks, extent, sides, real_cells.values, cells.values)
-    if cells.invalid:
-        faults.append(await _describe_invalid(synthetic, real, shape.kind == "number", context))
+    numeric, counts = shape.kind == "number", sides.tolist()
+    faults = _describe_ends(counts, test.bounds, declared, extent, shape.values.dtype, context)
+    # Each kind of fault is excused if fresh real data could bring it, and else has a cause.
+    status, why, causes, excused = "pass", "", [], 0
+    if (sides * declared).any() or (sides.any() and not real_cells.values):
+        causes.append(OUT_OF_RANGE)
+    elif sides.any():
+        n, m = real_cells.values, cells.values
+        marks = await order_statistics(real, tail_ranks(n))
+        status, why = judge_ends(marks, extent, counts, n, m, context.alpha, numeric)
+        causes += [OUT_OF_RANGE] * (status == "fail")
+        excused += sum(counts) * (status != "fail")
     if nulls:
-        faults.append(f"{nulls:,} missing, in a column that allows no missing values")
-    message = (
-        f"{out_of(violations.count, cells.rows, 'value', 'is', 'are')} invalid: {listed(faults)}."
-    )
-    if natural and not nulls and not cells.invalid:
-        message = (
-            f"{out_of(violations.count, cells.rows, 'value', 'is', 'are')} just outside the real "
-            f"range ({listed(faults)}), as in a fresh real sample."
+        forbidden = real_cells.missing or nullable_declared
+        faults.append(
+            f"{nulls:,} missing, where "
+            f"{'the metadata allows' if forbidden else 'the real column has'} none"
         )
-        return blame(violations, cells.rows, message, "warn")
-    alike = natural or not sides.any() or breaks_declared
-    real_rate = await violation_rate(IsOutside(real, test.bounds, test.nullable))
-    excused = int(sides.sum()) if natural else 0
-    return blame_unless_real(
-        violations, cells.rows, message, real_rate if alike else NONE_REAL, excused
-    )
+        if forbidden or chance_all_synthetic(nulls, real_cells.rows, cells.rows) < context.alpha:
+            causes.append(NEW_MISSING)
+        else:
+            excused += nulls
+    if cells.invalid:
+        faults.append(await _describe_invalid(synthetic, real, numeric, context))
+        causes.insert(0, WRONG_TYPE)
+    state = "invalid" if causes or nulls else "outside the real range"
+    lead = out_of(violations.count, cells.rows, "value", "is", "are")
+    message = f"{lead} {state}: {listed(faults)}." + f" That is {why}." * bool(why)
+    if causes:
+        real_rate = await violation_rate(IsOutside(real, test.bounds, test.nullable))
+        alike = real_rate if status != "fail" else NONE_REAL
+        check = blame_unless_real(violations, cells.rows, message, causes[0], alike, excused)
+    elif nulls:
+        check = blame(violations, cells.rows, f"{message} {AS_FEW}", "warn", NEW_MISSING)
+    elif status == "warn":
+        check = blame(violations, cells.rows, message, "warn", OUT_OF_RANGE)
+    else:
+        check = blame(violations, cells.rows, f"{message} Fresh real data does that too.", "pass")
+    figures = {
+        "below": counts[0],
+        "above": counts[1],
+        "missing": nulls,
+        "unreadable": cells.invalid,
+    }
+    return replace(check, details=check.details | figures)
 
 
 async def _describe_invalid(synthetic: Field, real: Field, numeric: bool, context: Context) -> str:
@@ -163,23 +184,21 @@ async def _describe_invalid(synthetic: Field, real: Field, numeric: bool, contex
     return f"{found.count:,} {kind}{examples}"
 
 
-def tail_ranks(n: int) -> list[int]:
-    """Give the ranks of each end, of a value a little way in from it, and of the median."""
-    depth = min(TAIL_ROWS, n // 4)
-    return [0, depth, n // 2, n - 1 - depth, n - 1]
-
-
-def like_fresh_data(marks: list[float], synthetic: Range, sides: Array, n: int, m: int) -> bool:
-    """Tell whether the values outside the real range are as few and as near as fresh ones."""
-    if n < FEWEST_ROWS or chance_beyond_range(int(sides.sum()), n, m) < UNLIKELY:
-        return False
-    low, inner_low, middle, inner_high, high = map(float, marks)
-    reach = TAIL_REACH + np.log1p(m / n) / 3
-    ends = [(middle - low, middle - inner_low, middle - synthetic.low)]
-    ends += [(high - middle, inner_high - middle, synthetic.high - middle)]
-    for count, (extreme, inner, farthest) in zip(sides, ends, strict=True):
-        # A long tail thins out by ratios, so the ratio across its last values tells its reach.
-        growth = min(extreme / inner, 5.0) ** reach if inner else 1 + reach
-        if count and not farthest <= extreme * growth:
-            return False
-    return True
+def _describe_ends(
+    counts: list[int],
+    bounds: Range,
+    declared: tuple[bool, bool],
+    extent: Range,
+    dtype: pl.DataType,
+    context: Context,
+) -> list[str]:
+    ends = zip(counts, declared, (bounds.low, bounds.high), (extent.low, extent.high), strict=True)
+    faults = []
+    for (count, is_declared, bound, farthest), words in zip(ends, ENDS, strict=True):
+        where = words.format("declared" if is_declared else "real")
+        if context.reveal and np.isfinite(bound):
+            where += f" of {position(bound, dtype)}"
+        if np.isinf(float(farthest)):
+            where += " (infinite)" if count == 1 else " (at least one infinite)"
+        faults += [f"{count:,} {where}"] * bool(count)
+    return faults

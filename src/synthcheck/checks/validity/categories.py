@@ -1,32 +1,45 @@
 """Invented categories, and their likely causes."""
 
-import unicodedata
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from synthcheck.checks.base import ColumnCheck, Group
-from synthcheck.checks.redaction import NEAR_EDITS, VALUES_EXAMINED, near, shareable
+from synthcheck.checks.redaction import VALUES_EXAMINED, shareable
 from synthcheck.checks.score import Cause, Context, Score, require_rows
-from synthcheck.checks.significance import is_as_common_in_real
-from synthcheck.checks.violations import NONE_REAL, blame_unless_real, passing
-from synthcheck.columns.normalise import fold
+from synthcheck.checks.significance import chance_all_synthetic, rates_differ
+from synthcheck.checks.validity.corruptions import Resemblance, is_placeholder, resemblances
+from synthcheck.checks.validity.missing_cells import NEW_MISSING
+from synthcheck.checks.violations import AS_FEW, blame, blame_unless_real, passing
 from synthcheck.columns.table import Field
-from synthcheck.columns.tagged import python_values
 from synthcheck.dataset.resolve import as_discrete, comparable
 from synthcheck.metadata.model import DISCRETE
 from synthcheck.results import Check
 from synthcheck.sources.opening import open_column
-from synthcheck.summaries.base import both
+from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls
 from synthcheck.summaries.counts.unseen import Unseen, unseen
 from synthcheck.summaries.counts.values import ValueCounts, known_counts
+from synthcheck.summaries.keys.uniqueness import GroupSizes
 from synthcheck.summaries.rows.matches import Rate
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import counted, listed, out_of, quote
 
 VALUES_NAMED = 6
-MANY_SINGLES = 10
+OPEN_ENDED_FROM = 3
+"""A column with so many values that occur once usually has new ones in a fresh sample."""
+GARBLED = Cause(
+    "Garbled categories",
+    "Have the generator choose among the real categories instead of writing them as text, or map "
+    "these back.",
+)
+PLACEHOLDERS = Cause(
+    "Placeholders among the categories",
+    "Replace them with real categories or missing values, or drop these rows.",
+)
 INVENTED = Cause(
     "Invented categories",
     "Have the generator treat the column as a fixed set of categories, or drop these rows.",
@@ -65,107 +78,108 @@ async def category_adherence(
 async def _explain(
     found: Unseen, real: Field, allowed: Field, nullable: bool | None, context: Context
 ) -> Check:
-    """Name the synthetic values that are not allowed, with their counts and causes."""
+    """Name the values that are not allowed, and say whether fresh real data would bring as many."""
     declared = allowed.table is not real.table
     if not found.count:
-        where = "is a declared one" if declared else "occurs in the real column"
-        return passing(f"Every value {where}.")
-    violations, counts = await both(FindViolations(found.test), known_counts(real))
-    valid = await known_counts(allowed)
-    invented = violations.values.to_dict()
+        return passing(
+            f"Every value {'is a declared one' if declared else 'occurs in the real column'}."
+        )
+    (violations, cells), (counts, valid) = await both(
+        both(FindViolations(found.test), CountNulls(real)),
+        gather(map(known_counts, (real, allowed))),
+    )
+    invented, n, m = violations.values.to_dict(), cells.rows, found.rows
+    # By Good and Turing, the share of values seen once is the share of new ones to expect.
+    once, twice = await _rare_values(real, counts)
+    new_rows = 0.0 if declared else once * m / max(n, 1)
+    alike = resemblances(list(invented)[:VALUES_EXAMINED], valid, new_rows)
+    where = "not among the declared values" if declared else "not in the real column"
+    message = f"{out_of(found.count, m, 'value', 'is', 'are')} {where}: "
+    message += await _describe(invented, alike, real, counts, context)
+    cause = _cause(invented, alike)
+    if declared or (nullable is False and None in invented):
+        own = await unseen(real, allowed, nullable)
+        check = blame_unless_real(violations, m, message, cause, Rate(own.count, own.rows))
+    elif cause is GARBLED or not n or _too_many(invented, found, once + twice, counts, n, context):
+        check = blame(violations, m, message, "fail", cause)
+    elif (
+        cause is INVENTED and None not in invented and min(once, 1.5 * new_rows) >= OPEN_ENDED_FROM
+    ):
+        usual = (
+            "The real column has many one-off values, so fresh real data would bring about "
+            f"{new_rows:,.0f}."
+        )
+        check = blame(violations, m, f"{message} {usual}", "pass")
+    else:
+        check = blame(violations, m, f"{message} {AS_FEW}", "warn", cause)
+    return replace(
+        check, details=check.details | {"values": len(invented), "expected_rows": new_rows}
+    )
+
+
+async def _rare_values(real: Field, counts: ValueCounts | None) -> tuple[int, int]:
+    """Count the real values that occur once, and those that occur twice."""
+    if counts is not None:
+        times = counts.present().counts
+        return int((times == 1).sum()), int((times == 2).sum())
+    sizes = (await GroupSizes((real,))).to_dict()
+    return sizes.get(1, 0), sizes.get(2, 0)
+
+
+def _cause(invented: dict[Any, int], alike: dict[Any, Resemblance]) -> Cause:
+    if any(each.corruption for each in alike.values()):
+        return GARBLED
+    if list(invented) == [None]:
+        return NEW_MISSING
+    placeholders = sum(rows for value, rows in invented.items() if is_placeholder(value))
+    return PLACEHOLDERS if 2 * placeholders >= sum(invented.values()) else INVENTED
+
+
+def _too_many(
+    invented: dict[Any, int],
+    found: Unseen,
+    rare: int,
+    counts: ValueCounts | None,
+    n: int,
+    context: Context,
+) -> bool:
+    """Tell whether all new values together, or the commonest alone, are beyond chance."""
+    m, most = found.rows, max(invented.values())
+    more = found.count / m > rare / n and rates_differ(rare, n, found.count, m, 2 * context.alpha)
+    # Any real value of about that size might have been the one that the real sample missed.
+    rivals = n if counts is None else 1 + np.count_nonzero(counts.counts <= 2 * most * n / m + 2)
+    return more or bool(rivals * chance_all_synthetic(most, n, m) < context.alpha)
+
+
+async def _describe(
+    invented: dict[Any, int],
+    alike: dict[Any, Resemblance],
+    real: Field,
+    counts: ValueCounts | None,
+    context: Context,
+) -> str:
+    """List the commonest values that may be shown, and say which valid ones they resemble."""
     examined = list(invented)[:VALUES_EXAMINED]
-    causes = _causes(examined, valid)
     safe = (
         [True] * len(examined)
         if context.reveal
         else await shareable(examined, real, counts, context.private)
     )
     shown = [value for value, fine in zip(examined, safe, strict=True) if fine][:VALUES_NAMED]
-    meant = [causes[value][1] for value in shown if value in causes]
     if not context.reveal:
+        meant = [alike[value].valid for value in shown if value in alike]
         fine = dict(zip(meant, await shareable(meant, real, counts, context.private), strict=True))
-        shown = [value for value in shown if value not in causes or fine[causes[value][1]]]
-
-    where = "not among the declared values" if declared else "not in the real column"
-    message = f"{out_of(found.count, found.rows, 'value', 'is', 'are')} {where}"
+        shown = [value for value in shown if value not in alike or fine[alike[value].valid]]
     parts = [f"{quote(value)} ({counted(invented[value], 'row')})" for value in shown]
     if rest := len(invented) - len(shown):
         parts.append(counted(rest, "other value" if shown else "distinct value"))
-    message += f": {listed(parts)}."
-    for value in [value for value in shown if value in causes][:3]:
-        cause, valid_value = causes[value]
-        message += f" {quote(value)} {cause.format(quote(valid_value))}."
-    unnamed = Counter(cause for value, (cause, _) in causes.items() if value not in shown)
-    for cause, _ in unnamed.most_common(2):
-        message += f" A value not shown {cause.format('a valid one')}."
+    sentences = [f"{listed(parts)}."]
+    for value in [value for value in shown if value in alike][:3]:
+        sentences.append(f"{quote(value)} {alike[value].words.format(quote(alike[value].valid))}.")
+    unnamed = Counter(each.words for value, each in alike.items() if value not in shown)
+    sentences += [
+        f"A value not shown {words.format('a valid one')}." for words, _ in unnamed.most_common(2)
+    ]
     if not all(safe):
-        message += " Values like a rare real one are shown only with reveal."
-    if not declared and counts is not None and _is_open_ended(counts, found):
-        message += (
-            " The real column has so many one-off values that fresh real data would add new ones"
-            " too. If it is free text, give it the sdtype 'text'."
-        )
-    real_rate = NONE_REAL
-    if declared or nullable is False:
-        own = await unseen(real, allowed, nullable)
-        real_rate = Rate(own.count, own.rows)
-    return blame_unless_real(violations, found.rows, message, real_rate)
-
-
-def _is_open_ended(real: ValueCounts, found: Unseen) -> bool:
-    """The share of values seen once estimates the share of new ones in a fresh sample."""
-    singles = int((real.counts == 1).sum())
-    return singles >= MANY_SINGLES and is_as_common_in_real(
-        singles, real.rows, found.count, found.rows
-    )
-
-
-def _causes(invented: list[Any], valid: ValueCounts | None) -> dict[Any, tuple[str, Any]]:
-    """Give, for each value that resembles a valid one, the difference and that valid value."""
-    if valid is None:
-        return {}
-    known = python_values(valid.present().values.sort())
-    folded = [fold(value) for value in known]
-    numbers = {number: value for value in known if (number := _as_number(value)) is not None}
-    causes = {}
-    for value in invented:
-        if value is None:
-            continue
-        twin = numbers.get(_as_number(value))  # type: ignore[arg-type]
-        if twin is not None and isinstance(value, str) != isinstance(twin, str):
-            stored = (
-                "a number stored as text" if isinstance(value, str) else "text stored as a number"
-            )
-            causes[value] = (f"is {stored}, for {{}}", twin)
-        elif twin is not None and isinstance(value, str):
-            causes[value] = ("is the same number as {}, with other zeros or digits", twin)
-        elif isinstance(value, str):
-            closest = (known[place] for place in near(value, folded))
-            match = next((other for other in closest if _difference(value, str(other))), None)
-            if match is not None:
-                causes[value] = (_difference(value, str(match)), match)
-    return causes
-
-
-def _as_number(value: Any) -> float | None:
-    try:
-        return float({"true": 1, "false": 0}.get(fold(value), value))
-    except (TypeError, ValueError, OverflowError):
-        return None
-
-
-def _difference(text: str, valid: str) -> str:
-    from rapidfuzz.distance import OSA
-
-    if text.casefold() == valid.casefold():
-        return "differs from {} only in letter case"
-    if "".join(text.split()) == "".join(valid.split()):
-        return "differs from {} only in its spaces"
-    if unicodedata.normalize("NFKC", text) == unicodedata.normalize("NFKC", valid):
-        return "differs from {} only in the Unicode form or width of its letters"
-    if fold(text) == fold(valid):
-        return "differs from {} only in letter case, spaces or accents"
-    edits = OSA.distance(fold(text), fold(valid))
-    if edits <= NEAR_EDITS and 3 * edits <= max(len(text), len(valid)):
-        return "is a near miss of {}"
-    return ""
+        sentences.append("Values like a rare real one are shown only with reveal.")
+    return " ".join(sentences)

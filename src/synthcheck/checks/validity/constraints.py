@@ -56,6 +56,8 @@ async def constraint_adherence(applied: Applied) -> Score:
         if not broken:
             return passing(f"Every row obeys {claim}.")
         message = f"{out_of(broken, rows, 'row', 'breaks', 'break')} {claim}."
-        return blame_unless_real(await commonest_violations(tests[0]), rows, message, real)
+        return blame_unless_real(
+            await commonest_violations(tests[0]), rows, message, BROKEN_CONSTRAINT, real
+        )
 
     return Score((rows - broken) / rows, {"real": 1 - real.share}, explain)

@@ -67,7 +67,7 @@ async def datetime_format_adherence(
             return passing("Every date is in the format.")
         fault = f"not a date in the format {quote(datetime_format)}"
         return await judge_violations(
-            IsInvalid(synthetic), IsInvalid(real), (f"is {fault}", f"are {fault}")
+            IsInvalid(synthetic), IsInvalid(real), (f"is {fault}", f"are {fault}"), WRONG_FORMAT
         )
 
     return Score((cells.rows - cells.invalid) / cells.rows, explain=explain)

@@ -56,6 +56,8 @@ async def key_uniqueness(
             fault = ("", f"repeat an earlier key ({faults.repeats:,}) or have none")
         elif faults.blank:
             fault = ("has no key", "have no key")
-        return await judge_violations(IsBadKey(key), IsBadKey(await as_key(real, markers)), fault)
+        return await judge_violations(
+            IsBadKey(key), IsBadKey(await as_key(real, markers)), fault, BAD_KEYS
+        )
 
     return Score(faults.distinct / faults.rows, explain=explain)

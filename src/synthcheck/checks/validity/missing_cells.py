@@ -20,6 +20,11 @@ NEW_MISSING = Cause(
     "Missing values where the real data has none",
     "Have the generator fill every cell of the column, or drop these rows.",
 )
+EMPTIED = Cause(
+    "Columns left empty",
+    "Have the generator fill the column, or waive it if it is meant to be blank.",
+    sweeping=True,
+)
 
 
 class MissingCells(ColumnCheck):
@@ -69,11 +74,13 @@ async def _judge(real: Field, synthetic: Field, required: bool, context: Context
             "and the metadata allows none."
         )
         violations = await FindViolations(IsMissing(synthetic))
-        return blame_unless_real(violations, after.rows, message, Rate(before.missing, before.rows))
+        return blame_unless_real(
+            violations, after.rows, message, NEW_MISSING, Rate(before.missing, before.rows)
+        )
     found = await explain_missing(before, after, context)
-    if after.missing == after.rows and (found.status == "warn" or not before.missing):
+    if after.missing == after.rows and found.is_finding:
         message = (
             f"Every value is missing, against {before.missing:,} of {before.rows:,} real ones."
         )
-        return judged("fail", message, 1.0)
+        return judged("fail", message, 1.0, cause=EMPTIED)
     return replace(found, expected=None)

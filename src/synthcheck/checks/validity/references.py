@@ -34,8 +34,8 @@ async def referential_integrity(real: StoredLink, synthetic: StoredLink) -> Scor
     async def explain(context: Context) -> Check:
         if not failed:
             return passing("Every foreign key names a parent.")
-        fault = "is an orphan: its key names no parent", "are orphans: their keys name no parent"
+        fault = "refers to no row of the parent table", "refer to no row of the parent table"
         real_test = IsOrphan(await real.read(), nullable=True)
-        return await judge_violations(IsOrphan(link, nullable), real_test, fault)
+        return await judge_violations(IsOrphan(link, nullable), real_test, fault, ORPHANS)
 
     return Score((tested - failed) / tested if tested else 1.0, explain=explain)

@@ -55,6 +55,8 @@ async def regex_format_adherence(
         if not failed:
             return passing("Every value matches the pattern.")
         fault = f"not match the pattern {quote(regex_format)}"
-        return await judge_violations(test, real_test, (f"does {fault}", f"do {fault}"))
+        return await judge_violations(
+            test, real_test, (f"does {fault}", f"do {fault}"), WRONG_PATTERN
+        )
 
     return Score((cells.rows - failed) / cells.rows, explain=explain)

@@ -20,4 +20,4 @@ class SequenceLengthSimilarity(AsStored):
     async def measure(real: Field, synthetic: Field) -> Score:
         keys = await gather(as_key((field,)) for field in (real, synthetic))
         before, after = await gather(map(GroupSizes, keys))
-        return compare_sizes(before, after, "sequence lengths")
+        return compare_sizes(before, after, "the length", "sequences")

@@ -1,0 +1,66 @@
+"""The groups of a column's rows that a sentence about a pair can name."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from synthcheck.checks.redaction import common_levels, may_show, position, unjoined
+from synthcheck.columns.column import Array
+from synthcheck.columns.tagged import python_values
+from synthcheck.summaries.counts.nulls import Dtype
+from synthcheck.summaries.pairs.axes import Axis, Bins
+from synthcheck.wording import named, percent, quote
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Ways to say which rows are meant, each with a mask over the lines of a table."""
+
+    phrases: list[str]
+    masks: Array
+
+
+async def groups_of(axis: Axis, lines: Array, real_rows: Array, reveal: bool) -> Groups:
+    """Give the groups that may be named. Line i of the table is group `lines[i]` of the axis."""
+    places = np.arange(len(lines))
+    if isinstance(axis, Bins):
+        found = await _ranges(axis, real_rows, reveal)
+    else:
+        rows = np.zeros(axis.size)
+        rows[lines[lines >= 0]] = real_rows[lines >= 0]
+        shown = (rows > 0) if reveal else await common_levels(axis, rows)
+        known = places[(lines >= 0) & shown[lines]]
+        values = python_values(axis.values.gather(lines[known]))
+        found = [
+            ("missing" if v is None else quote(v), places == at)
+            for at, v in zip(known, values, strict=True)
+        ]
+    found = [(words, mask) for words, mask in found if may_show(real_rows @ mask, reveal)]
+    masks = np.array([mask for _, mask in found], float).reshape(len(found), len(lines))
+    return Groups([f"{named(axis.field.name)} is {words}" for words, _ in found], masks)
+
+
+async def _ranges(axis: Bins, real_rows: Array, reveal: bool) -> list[tuple[str, Array]]:
+    """Name a column's ends and middle by their shares of the real values, and a common value."""
+    bins, places, edges = len(axis.edges) + 1, np.arange(len(real_rows)), axis.edges
+    shares = np.r_[0, real_rows[:bins].cumsum()] / max(real_rows[:bins].sum(), 1)
+    dtype = (await Dtype(axis.field)).values.dtype
+    low, high = ("early", "late") if dtype == pl.Datetime else ("low", "high")
+    found = [("missing", places == bins)]
+    if reveal or unjoined(axis.field) is axis.field:  # A join can repeat one parent's value.
+        for at in np.flatnonzero(edges[1:] == np.nextafter(edges[:-1], np.inf)).tolist():
+            name = position(edges[at], dtype)
+            found += [
+                (name, places == at + 1),
+                (f"not {name}", (places != at + 1) & (places < bins)),
+            ]
+    for start, end in itertools.combinations(range(bins + 1), 2):
+        share, mask = shares[end] - shares[start], (places >= start) & (places < end)
+        if 0 < share <= 0.7 and (start == 0 or end == bins):
+            word, side = (low, "bottom") if start == 0 else (high, "top")
+            found.append((f"{word} (the {side} {percent(share, 0)} of real values)", mask))
+        elif 0 < share <= 0.7 and shares[start] > 0 and shares[end] < 1 and start + end == bins:
+            found.append((f"middling (the middle {percent(share, 0)} of real values)", mask))
+    return found

@@ -1,0 +1,180 @@
+"""Where two distributions of numbers or dates differ, in round figures that are exactly true.
+
+A region is a single value, a tail or a stretch between two values. Each is tested against its own
+size, so that a small one that is halved or doubled is seen.
+"""
+
+import itertools
+import math
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from synthcheck.checks.redaction import FEWEST_ROWS_FOR_POSITIONS, may_show, position, round_step
+from synthcheck.checks.significance import HALVED, changed_groups, log_likelihood_ratio, matters
+from synthcheck.columns.column import Array, per_second
+
+QUANTILES = 32
+WINDOWS = (2, 4, 8, 16)
+"""The widths, in steps of the grid, of the stretches that are tested."""
+CALENDAR = {"Y": 365.25 * 86400, "M": 30.4 * 86400, "D": 86400, "h": 3600, "m": 60, "s": 1}
+
+RankOf = Callable[[Array], Awaitable[Array]]
+"""Counts each side's values below and up to some points, in the shape (side, 2, points)."""
+
+
+@dataclass(frozen=True)
+class Region:
+    """The values above `low` and up to `high`; None leaves an end open. If equal, that value."""
+
+    low: float | None
+    high: float | None
+    real: float
+    synthetic: float
+    evidence: float = 0.0
+
+    @property
+    def change(self) -> float:
+        """The share that the synthetic side has more than the real one."""
+        return self.synthetic - self.real
+
+    @property
+    def is_value(self) -> bool:
+        """Whether it is a single value."""
+        return self.low == self.high
+
+
+def grid_ranks(n: int) -> list[int]:
+    """Give evenly spaced ranks, and ever closer ones toward each end."""
+    tail = [0, *(2**power for power in range(2, max(n // QUANTILES, 1).bit_length()))]
+    even = ((n - 1) * step // QUANTILES for step in range(QUANTILES))
+    return sorted({*tail, *even, *(n - 1 - rank for rank in tail)})
+
+
+class RankGrid:
+    """Both sides' counts at the points of a grid, which holds the extremes of each."""
+
+    def __init__(self, points: Array, ranks: Array, rank_of: RankOf, dtype: pl.DataType) -> None:
+        self.points, self.rank_of, self.dtype = points, rank_of, dtype
+        self.below, self.through = ranks[:, 0], ranks[:, 1]
+        self.n, self.m = self.through[:, -1].tolist()
+        self.beyond_chance = False
+
+    def quantiles(self, *shares: float) -> Array:
+        """Give each side's values at about these shares of its rows."""
+        sides = zip(self.through, (self.n, self.m), strict=True)
+        return np.array(
+            [self.points[t.searchsorted(np.array(shares) * size)] for t, size in sides], float
+        )
+
+    def _changed(
+        self, counts: Array, lows: Sequence[Any], highs: Sequence[Any], alpha: float
+    ) -> list[Region]:
+        """Give the regions that differ beyond chance and matter, the clearest first."""
+        evidence = changed_groups(counts[0], counts[1], self.n, self.m, alpha)
+        self.beyond_chance |= bool(evidence.any())
+        real, synthetic = counts[0] / self.n, counts[1] / self.m
+        found = np.flatnonzero((evidence > 0) & matters(real, synthetic))
+        order = found[np.argsort(-evidence[found], kind="stable")].tolist()
+        return [
+            Region(lows[i], highs[i], float(real[i]), float(synthetic[i]), float(evidence[i]))
+            for i in order
+        ]
+
+    def values(self, alpha: float) -> list[Region]:
+        """Give the single values whose share has changed."""
+        points = self.points.tolist()
+        return self._changed(self.through - self.below, points, points, alpha)
+
+    def tails(self, alpha: float) -> list[Region]:
+        """Give the low and the high ends, up to half of the rows, whose share has changed."""
+        low = self.through.sum(axis=0) <= (self.n + self.m) / 2
+        counts = np.where(low, self.through, self.through[:, -1:] - self.through)
+        sided = list(zip(self.points.tolist(), low.tolist(), strict=True))
+        lows, highs = (
+            [None if is_low == end else at for at, is_low in sided] for end in (True, False)
+        )
+        return self._changed(counts, lows, highs, alpha)
+
+    def stretches(self, alpha: float) -> list[Region]:
+        """Give the stretches between two points that are halved or doubled."""
+        points, size = self.points, len(self.points)
+        starts = np.concatenate([np.arange(max(size - width, 0)) for width in (1, *WINDOWS)])
+        ends = np.concatenate([np.arange(width, size) for width in (1, *WINDOWS)])
+        counts = self.through[:, ends] - self.through[:, starts]
+        found = self._changed(counts, points[starts].tolist(), points[ends].tolist(), alpha)
+        return [r for r in found if min(r.real, r.synthetic) < HALVED * max(r.real, r.synthetic)]
+
+    async def describe(self, region: Region, reveal: bool) -> tuple[Region, str | None]:
+        """Give a like region whose ends may be shown, and words for it; None if there is none."""
+        if not reveal and self.n < FEWEST_ROWS_FOR_POSITIONS:
+            return region, None
+        ends = [
+            [] if end is None else [end, *self._round(end) * (not region.is_value)]
+            for end in (region.low, region.high)
+        ]
+        points = np.array(
+            [*ends[0], *ends[1]], self.points.dtype if self.dtype == pl.Datetime else None
+        )
+        below, through = (await self.rank_of(points)).transpose(1, 0, 2)
+        held, exact = through[0] - below[0], np.isin(points, [ends[0][:1] + ends[1][:1]])
+        inside = may_show(np.minimum(through[0], self.n - through[0]))
+        safe = may_show(held, reveal) | (~exact & (held == 0) & inside)
+        if region.is_value:
+            return region, position(points[0].item(), self.dtype) if safe[0] else None
+        sizes = np.array([self.n, self.m])
+        choices = [
+            [(points[i].item(), through[:, i]) for i in places if safe[i]]
+            if len(places)
+            else [(None, edge)]
+            for places, edge in (
+                (range(len(ends[0])), 0 * sizes),
+                (range(len(ends[0]), len(points)), sizes),
+            )
+        ]
+        best = None
+        for (low, before), (high, after) in itertools.product(*choices):
+            counts = after - before
+            if counts.min() >= 0:
+                evidence = float(log_likelihood_ratio(counts[0], counts[1], self.n, self.m))
+                real, synthetic = (counts / sizes).tolist()
+                each = Region(low, high, real, synthetic, evidence)
+                if each.change * region.change > 0 and evidence > (
+                    best.evidence if best else region.evidence / 4
+                ):
+                    best = each
+        return (region, None) if best is None else (best, self._words(best))
+
+    def _words(self, region: Region) -> str:
+        above, up_to = (
+            ("after", "no later than") if self.dtype == pl.Datetime else ("above", "at most")
+        )
+        ends = (above, region.low), (up_to, region.high)
+        return " and ".join(
+            f"{word} {position(at, self.dtype)}" for word, at in ends if at is not None
+        )
+
+    def _round(self, at: float) -> list[float]:
+        """Give round places near a point, no finer than suits the spread of the real values."""
+        low, middle, high = self.quantiles(0.05, 0.5, 0.95)[0].tolist()
+        finest = max(high - low, abs(at - middle)) / 40
+        if not math.isfinite(at) or not 1e-300 < finest < 1e300:
+            return []
+        if self.dtype != pl.Datetime:
+            steps = (
+                round_step(max(finest * size, self.dtype.is_integer())) for size in (8, 4, 2, 1)
+            )
+            return [
+                float(f"{way(at / step) * step:.12g}")
+                for step in steps
+                for way in (math.floor, math.ceil)
+            ]
+        scale = int(per_second(self.dtype))
+        moment = np.datetime64(int(at // scale), "s")
+        units = [unit for unit, seconds in CALENDAR.items() if seconds * scale >= finest]
+        starts = (moment.astype(f"M8[{unit}]") + step for unit in units for step in (0, 1))
+        places = (int(start.astype("M8[s]").astype(np.int64)) * scale for start in starts)
+        return [place for place in places if abs(place) < 2**63]

@@ -1,0 +1,91 @@
+"""Whether values beyond one end of the real range are as few and as near as fresh ones would be.
+
+The method, and the real tables that it was measured on, are in docs/findings.md.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from synthcheck.checks.significance import chance_all_synthetic
+from synthcheck.results import Status
+from synthcheck.results.check import STATUSES
+from synthcheck.summaries.numeric.extent import Range
+
+TAIL_ROWS = 20
+FEWEST_ROWS = 8
+CHANCE_OF_FAR = 0.01
+"""About this share of real columns bring a far outlier in a second sample."""
+
+
+@dataclass(frozen=True)
+class Overshoot:
+    """The values beyond one end of the range. The low end is mirrored, so that beyond is higher.
+
+    Attributes:
+        count, farthest: How many synthetic values lie beyond it, and the last of them.
+        other_end, inner, end: The real values at the ranks of `tail_ranks`.
+        is_negative: Whether the farthest is negative, though no real value is.
+    """
+
+    count: int
+    farthest: float
+    other_end: float
+    inner: float
+    end: float
+    is_negative: bool = False
+
+    def judge(self, n: int, m: int, alpha: float) -> tuple[Status, str]:
+        """Give the status among n real and m synthetic values, and say why it is not a pass."""
+        chance, distance = chance_all_synthetic(self.count, n, m), self.farthest - self.end
+        width = self.end - self.other_end or abs(self.end) or 1.0
+        # A tail is heavy as far as its last few values span the range. Its reach grows with that,
+        # and with the number of values that are drawn from it.
+        heavy = (self.end - self.inner) / width if self.end > self.other_end else 0.0
+        reach = 0.3 * 100**heavy * max(m / n, 1) ** max(heavy, 0.15)
+        reach *= max(100 / n, 1) ** 0.5
+        overshoot = distance / width
+        if math.isinf(distance) or (n >= FEWEST_ROWS and overshoot > 10 * 10**heavy * reach):
+            return "fail", "far beyond anything that fresh real data would bring"
+        if self.is_negative and n >= TAIL_ROWS:
+            fails = chance * CHANCE_OF_FAR < alpha or overshoot > reach / 3
+            return "fail" if fails else "warn", "negative, which no real value is"
+        if chance < alpha:
+            return "fail", "more than fresh real data would bring"
+        if overshoot > reach or n < FEWEST_ROWS:
+            far = "further out than fresh real data usually goes"
+            return "fail" if chance * CHANCE_OF_FAR < alpha else "warn", far
+        if self.end == self.inner:
+            wall = "past a limit at which many real values stop"
+            return "fail" if chance * CHANCE_OF_FAR < alpha else "warn", wall
+        return "pass", ""
+
+
+def tail_ranks(n: int) -> list[int]:
+    """Give the ranks of each end, and of a value a little way in from it."""
+    depth = min(TAIL_ROWS, n // 4)
+    return [0, depth, n - 1 - depth, n - 1]
+
+
+def judge_ends(
+    marks: Sequence[float],
+    synthetic: Range,
+    counts: Sequence[int],
+    n: int,
+    m: int,
+    alpha: float,
+    signed: bool = True,
+) -> tuple[Status, str]:
+    """Judge so many values below and above the real range, given the real values at `tail_ranks`.
+
+    Unless `signed`, as for dates, zero is no special value.
+    """
+    low, inner_low, inner_high, high = map(float, marks)
+    ends = (
+        Overshoot(
+            counts[0], -synthetic.low, -high, -inner_low, -low, signed and synthetic.low < 0 <= low
+        ),
+        Overshoot(counts[1], synthetic.high, low, inner_high, high),
+    )
+    found = [end.judge(n, m, alpha) for end in ends if end.count]
+    return min(found, key=lambda each: STATUSES.index(each[0]), default=("pass", ""))

@@ -1,0 +1,66 @@
+"""Grouping findings by their cause, so that a long list reads as a few problems."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from synthcheck.results import Check, Status
+from synthcheck.results.check import STATUSES
+from synthcheck.results.result import Problem
+
+
+def group_findings(checks: Sequence[Check]) -> list[Problem]:
+    """Give a problem for each cause, worst first, with the findings that follow from it."""
+    found = sorted(
+        (at for at, c in enumerate(checks) if c.is_finding), key=lambda at: _order(checks[at])
+    )
+    explaining: dict[tuple[str | None, frozenset[str]], list[int]] = defaultdict(list)
+    problems: dict[tuple[Status, str | None], Problem] = {}
+    home: dict[int, Problem] = {}
+    # A possible root is placed before the findings that it may explain.
+    for at in sorted(
+        found,
+        key=lambda at: (
+            not checks[at].sweeping,
+            len(checks[at].columns) * checks[at].sweeping,
+            checks[at].area == "quality",
+        ),
+    ):
+        check = checks[at]
+        roots = (root for subject in _subjects(check) for root in explaining.get(subject, ()))
+        root = next((root for root in roots if _explains(checks[root], check)), None)
+        if root is not None:
+            home[root].symptoms.append(at)
+            continue
+        empty = Problem(check.status, check.cause, check.advice, [])
+        home[at] = problems.setdefault((check.status, check.cause), empty)
+        home[at].findings.append(at)
+        explaining[check.table, frozenset(check.columns)].append(at)
+    return sorted(problems.values(), key=lambda problem: _order(checks[problem.findings[0]]))
+
+
+def _order(check: Check) -> tuple[bool, bool, float]:
+    """Put failures before warnings, and in each a leak first."""
+    return check.status != "fail", check.area != "privacy", -check.severity
+
+
+def _subjects(check: Check) -> Iterator[tuple[str | None, frozenset[str]]]:
+    """Give what a check is about: its table, each of its columns, and those together."""
+    yield check.table, frozenset()
+    for column in check.columns:
+        yield check.table, frozenset([column])
+        parent, _, name = column.partition(".")
+        yield from ((parent, frozenset()), (parent, frozenset([name]))) if name else ()
+    yield check.table, frozenset(check.columns)
+
+
+def _explains(root: Check, check: Check) -> bool:
+    """Tell whether a finding on a subject of another would go away with it."""
+    if check.area == "privacy" or STATUSES.index(check.status) < STATUSES.index(root.status):
+        return False
+    if root.sweeping and root.columns:
+        return True
+    if root.sweeping:  # Wrong values stay wrong, however well the table's rows are mended.
+        return check.area == "quality" or check.cause == root.cause
+    same_columns = root.columns and set(root.columns) == set(check.columns)
+    as_large = root.failed_rows and root.severity >= check.severity / 3
+    return bool(same_columns and as_large and check.area == "quality" != root.area)
