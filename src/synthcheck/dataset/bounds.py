@@ -22,6 +22,8 @@ async def declared_bound(given: Any, field: Field, datetime_format: str | None =
             value = value.cast(pl.Float64, strict=False)
         if value.dtype.is_numeric() and not value.has_nulls():
             bound: float = (value.cast(dtype) if dtype == pl.Float32 else value).item()
+            if dtype.is_float():
+                return float(bound)
             return bound if not dtype.is_integer() or math.isinf(bound) or bound % 1 else int(bound)
         raise InputError(f"The bound {quote(given)} for {field.label} is not a number.")
     parsed = [value]

@@ -1,5 +1,6 @@
 """The range of a column of numbers or dates. Dates are whole numbers of their unit."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,9 @@ from synthcheck.columns.table import Batch, Field, per_batch
 from synthcheck.summaries.base import Additive, Summary
 
 SIGNIFICANT_DIGITS = 14
+ZERO_NOISE = 1e-13
+MOST_ZERO_NOISE = 1e-9
+RESIDUE_BITS = 10
 
 
 def _is_inexact(values: pl.Series) -> bool:
@@ -68,6 +72,17 @@ def noise(points: Array) -> Array:
     return np.asarray(0.5 * 10.0 ** (magnitude + 1 - SIGNIFICANT_DIGITS))
 
 
+def noise_at_zero(*ends: float) -> float:
+    """Give the size of the rounding noise that numbers with these extremes can leave at zero."""
+    scale = max((abs(end) for end in ends if math.isfinite(end)), default=0.0)
+    return min(scale * ZERO_NOISE, MOST_ZERO_NOISE)
+
+
+def is_residue(values: Array) -> Array:
+    """Mark the floats with only a few bits, which is all that a cancelled sum leaves behind."""
+    return np.asarray(np.frexp(values)[0] * 2**RESIDUE_BITS % 1 == 0)
+
+
 @dataclass(frozen=True)
 class Range:
     """The least and the greatest value. With no values, `low` is above `high`."""
@@ -87,10 +102,17 @@ class Range:
 
     def widened(self) -> "Range":
         """Move the ends out by their rounding noise."""
-        low, high = (
-            noise(np.array(end)).item() if isinstance(end, float) else 0
-            for end in (self.low, self.high)
-        )
+        zero = noise_at_zero(self.low, self.high)
+
+        def slack(end: float) -> float:
+            if not isinstance(end, float):
+                return 0
+            point = np.array(end)
+            return (
+                zero + abs(end) if abs(end) <= zero and is_residue(point) else noise(point).item()
+            )
+
+        low, high = slack(self.low), slack(self.high)
         return Range(self.low - low, self.high + high)
 
 

@@ -15,11 +15,14 @@ from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, per_batch
 from synthcheck.summaries.base import Additive, Summary, gather, shared
 from synthcheck.summaries.counts.nulls import CountNulls
-from synthcheck.summaries.numeric.extent import noise, numbers
+from synthcheck.summaries.numeric.extent import floats, is_residue, noise, noise_at_zero, numbers
+from synthcheck.summaries.rows.predicates import CellTest
+from synthcheck.summaries.rows.violations import CountViolations
 
 POINTS_FROM_A_BATCH = 1 << 12
 MOST_POINTS = 1 << 16
 MOST_POINTS_WITHIN = 1 << 19
+GAP_ABOVE_NOISE = 1e3
 
 
 @per_batch
@@ -93,6 +96,19 @@ class Ranks(Additive[Array]):
         return _ranks(ordered(batch, self.field), self.lows, self.highs)
 
 
+@dataclass(frozen=True)
+class IsTiny(CellTest):
+    """The value is near 0 but no rounding noise: it has many bits, or lies just beyond `zero`."""
+
+    zero: float
+
+    def fails(self, batch: Batch) -> Array:
+        sizes = np.abs(floats(batch, self.field))
+        marks = sizes <= self.zero * GAP_ABOVE_NOISE
+        marks[marks] = (sizes[marks] > self.zero) | ~is_residue(sizes[marks])
+        return np.asarray(marks)
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """Sorted points, extremes included, and each column's counts `below` and `through` each."""
@@ -117,12 +133,22 @@ async def spaced_values(field: Field) -> Array:
     return (await _first_points(field))[0]
 
 
-async def _refine(fields: Sequence[Field], is_open: Callable[[Grid], Array], blur: bool) -> Grid:
+async def _refine(
+    fields: Sequence[Field], is_open: Callable[[Grid], Array], blur: bool, zero: float = 0.0
+) -> Grid:
+    """With `blur`, values within noise of a point count as it. Those up to `zero` count as 0."""
+
+    def around(points: Array) -> Array:
+        return np.where(points == 0, zero, noise(points)) if zero else noise(points)
+
     found = await gather(map(_first_points, fields))
     grid = None
     while True:
-        points = _distinct(np.concatenate([values for values, _ in found]))
-        slack = noise(points) if blur else 0
+        points = np.concatenate([values for values, _ in found])
+        if zero:
+            points[np.abs(points) <= zero] = 0
+        points = _distinct(points)
+        slack = around(points) if blur else 0
         with np.errstate(over="ignore"):
             lows, highs = points - slack, points + slack
         complete = all(stride == 1 for _, stride in found)
@@ -145,7 +171,7 @@ async def _refine(fields: Sequence[Field], is_open: Callable[[Grid], Array], blu
             return grid
         lows, highs = points[cells], points[cells + 1]
         if blur:
-            lows, highs = lows + noise(lows), highs - noise(highs)
+            lows, highs = lows + around(lows), highs - around(highs)
         found = await gather(Points(field, lows, highs) for field in fields)
 
 
@@ -214,4 +240,16 @@ async def ks_statistic(real: Field, synthetic: Field) -> KSStatistic:
         return np.asarray(reach >= np.abs(through[0] - through[1]).max().clip(1))
 
     grid = await _refine([real, synthetic], is_open, blur=True)
+    found, points = ks_from_ranks(grid.points, grid.through), grid.points
+    if points.dtype.kind != "f":
+        return found
+    # Noise at zero matters only if the largest difference lies between two values within it.
+    finite = points[points.searchsorted(-np.inf, "right") : points.searchsorted(np.inf)]
+    zero = noise_at_zero(*finite[:1], *finite[-1:])
+    following = points[min(int(points.searchsorted(found.at)) + 1, len(points) - 1)]
+    if not -zero <= found.at < following <= zero:
+        return found
+    if any(await gather(CountViolations(IsTiny(field, zero)) for field in (real, synthetic))):
+        return found
+    grid = await _refine([real, synthetic], is_open, blur=True, zero=zero)
     return ks_from_ranks(grid.points, grid.through)
