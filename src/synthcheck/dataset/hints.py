@@ -14,6 +14,12 @@ SAVED_INDEX = re.compile(r"|index|Unnamed: \d+")
 CODE_WORDS = frozenset(
     {"code", "zip", "zipcode", "postcode", "type", "category", "class", "status"}
 )
+COUNT_WORDS = frozenset(
+    {"count", "counts", "cnt", "qty", "quantity", "total", "amount", "duration", "age", "times"}
+    | {"years", "months", "weeks", "days", "nights", "hours", "minutes", "seconds"}
+    | {"children", "kids", "visits"}
+)
+DATE_WORD = re.compile(r"^date|(?<!candi)date$|^(day|dt|dob|born|birth|birthday|on|ymd|yyyymmdd)$")
 PERSONAL_WORDS = {
     **dict.fromkeys(("phone", "telephone", "mobile", "tel"), "phone_number"),
     **{word: word for word in ("ssn", "iban")},
@@ -29,6 +35,23 @@ def is_key_name(name: Name) -> bool:
     """Recognise `id`, `user_id`, `orderKey` and `id_client`."""
     parts = words(name)
     return bool(parts) and (parts[-1] in KEY_WORDS or parts[0] == "id")
+
+
+def is_code_name(name: Name) -> bool:
+    """Recognise `zip`, `area_code` and `store_id`, whose numbers stand for something else."""
+    return is_key_name(name) or not CODE_WORDS.isdisjoint(words(name)[-1:])
+
+
+def is_count_name(name: Name) -> bool:
+    """Recognise `duration`, `visit_count` and `num_rooms`, but not `age_group`."""
+    parts = words(name)
+    leads = len(parts) > 1 and parts[0] in ("n", "num", "number")
+    return leads or not COUNT_WORDS.isdisjoint(parts[-1:])
+
+
+def is_date_name(name: Name) -> bool:
+    """Recognise `visit_date`, `dob` and `created_on`."""
+    return any(map(DATE_WORD.search, words(name)))
 
 
 def may_be_key_name(name: Name) -> bool:

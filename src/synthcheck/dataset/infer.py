@@ -13,6 +13,9 @@ from synthcheck.dataset.hints import (
     CODE_WORDS,
     KEY_WORDS,
     PERSONAL_WORDS,
+    is_code_name,
+    is_count_name,
+    is_date_name,
     is_key_name,
     may_be_key_name,
     words,
@@ -26,7 +29,14 @@ from synthcheck.dataset.resolve import (
     as_text,
     for_parsing,
 )
-from synthcheck.dataset.text_formats import INVALID_SHARE, AmbiguousFormatError, Parsed, best_format
+from synthcheck.dataset.text_formats import (
+    DIGIT_DATES,
+    INVALID_SHARE,
+    AmbiguousFormatError,
+    Parsed,
+    best_format,
+    digit_dates,
+)
 from synthcheck.metadata import ColumnSpec, Metadata, Name, Relationship, TableSpec
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype, NullCounts, kind_of, rough_kind_of
@@ -42,6 +52,7 @@ from synthcheck.wording import percent
 MOST_CODES = 12
 MOST_PLACEHOLDERS = 3
 FEWEST_ROWS_TO_JUDGE = 10
+MONTH = 31 * 86_400 * 10**6
 EMAIL = r"^\s*[^@\s]+@[^@\s]+\.[^@\s]+\s*$"
 
 NUMERICAL, CATEGORICAL, ID = ColumnSpec("numerical"), ColumnSpec("categorical"), ColumnSpec("id")
@@ -72,9 +83,13 @@ async def infer_table(fields: dict[Name, Field], markers: Markers) -> TableSpec:
 
 async def date_format(field: Field, markers: Markers) -> str | None:
     """Give the one format in which a column of text writes all its dates, if there is one."""
-    if await kind_of(field) != "text":
+    kind, parsed = await kind_of(field), for_parsing(field, markers)
+    if kind in ("number", "text") and (days := await digit_dates(parsed)):
+        plain = await CountNulls(parsed.read(text_format=Dates(DIGIT_DATES.formats)))
+        return DIGIT_DATES.formats[0] if plain == days.nulls else None
+    if kind != "text":
         return None
-    parsed, sample = for_parsing(field, markers), await TextSample(field)
+    sample = await TextSample(field)
     try:
         best = await best_format(parsed, DATE_FORMATS)
     except AmbiguousFormatError:
@@ -93,6 +108,8 @@ async def _guess(field: Field, markers: Markers) -> Guess:
         return Guess(ColumnSpec(kind))
     if personal := await _personal(field):
         return Guess(personal)
+    if kind in ("number", "text") and await _holds_days(for_parsing(field, markers)):
+        return Guess(ColumnSpec("datetime"))
     if kind == "number":
         return await _guess_number(field.read(missing=markers or ()))
     if kind == "empty":
@@ -126,6 +143,20 @@ async def _personal(field: Field) -> ColumnSpec | None:
     return ColumnSpec(PERSONAL_WORDS[name[-1]], pii=True)
 
 
+async def _holds_days(field: Field) -> bool:
+    """Recognise days such as 20240131. Unless named so, they must be too varied to be luck."""
+    named = is_date_name(field.name)
+    if is_code_name(field.name) or (may_be_key_name(field.name) and not named):
+        return False
+    if (days := await digit_dates(field)) is None:
+        return False
+    if named:
+        return True
+    few, extent = await both(FewCounts(days.field, MOST_CODES), Extent(days.field))
+    # Serial numbers that begin with a year stay within one month for as long as they are days.
+    return few is None and not days.nulls.invalid and extent.width > MONTH
+
+
 async def _has_placeholders(read: Parsed) -> bool:
     """Recognise many different numbers or dates among which a word or two, such as `?`, recur."""
     if read.nulls.values <= read.nulls.invalid or read.text_format.kind == "boolean":
@@ -150,7 +181,7 @@ async def _guess_number(field: Field) -> Guess:
     nulls, few = await both(
         CountNulls(field), FewCounts(field, MOST_CATEGORIES if named_code else MOST_CODES + 1)
     )
-    if few is not None and nulls.values and _are_codes(few.present(), nulls, named_code or keyed):
+    if few is not None and nulls.values and _are_codes(few.present(), nulls, field.name):
         return Guess(CATEGORICAL)
     if keyed and await _is_whole(field):
         return Guess(ID, (await Uniqueness((field,))).distinct == nulls.rows)
@@ -168,16 +199,23 @@ async def _guess_number(field: Field) -> Guess:
     return Guess(NUMERICAL)
 
 
-def _are_codes(few: ValueCounts, nulls: NullCounts, named: bool) -> bool:
+def _are_codes(few: ValueCounts, nulls: NullCounts, name: Name) -> bool:
     """Tell whether a few distinct integers are category codes rather than counts."""
     if not (few.values.cast(pl.Float64) % 1 == 0).all() or nulls.values < 4 * len(few.counts):
         return False
-    if named or len(few.counts) < 3 or nulls.invalid >= FEWEST_ROWS_TO_JUDGE:
+    if is_code_name(name) or nulls.invalid >= FEWEST_ROWS_TO_JUDGE:
         return True
-    # A count has a thin tail, whereas codes are frequent at both ends of their range.
-    ends = few.in_order().counts[[0, -1]]
-    even = ends.min() >= min(0.25 * few.counts.mean(), 0.05 * nulls.values)
-    return bool(even) and len(few.counts) <= MOST_CODES
+    if is_count_name(name) or len(few.counts) > MOST_CODES:
+        return False
+    few = few.in_order()
+    counts, low, high = few.counts, few.values[0], few.values[-1]
+    gapless, end = high - low + 1 == len(counts), min(counts[0], counts[-1])
+    if len(counts) < 3:
+        return bool(gapless or end >= FEWEST_ROWS_TO_JUDGE)
+    # Codes are numbered without gaps and are frequent at both ends, whereas a count thins out.
+    even = end >= max(min(0.25 * counts.mean(), 0.05 * nulls.values), FEWEST_ROWS_TO_JUDGE)
+    fades = low == 0 and counts[-1] == counts.min() and 3 * counts[-1] < counts.max()
+    return bool(gapless and even and not fades)
 
 
 async def _is_whole(field: Field) -> bool:
@@ -280,8 +318,10 @@ def _names_agree(link: Relationship) -> bool:
     if set(key) - KEY_WORDS and column[-len(key) :] == key:
         return True
     stem, table = "".join(w for w in column if w not in KEY_WORDS), "".join(words(link.parent))
-    singulars = {table, table.removesuffix("s"), table.removesuffix("es"), table[:-3] + "y"}
-    return stem in singulars or (is_key_name(link.child_key[0]) and stem.endswith(tuple(singulars)))
+    forms = {table, table.removesuffix("s"), table.removesuffix("es"), re.sub("ies$", "y", table)}
+    # A letter or two end many a word by chance.
+    endings = tuple(form for form in forms if len(form) > 2 or form in column)
+    return stem in forms - {""} or (is_key_name(link.child_key[0]) and stem.endswith(endings))
 
 
 async def _weigh(
@@ -294,7 +334,9 @@ async def _weigh(
     stored = fields[link.parent][link.parent_key[0]], fields[link.child][column]
     parent, child = await as_link(*stored, markers)
     (parent_alone,) = await as_key(stored[:1], markers)
-    if not named and await kind_of(parent_alone) != "text":
+    if not named and (
+        await kind_of(parent_alone) != "text" or await kind_of(stored[1]) == "number"
+    ):
         return None  # Small integers match serial keys by chance.
     keys, references = await Uniqueness((parent,)), await Referencing(Link((parent,), (child,)))
     present = references.rows - references.blank

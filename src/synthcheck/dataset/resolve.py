@@ -15,7 +15,14 @@ from synthcheck.columns.containers import to_column
 from synthcheck.columns.numbers import EXACT_FORMATS, NUMBER_FORMATS, WHOLE_FORMATS, Boolean, Whole
 from synthcheck.columns.parsing import USUAL_MARKERS, TextFormat
 from synthcheck.columns.table import ABSENT, Field, Fields
-from synthcheck.dataset.text_formats import AmbiguousFormatError, Parsed, best_format, likely_cause
+from synthcheck.dataset.text_formats import (
+    DIGIT_DATES,
+    AmbiguousFormatError,
+    Parsed,
+    best_format,
+    digit_dates,
+    likely_cause,
+)
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import ColumnSpec
 from synthcheck.summaries.base import both, gather, shared
@@ -110,8 +117,10 @@ async def as_continuous(
     """Read columns as numbers or dates. With no `kind` given, the leading column decides."""
     kinds = await flat_kinds(stored)
     kind = kind or await _continuous_kind(stored, kinds)
-    if kind == "datetime" and kinds[0] == "number" and datetime_format is None:
-        kind = "number"
+    in_digits = False
+    if kind == "datetime" and kinds[0] in ("number", "text") and datetime_format is None:
+        in_digits = await digit_dates(for_parsing(stored[0], markers)) is not None
+        kind = "number" if kinds[0] == "number" and not in_digits else kind
     if kind == "number" and kinds[0] == "datetime":
         kind = "datetime"
     text_formats = _continuous_formats(kind, datetime_format)
@@ -122,6 +131,11 @@ async def as_continuous(
         if datetime_format is not None and kind == "datetime" and stored_as != "boolean":
             declared = text_formats[0]
             return field if stored_as == kind else parsed.read(text_format=declared, kind=kind)
+        if in_digits and stored_as in ("number", "text", "mixed"):
+            days = parsed.read(text_format=DIGIT_DATES)
+            cells = await CountNulls(days)
+            if stored_as == "number" or cells.values >= cells.invalid:
+                return days
         text_is_fine = kind == "datetime" or field.table.untyped or text_is_usual
         if stored_as == "text" or (stored_as == "mixed" and text_is_fine):
             best = await best_format(parsed, text_formats, usual, expected=True)
@@ -302,11 +316,24 @@ async def as_key(stored: Fields, markers: Markers = None) -> Fields:
 
 
 async def as_link(parent: Field, child: Field, markers: Markers = None) -> Fields:
-    """Read a parent and a foreign key. In a text file, a marker naming no parent is missing."""
+    """Read a parent and a foreign key. The key 1 is "1", but not "01".
+
+    In a text file, a marker that names no parent is missing.
+    """
     if markers is None and (parent.table.untyped or child.table.untyped):
         named = set((await CountsOf(parent, USUAL_MARKERS)).values)
         markers = tuple(marker for marker in USUAL_MARKERS if marker not in named)
-    return (await as_discrete((parent, child), KEY, markers)).fields
+    ends = parent, child
+    kinds = set(await flat_kinds(ends))
+    typed = not (parent.table.untyped or child.table.untyped)
+    if typed and len(kinds) == 2 and kinds <= {"number", "text", "mixed"}:
+        return tuple(end.read(missing=markers or (), text_format=AsWritten()) for end in ends)
+    fields = (await as_discrete(ends, KEY, markers)).fields
+    parsed = fields[1].parse_options.text_format
+    if parsed and parsed.kind == "number" and await CodeLike(child.stored):
+        texts = (as_text(end, markers, coded=False) for end in ends)
+        return tuple(text.read(text_format=AsWritten()) for text in texts)
+    return fields
 
 
 async def resolve_types(stored: Fields, spec: ColumnSpec, markers: Markers) -> Resolved:

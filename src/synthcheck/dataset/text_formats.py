@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import polars as pl
+
+from synthcheck.columns.dates import Dates
 from synthcheck.columns.numbers import DECIMAL_COMMA, DECIMAL_POINT, Fractional, Whole
 from synthcheck.columns.parsing import TextFormat
 from synthcheck.columns.table import Field
@@ -20,6 +23,8 @@ IN_THOUSANDS = r"^\s*[+-]?(0|[1-9][0-9]{0,2}([.,][0-9]{3})*)\s*$"
 UNMARKED = r"^\s*[+-]?[1-9][0-9]*\s*$"
 PADDED = r"[.,][0-9]{2}0\s*$"
 
+
+EIGHT_DIGIT_DAY = re.compile(r"(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])[0-3]\d(\.0)?")
 
 EXAMINED = 100
 _DATE = r"\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}\b.*"
@@ -55,6 +60,27 @@ class Parsed:
         """Whether the column is of this type, perhaps with an invalid cell here and there."""
         values, invalid = self.nulls.values, self.nulls.invalid
         return values > 0 and (invalid <= INVALID_SHARE * values or (invalid == 1 and values >= 4))
+
+
+@dataclass(frozen=True)
+class DigitDates(Dates):
+    """Days such as 20240131. pandas adds `.0` when it saves them with gaps."""
+
+    def parse(self, text: pl.Series) -> pl.Series:
+        digits = text.str.strip_suffix(".0")
+        return super().parse(digits.set((digits.str.len_bytes() != 8).fill_null(False), None))
+
+
+DIGIT_DATES = DigitDates(("%Y%m%d",))
+
+
+async def digit_dates(field: Field) -> Parsed | None:
+    """Read numbers or text as days such as 20240131, if nearly all cells are."""
+    sample = await TextSample(field.stored)
+    if 2 * sum(bool(EIGHT_DIGIT_DAY.fullmatch(text)) for text in sample) <= len(sample):
+        return None
+    parsed = await _try(field, DIGIT_DATES)
+    return parsed if parsed.fits else None
 
 
 async def best_format(
