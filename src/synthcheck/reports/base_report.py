@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 from synthcheck.checks import catalogue
 from synthcheck.checks.base import BaseCheck, Group, Scope, group_score
 from synthcheck.checks.score import mean
+from synthcheck.checks.validity.structure import type_changes
 from synthcheck.dataset.binding import bind
 from synthcheck.dataset.database import Database
 from synthcheck.engine import run
@@ -43,7 +44,7 @@ class BaseReport:
     """A set of properties with an overall score.
 
     `num_rows_subsample` is accepted, and all rows are used. `notes` name the columns and tables
-    that only one side has, and whatever was assumed.
+    that only one side has, changed types that lower the score, and whatever was assumed.
     """
 
     _area: ClassVar[str]
@@ -89,16 +90,25 @@ class BaseReport:
         thresholds = self._thresholds()
         declared = tuple(constraints or ()) if Group.CONSTRAINT_VALIDITY in self._properties else ()
 
-        async def work() -> tuple[Database, list[BaseCheck]]:
+        async def work() -> tuple[Database, list[BaseCheck], list[str]]:
             database = await bind(real, synthetic, described, named=named)
             scope = Scope(database, (self._area,), constraints=declared, **thresholds)
-            return database, await catalogue.measure(scope, self._properties)
+            checks = await catalogue.measure(scope, self._properties)
+            mismatches = database.mismatches()
+            if Group.DATA_STRUCTURE in self._properties:
+                columns = (c for t in database.tables.values() for c in t.columns.values())
+                mismatches += [
+                    f"The synthetic table {quote(each.column.table)} has {each.synthetic} in the "
+                    f"column {quote(each.column.name)}, where the real one has {each.real}."
+                    for each in await type_changes(columns)
+                ]
+            return database, checks, mismatches
 
-        database, checks = run(work())
+        database, checks, mismatches = run(work())
         content, tables = self._content, database.tables
         relational = self._always_relational or len(tables) > 1 or database.metadata.relationships
         groups = [group for group in self._properties if relational or group not in RELATIONAL]
-        content.tables, content.notes = list(tables), database.notes + database.mismatches()
+        content.tables, content.notes = list(tables), database.notes + mismatches
         content.scores = {group.value: group_score(checks, group) for group in groups}
         content.details = {
             g.value: [details_row(c) for c in checks if c.group is g] for g in groups
@@ -113,7 +123,7 @@ class BaseReport:
             )
         content.info["generation_time"] = time.perf_counter() - started
         self.is_generated, self._inputs = True, input_files([real_data, synthetic_data], [metadata])
-        for mismatch in database.mismatches():
+        for mismatch in mismatches:
             warnings.warn(mismatch, stacklevel=2)
         if verbose:
             print(self._summary())

@@ -1,11 +1,12 @@
 """Tables and columns that only one side has, and columns whose type has changed."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from synthcheck.checks.base import Group, Scope, TableCheck
-from synthcheck.checks.score import Cause, Context, Score, judged
+from synthcheck.checks.score import ABSENT_DATA, Cause, Context, Score, judged
 from synthcheck.checks.violations import passing
 from synthcheck.columns.dates import DATE_FORMATS
 from synthcheck.columns.table import Field
@@ -13,8 +14,9 @@ from synthcheck.dataset.database import MatchedColumn, MatchedTable
 from synthcheck.dataset.resolve import for_parsing
 from synthcheck.dataset.text_formats import AmbiguousFormatError, best_format
 from synthcheck.results import Check
-from synthcheck.summaries.base import gather
+from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.counts.nulls import CountNulls, kind_of, rough_kind_of
+from synthcheck.summaries.counts.text import CodeLike, Containing, TextSample
 from synthcheck.wording import listed, quote
 
 KINDS = {
@@ -27,6 +29,26 @@ KINDS = {
 CHANGED_TYPE = Cause(
     "Columns of another type", "Convert the column back to the real column's type before saving."
 )
+EXTRA_DATA = Cause(
+    "Extra tables or columns",
+    "Drop what the real data does not have before sharing, or rename it to its real name.",
+)
+NUMBER = r"(?i)^([-+(]?[.,]?[0-9][0-9.,' ]*(e[-+]?[0-9]+)?[-)]?|[-+]?inf|true|false)$"
+
+
+@dataclass(frozen=True)
+class TypeChange:
+    """A column, and what each side holds in it."""
+
+    column: MatchedColumn
+    real: str
+    synthetic: str
+
+    def __str__(self) -> str:
+        return (
+            f"Column {quote(self.column.name)} holds {self.real} in the real table "
+            f"and {self.synthetic} in the synthetic one."
+        )
 
 
 class TableStructure(TableCheck):
@@ -42,32 +64,54 @@ class TableStructure(TableCheck):
         rest = await table_structure(replace(table, columns=columns, extra=extra))
         return replace(score, explain=rest.explain)
 
+    async def judge(self, context: Context) -> Check:
+        check = await super().judge(context)
+        if check.details or not check.is_finding:
+            return check
+        rows = {"real_rows": self.table.real_rows, "synthetic_rows": self.table.synthetic_rows}
+        return replace(check, details=rows)
+
     @classmethod
     def conclude(cls, scope: Scope, checks: Sequence[Check]) -> Iterator[Check]:
         for name in scope.database.extra:
             message = f"Only the synthetic data has the table {quote(name)}."
-            yield Check(
-                cls.area, cls.metric, name, [], "warn", None, message=message, counted=False
-            )
+            check = judged("warn", message, cause=EXTRA_DATA, details={"extra_table": name})
+            yield replace(check, area=cls.area, metric=cls.metric, table=name, counted=False)
 
 
 async def table_structure(table: MatchedTable) -> Score:
     """Score the Jaccard index of the two tables' columns, each a name with a logical type."""
     lacking = [column.name for column in table.columns.values() if column.absent]
     present = [column for column in table.columns.values() if not column.absent]
-    changes = list(filter(None, await gather(map(_type_change, present))))
+    changes = await type_changes(present)
     union = len(table.columns) + len(table.extra) + len(changes)
     value = (len(present) - len(changes)) / union if union else 1.0
 
     async def explain(context: Context) -> Check:
         if table.disjoint:
-            return judged("fail", table.disjoint, 2 - value)
-        sentences = [f"The synthetic table lacks {_columns(lacking)}."] * bool(lacking) + changes
+            # Either side's names may be a row of data, so they are only counted.
+            counts = {"real_columns": len(table.columns), "synthetic_columns": len(table.extra)}
+            return judged("fail", table.disjoint, 2 - value, cause=ABSENT_DATA, details=counts)
+        sentences = [f"The synthetic table lacks {_columns(lacking)}."] * bool(lacking)
+        sentences += map(str, changes)
         if table.extra:
             sentences.append(f"Only the synthetic table has {_columns(list(table.extra))}.")
         if not sentences:
             return passing("The columns and their types agree.")
-        return judged("fail" if lacking or changes else "warn", " ".join(sentences), 2 - value)
+        details = {
+            "missing_columns": list(map(str, lacking)),
+            "extra_columns": list(map(str, table.extra)),
+            "changed_types": {
+                str(c.column.name): {"real": c.real, "synthetic": c.synthetic} for c in changes
+            },
+        }
+        return judged(
+            "fail" if lacking or changes else "warn",
+            " ".join(sentences),
+            2 - value,
+            cause=ABSENT_DATA if lacking else CHANGED_TYPE if changes else EXTRA_DATA,
+            details=details,
+        )
 
     return Score(value, explain=explain)
 
@@ -76,11 +120,17 @@ def _columns(names: list[Any]) -> str:
     return f"the column{'s' * (len(names) > 1)} {listed(map(quote, names), 10)}"
 
 
-async def _type_change(column: MatchedColumn) -> str | None:
+async def type_changes(columns: Iterable[MatchedColumn]) -> list[TypeChange]:
+    """Find the columns that both sides have, with different types."""
+    return list(filter(None, await gather(_type_change(c) for c in columns if not c.absent)))
+
+
+@shared
+async def _type_change(column: MatchedColumn) -> TypeChange | None:
     stored = column.real, column.synthetic
     untyped = any(field.table.untyped for field in stored)
     if untyped and not column.spec.continuous:
-        return None  # A text file's cells are read as whatever the other side holds.
+        return None if column.spec.sdtype == "boolean" else await _written_change(column)
     if not untyped and len(set(await gather(map(rough_kind_of, stored)))) == 1:
         return None
     fields = await column.read() if column.spec.continuous else stored
@@ -89,10 +139,37 @@ async def _type_change(column: MatchedColumn) -> str | None:
         return None
     if (real, synthetic) == ("dates", "text") and await _has_other_format(column):
         return None
-    return (
-        f"Column {quote(column.name)} holds {real} in the real table "
-        f"and {synthetic} in the synthetic one."
-    )
+    return TypeChange(column, real, synthetic)
+
+
+async def _written_change(column: MatchedColumn) -> TypeChange | None:
+    """Compare keys or categories of which a side has no types: do they read as numbers?"""
+    sides = column.real, column.synthetic
+    kinds, samples = await both(gather(map(kind_of, sides)), gather(map(TextSample, sides)))
+    if not set(kinds) <= {"number", "text"}:
+        return None
+    seen = [{bool(re.match(NUMBER, text)) for text in sample} for sample in samples]
+    if len(seen[0]) > 1 or seen[0] == seen[1]:
+        return None
+    real, synthetic = await gather(_number_share(for_parsing(f, column.markers)) for f in sides)
+    if real is None or synthetic is None:
+        return None
+    # Digits that a typed side stores as text are text.
+    numeric = [f.table.untyped or kind == "number" for f, kind in zip(sides, kinds, strict=True)]
+    if real == 1 and numeric[0] and synthetic < 0.5:
+        padded = kinds[0] == "text" and await CodeLike(column.real)
+        return None if padded else TypeChange(column, "numbers", "text")
+    if real == 0 and synthetic == 1 and numeric[1]:
+        padded = kinds[1] == "text" and await CodeLike(column.synthetic)
+        return None if padded else TypeChange(column, "text", "numbers")
+    return None
+
+
+async def _number_share(field: Field) -> float | None:
+    if await kind_of(field) == "number":
+        return 1.0
+    cells, numbers = await both(CountNulls(field), Containing(field, NUMBER))
+    return numbers / cells.values if cells.values else None
 
 
 async def _has_other_format(column: MatchedColumn) -> bool:
