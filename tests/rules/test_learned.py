@@ -67,6 +67,7 @@ def test_each_kind_of_rule_is_learned_and_implied_ones_are_dropped():
         ("DependencyRule", "state", "country"),
         ("MissingRule", "employed", "pay"),
         ("WholeNumberRule", "steps"),
+        *(("TimeOfDayRule", name) for name in ("born", "wed", "died")),
     }
 
 
@@ -83,8 +84,9 @@ def test_broken_rows_are_counted_and_judged(count, status):
 
 def test_a_learned_rule_is_saved_as_a_constraint_that_finds_the_same_rows(tmp_path):
     rules(people(0), spoiled(50)).to_json(tmp_path / "result.json")
-    before = synthcheck.load(tmp_path / "result.json").checks
+    before = [c for c in synthcheck.load(tmp_path / "result.json").checks if c.constraint]
     after = rules(people(0), spoiled(50), constraints=[c.constraint for c in before]).checks
+    after = [check for check in after if check.metric != "TimeOfDayRule"]
     assert {check.metric for check in after} == {"ConstraintAdherence"}
     assert [(c.columns, c.failed_rows) for c in after] == [
         (c.columns, c.failed_rows) for c in before
@@ -189,7 +191,7 @@ def test_passes_do_not_grow_with_the_columns():
         parts = (people(n, 100_000).rename(lambda name, n=n: f"{name} {n}") for n in range(copies))
         real = pl.DataFrame([column for part in parts for column in part])
         result = rules(real, real, progress=lambda number, _: seen.add(number))
-        assert len(result.checks) == 6 * copies
+        assert len(result.checks) == 9 * copies
         return len(seen)
 
     assert 1 < passes(8) == passes(1)

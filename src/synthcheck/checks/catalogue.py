@@ -31,6 +31,8 @@ CATALOGUE = (
     "rules.missing:MissingRule",
     "rules.orders:OrderRule",
     "rules.whole_numbers:WholeNumberRule",
+    "rules.steps:StepRule",
+    "rules.steps:TimeOfDayRule",
     "privacy.exact_copies:ExactCopies",
     "privacy.near_copies:NearCopies",
     "privacy.identifiers:IdentifierReuse",

@@ -23,6 +23,8 @@ from synthcheck.summaries.rows.violations import CountViolations
 from synthcheck.wording import out_of, percent
 
 FAILS_ABOVE = 0.1
+SHARE_OF_FALSE_ALARMS = 0.2
+"""The part of the false alarm rate of a run that broken rules may use up."""
 BROKEN_RULE = Cause(
     "Impossible rows",
     "Give the generator the rule as a constraint, or repair or drop the rows that break it.",
@@ -65,12 +67,16 @@ class Bonferroni:
         return min(-trials * math.log1p(-FAILS_ABOVE), evidence) >= self.threshold
 
     def is_excess(self, broken: int, rows: int, trials: float) -> bool:
-        """Tell whether so many breaks would hardly all fall among fresh rows, and none before."""
+        """Tell whether so many breaks would hardly all fall among fresh rows, and none before.
+
+        A single row never is: any source of data has a slip now and then.
+        """
 
         def ways(among: float) -> float:
             return math.lgamma(among + 1) - math.lgamma(among - broken + 1)
 
-        return ways(rows + trials) - ways(rows) >= self.threshold
+        needed = self.threshold - math.log(SHARE_OF_FALSE_ALARMS)
+        return broken > 1 and ways(rows + trials) - ways(rows) >= needed
 
 
 class LearnedRule(BaseCheck):
@@ -116,6 +122,10 @@ class LearnedRule(BaseCheck):
         """Write a sentence about the offending values, or nothing."""
         return ""
 
+    def figures(self) -> dict[str, Any]:
+        """Give the details that only this kind of rule has."""
+        return {}
+
     def enforce_by(self, class_name: str, **parameters: Any) -> None:
         """Name the constraint that would enforce the rule."""
         parameters = {"table_name": self.table.name, **parameters}
@@ -138,6 +148,17 @@ class LearnedRule(BaseCheck):
                 raise Undefined("synthetic", "The synthetic data has no usable values here.")
         return Score(1 - broken / rows, explain=partial(self._explain, broken, rows))
 
+    async def judge(self, context: Context) -> Check:
+        check, rows = await super().judge(context), self.table.synthetic_rows
+        details: dict[str, Any] = {
+            "rule": self.claim(context.reveal),
+            "real_rows": self.table.real_rows,
+        }
+        details["synthetic_rows"] = rows
+        if check.failed_rows is not None:
+            details |= {"broken_rows": check.failed_rows, "share": check.failed_rows / rows}
+        return replace(check, details=details | self.figures())
+
     async def _explain(self, broken: int, rows: int, context: Context) -> Check:
         claim = self.claim(context.reveal)
         if not broken:
@@ -148,7 +169,7 @@ class LearnedRule(BaseCheck):
         check = blame(
             await commonest_violations(self.test), rows, message, "fail" if fails else "warn"
         )
-        if fails or Bonferroni.of(self.scope.database).is_excess(broken, rows, self.trials):
+        if Bonferroni.of(self.scope.database).is_excess(broken, rows, self.trials):
             more = self.example(check.values, context.reveal)
             if self.constraint is not None:
                 more += f" The constraint {self.constraint['class_name']} can enforce the rule."

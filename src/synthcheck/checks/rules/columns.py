@@ -66,6 +66,8 @@ class Facet:
         counts: The real rows in each group.
         complete: Whether every real row is in a group.
         leads: Whether it may be taken to determine others.
+        numeric: Whether its groups are numbers.
+        measured: Whether they are fractions on a continuous scale, which need never recur.
     """
 
     column: MatchedColumn
@@ -74,6 +76,8 @@ class Facet:
     counts: Array
     complete: bool = True
     leads: bool = True
+    numeric: bool = False
+    measured: bool = False
 
     @property
     def is_null_flag(self) -> bool:
@@ -84,13 +88,18 @@ class Facet:
 async def value_facet(column: MatchedColumn) -> Facet | None:
     """Group a column by value, if it varies and its values are few."""
     real, synthetic = await column.read()
-    counts, cells = await both(FewCounts(real, MOST_VALUES), CountNulls(real))
+    (counts, cells), kind = await both(
+        both(FewCounts(real, MOST_VALUES), CountNulls(real)), kind_of(real.read(tagged=False))
+    )
     if counts is None or len((counts := counts.present()).counts) < 2:
         return None
     counts = counts.in_order()
     leads = column.spec.discrete or _fills_its_scale(counts)
     sides = ByValue(real, counts.values), ByValue(synthetic, counts.values)
-    return Facet(column, *sides, counts.counts, cells.values == cells.rows, leads)
+    floats = column.spec.continuous and counts.values.dtype.is_float()
+    measured = floats and bool((counts.values != counts.values.floor()).any())
+    complete = cells.values == cells.rows
+    return Facet(column, *sides, counts.counts, complete, leads, kind == "number", measured)
 
 
 def _fills_its_scale(counts: ValueCounts) -> bool:

@@ -23,6 +23,7 @@ from synthcheck.checks.rules.columns import (
 from synthcheck.columns.column import Array
 from synthcheck.columns.tagged import python_values
 from synthcheck.dataset.database import MatchedTable
+from synthcheck.dataset.hints import is_code_name
 from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.rows.lookups import NOTHING, Answers, ByValue, Contradicts, Lookup
 from synthcheck.summaries.rows.rules import AnyOf
@@ -145,9 +146,26 @@ async def find_dependencies(
     found = {}
     for (i, j), answers in zip(pairs, lookups, strict=True):
         each = answers and Dependency(facets[i], facets[j], answers)
-        if each and bar.admits(table.real_rows * each.tested_share, each.evidence):
+        if not each or _is_formula(each):
+            continue
+        if bar.admits(table.real_rows * each.tested_share, each.evidence):
             found[i, j] = each
     return found, transitive_reduction(found, [facet.complete for facet in facets])
+
+
+def _is_formula(found: Dependency) -> bool:
+    """Recognise a fraction that is worked out from another number, or the reverse.
+
+    A generator may come ever so close to such a number without repeating it. Codes, in contrast,
+    look a value up: they are named as codes, or are categories of which several share a value.
+    """
+    source, target = found.source, found.target
+    if not (source.numeric and target.numeric and (source.measured or target.measured)):
+        return False
+    if not source.column.spec.discrete:
+        return True
+    answers = found.answers.groups[found.answers.groups != NOTHING]
+    return not is_code_name(source.column.name) and len(np.unique(answers)) == len(answers)
 
 
 def _plausible(facets: Sequence[Facet], lines: Array, bar: Bonferroni) -> Iterator[tuple[int, int]]:

@@ -1,14 +1,15 @@
 """A number is always whole."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 from synthcheck.checks.base import Scope
 from synthcheck.checks.constraints.base import Applied
 from synthcheck.checks.constraints.numbers import FixedIncrements
-from synthcheck.checks.rules.base import Bonferroni, LearnedRule
+from synthcheck.checks.rules.base import Bonferroni
 from synthcheck.checks.rules.columns import Quantity, quantity, valued_columns
 from synthcheck.checks.rules.dependencies import unless_looked_up
+from synthcheck.checks.rules.steps import RoundingRule, step_of
 from synthcheck.dataset.database import MatchedTable
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.numeric.extent import Extent
@@ -16,7 +17,7 @@ from synthcheck.summaries.rows.rules import IsOffStep, Unbroken
 from synthcheck.wording import quote
 
 
-class WholeNumberRule(LearnedRule):
+class WholeNumberRule(RoundingRule):
     def __init__(self, scope: Scope, number: Quantity, support: int) -> None:
         super().__init__(scope, number.column.table, (number.column,))
         self.test = IsOffStep(number.synthetic)
@@ -30,7 +31,8 @@ class WholeNumberRule(LearnedRule):
                 quantity(c) for c in valued_columns(scope, table) if c.spec.continuous
             )
             numbers = [each for each in read if each and each.kind == "number"]
-            supports, bar = await gather(map(_support, numbers)), Bonferroni.of(scope.database)
+            supports = await gather(_support(scope, number) for number in numbers)
+            bar = Bonferroni.of(scope.database)
             return [
                 cls(scope, *pair)
                 for pair in zip(numbers, supports, strict=True)
@@ -45,8 +47,13 @@ class WholeNumberRule(LearnedRule):
     def claim(self, reveal: bool) -> str:
         return f"{quote(self.columns[0].name)} is a whole number"
 
+    def figures(self) -> dict[str, Any]:
+        return {"step": 1, "decimals": 0}
 
-async def _support(number: Quantity) -> int:
-    """Count the real values if all are whole. A constant needs no rule, as its range is one."""
-    support, extent = await both(Unbroken(IsOffStep(number.real)), Extent(number.real))
-    return support if support and extent.width else 0
+
+async def _support(scope: Scope, number: Quantity) -> int:
+    """Count the real values if all are whole, unless their range or a larger step says as much."""
+    (support, extent), step = await both(
+        both(Unbroken(IsOffStep(number.real)), Extent(number.real)), step_of(scope, number)
+    )
+    return support if support and extent.width and step is None else 0
