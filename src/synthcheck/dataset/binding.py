@@ -80,7 +80,9 @@ async def bind(
             raise InputError(f"{table.disjoint} Give both sides the same column names.")
     tables = [_with_holdout(table, holdout_of.get(table.name), notes) for table in tables]
     extra = [name for name in extra if name not in unlisted]
-    return Database({table.name: table for table in tables}, metadata, tuple(extra), notes)
+    return Database(
+        {table.name: table for table in tables}, metadata, tuple(extra), notes, inferred
+    )
 
 
 def _match_tables(

@@ -96,6 +96,7 @@ class Database:
     metadata: Metadata
     extra: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
+    inferred: bool = False
 
     @property
     def private(self) -> tuple[Table, ...]:

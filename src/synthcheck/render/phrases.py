@@ -98,10 +98,10 @@ def headline(problem: Problem, result: Result) -> str:
     else:
         where = listed(subjects, SUBJECTS_NAMED)
     rows = sum(check.failed_rows or 0 for check in checks)
-    amount = f" ({counted(rows, 'row' if len(checks) == 1 else 'fault')})" * bool(rows)
+    amount = f" ({counted(rows, 'row' if len(checks) == 1 else 'case')})" * bool(rows)
     if len(checks) == 1 and rows and checks[0].severity >= 0.01:
         amount = f" ({counted(rows, 'row')}, {percent(min(checks[0].severity, 1), 0)})"
-    return f"{title(checks[0])}: {where}{amount}"
+    return title(checks[0]) + (f": {where}{amount}" if checks[0].table else "")
 
 
 def closeness(result: Result) -> str:

@@ -80,7 +80,10 @@ def _several(results: Sequence[Result]) -> Iterator[Line]:
     areas = results[0].areas
     table = [[(heading, "dim") for heading in ("#", "Verdict", *map(str.capitalize, areas))]]
     for rank, result in enumerate(results, 1):
-        word = result.verdict.split()[0].upper() + ", near miss" * result.near_miss
+        word, _, warnings = result.verdict.partition(" with ")
+        word = ", ".join(
+            filter(None, [word.upper(), "near miss" if result.near_miss else warnings])
+        )
         row = [(str(rank), ""), (word, STYLES[result.verdict])]
         for area in areas:
             status, words = standing(result, area)

@@ -1,5 +1,7 @@
 """Which columns hold personal identifiers, and whether real ones reappear."""
 
+from dataclasses import replace
+
 from synthcheck.checks.base import ColumnCheck, Group
 from synthcheck.checks.privacy.base import Evidence, judge_matches, own_keys, read_sides
 from synthcheck.checks.score import Cause, Context, Score, Undefined, require_rows
@@ -80,22 +82,19 @@ class IdentifierReuse(ColumnCheck):
                 )
             never_repeats = not evidence.twins.hits and not evidence.holdout.hits
             message = f"{out_of(found, rows, 'row', 'holds', 'hold')} a value of the real column."
+            doubtful = False
             if personal:
                 fails, reason = True, "Each such value can point to a real person."
             elif never_repeats and (declared or await _is_long(rule.sides[0][0])):
-                fails, reason = True, "No real value repeats, so each singles out a real row."
+                fails = declared or evidence.is_excess(context)
+                doubtful, reason = True, "No real value repeats, so each singles out a real row."
             else:
                 fails = evidence.is_excess(context)
                 reason = evidence.comparison() + " That is no clear excess." * (not fails)
             lookup = None if personal or declared else column.table
-            return await judge_matches(
-                rule,
-                evidence,
-                rows,
-                f"{message} {reason}",
-                REAL_IDENTIFIERS if fails else None,
-                lookup,
-            )
+            cause = REAL_IDENTIFIERS if fails or doubtful else None
+            check = await judge_matches(rule, evidence, rows, f"{message} {reason}", cause, lookup)
+            return replace(check, status="warn") if cause and not fails else check
 
         return Score(1 - found / rows, explain=explain)
 

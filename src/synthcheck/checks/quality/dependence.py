@@ -27,11 +27,6 @@ FEWEST_FOR_REVERSAL = 0.05
 JOINTLY = "Model these columns together: train longer, or use a generator that conditions on both."
 CHANGED_LINK = Cause("Columns that go together differently", JOINTLY)
 WEAKER_LINK = Cause("Links between columns are weakened or lost", JOINTLY)
-STRONGER_LINK = Cause(
-    "Links between columns are exaggerated or invented",
-    "Train on more rows or with more regularisation, and check that no step derives one column "
-    "from the other.",
-)
 
 
 @dataclass(eq=False)
@@ -160,17 +155,20 @@ async def _describe(
         "synthetic_strength": after,
     }
     link, cause = f"The link between {_both(pair)}", CHANGED_LINK
+    way = 0
     if _is_reversed(table, difference, axes):
         lead = f"{link} is reversed."
     elif after < 0.8 * before:
+        way = -1
         lead, cause = (
             f"{link} is {'lost' if after < before / 4 else 'weaker than in the real data'}.",
             WEAKER_LINK,
         )
     elif before < 0.8 * after:
+        way = 1
         lead, cause = (
             f"{link} is {'invented' if before < after / 4 else 'stronger than in the real data'}.",
-            STRONGER_LINK,
+            CHANGED_LINK,
         )
     else:
         lead = f"{_both(pair)} go together differently."
@@ -178,7 +176,7 @@ async def _describe(
     groups = await gather(
         groups_of(*each, context.reveal) for each in zip(axes, table.lines, margins, strict=True)
     )
-    if (example := _example(table, difference, groups)) is not None:
+    if (example := _example(table, difference, groups, way)) is not None:
         group, outcome, (real, synthetic), rows = example
         if real and not may_show(round(real * rows), context.reveal):
             shares = (
@@ -220,9 +218,12 @@ def _is_reversed(table: PairTable, difference: Difference, axes: list[Axis]) -> 
 
 
 def _example(
-    table: PairTable, difference: Difference, groups: list[Groups]
+    table: PairTable, difference: Difference, groups: list[Groups], stronger: int
 ) -> tuple[str, str, list[float], float] | None:
-    """Choose a group and an outcome: their words, each side's rate, and the group's real rows."""
+    """Choose a group and an outcome: their words, each side's rate, and the group's real rows.
+
+    Where the link is `stronger` (1) or weaker (-1), an example that shows just that is preferred.
+    """
     down, across = groups[0].masks, groups[1].masks
     height, width = table.counts.shape[1:]
     residuals, variances = (
@@ -245,6 +246,8 @@ def _example(
             * np.abs(change) ** 0.25
             * ((change * residuals > 0) & (size[1] > 0))
         )
+        contrasts = np.abs(rates - sizes[1 - way] / table.counts.sum(axis=(1, 2), keepdims=True))
+        merit *= np.where(stronger * (contrasts[1] - contrasts[0]) < 0, 0.1, 1)
         hidden = (
             (together[0] > 0)
             & ~may_show(together[0])

@@ -1,5 +1,6 @@
 """Numbers and dates whose distribution has changed: as a whole, in a tail or at one value."""
 
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.counts.aligned import side_by_side
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype
 from synthcheck.summaries.counts.values import ValueCounts
-from synthcheck.summaries.numeric.extent import noise
+from synthcheck.summaries.numeric.extent import is_residue, noise, noise_at_zero
 from synthcheck.summaries.numeric.order import (
     KSStatistic,
     Ranks,
@@ -35,7 +36,7 @@ SHAPE = Cause(
 )
 
 SPIKES = Cause(
-    "Common values that are smeared or piled up",
+    "Single values that are too common or too rare",
     "Have the generator treat much-repeated values, such as 0, as cases of their own, and fill "
     "in no gaps.",
 )
@@ -79,12 +80,19 @@ async def _grid(real: Field, synthetic: Field) -> RankGrid:
         order_statistics(f, grid_ranks(c.values)) for f, c in zip(sides, counts, strict=True)
     )
 
+    points, zero = np.unique(np.concatenate(marks)), 0.0
+    if points.dtype.kind == "f":
+        near = noise_at_zero(*points[np.isfinite(points)].tolist())
+        tiny = np.abs(points) <= near
+        if points[tiny].any() and is_residue(points[tiny]).all():
+            points, zero = np.unique(np.where(tiny, 0.0, points)), near
+
     async def rank_of(points: Array) -> Array:
+        slack = np.where(points == 0, zero, noise(points)) if zero else noise(points)
         with np.errstate(over="ignore"):
-            lows, highs = points - noise(points), points + noise(points)
+            lows, highs = points - slack, points + slack
         return np.array(await gather(Ranks(field, lows, highs) for field in sides))
 
-    points = np.unique(np.concatenate(marks))
     return RankGrid(points, await rank_of(points), rank_of, shape.values.dtype)
 
 
@@ -160,71 +168,43 @@ def _plainest(
     ks: KSStatistic,
 ) -> tuple[str, Region, Cause]:
     """Choose what a person would say first, and the region that shows it."""
-    clearest = max((*tails, *stretches, *values), key=lambda region: region.evidence)
-    tail = max(tails, key=lambda region: region.evidence, default=None)
-    piled, smeared = ([v for v in values if way * v.change > 0] for way in (1, -1))
-    if piled and piled[0].synthetic == 1:
-        return "Every synthetic value is the same", piled[0], SPIKES
+    evidence = attrgetter("evidence")
+    clearest, tail = (
+        max((*tails, *stretches, *values), key=evidence),
+        max(tails, key=evidence, default=None),
+    )
+    if values and values[0].synthetic == 1:
+        return "Every synthetic value is the same", values[0], SPIKES
     if tail and not tail.synthetic and tail.real < 0.25 and tail.evidence >= clearest.evidence / 2:
         return f"The {'lowest' if tail.low is None else 'highest'} values are cut off", tail, TAILS
-    moved = [sum(abs(value.change) for value in some) for some in (piled, smeared)]
-    # A shift also empties common values and fills others, so it is told by its two-way traffic.
-    one_way = max(moved) > 3 * min(moved)
-    if values and (
-        tail is None
-        or values[0].evidence >= clearest.evidence / 2
-        or (one_way and max(moved) > ks.size)
-    ):
-        some = piled if moved[0] > moved[1] else smeared
-        if some is piled and one_way:
-            return (
-                (
-                    "The values are bunched, as if rounded"
-                    if piled[2:]
-                    else "One value is too common"
-                ),
-                piled[0],
-                SPIKES,
-            )
-        if one_way:
-            return (
-                ("Common values are too rare" if smeared[1:] else "A common value is too rare"),
-                smeared[0],
-                SPIKES,
-            )
-        if tail is None or abs(values[0].change) >= 0.9 * ks.size:
-            return (
-                f"One value is too {'common' if values[0].change > 0 else 'rare'}",
-                values[0],
-                SHAPE,
-            )
-    if tail is None or (
-        clearest in stretches and clearest.evidence > 3 * tail.evidence and ks.size < 0.2
-    ):
+    if values and (lead := _spikes(values, tail, ks)):
+        return lead, values[0], SPIKES
+    if tail is None or (clearest in stretches and clearest.evidence > 3 * tail.evidence):
         return (
             f"Part of the range is too {'full' if clearest.change > 0 else 'empty'}",
             clearest,
             SHAPE,
         )
-    ends = [next((t for t in tails if (t.low is None) == is_low), None) for is_low in (True, False)]
-    if (
-        ends[0]
-        and ends[1]
-        and ends[0].change * ends[1].change > 0
-        and min(ends[0].evidence, ends[1].evidence) > tail.evidence / 5
-    ):
+    other = next((each for each in tails if (each.low is None) != (tail.low is None)), None)
+    if other and other.change * tail.change > 0 and other.evidence > tail.evidence / 5:
         return f"The values vary too {'much' if tail.change > 0 else 'little'}", tail, SHAPE
-    dates = grid.dtype == pl.Datetime
-    low, high = ("early", "late") if dates else ("low", "high")
-    if max(tail.real, tail.synthetic) < 0.1:
+    end = (("low", "high"), ("early", "late"))[grid.dtype == pl.Datetime][tail.high is None]
+    extreme = max(tail.real, tail.synthetic) < 0.1
+    lead = f"Too {'many' if tail.change > 0 else 'few'} values are {'very ' * extreme}{end}"
+    return lead, tail, TAILS if extreme else SHAPE
+
+
+def _spikes(values: list[Region], tail: Region | None, ks: KSStatistic) -> str | None:
+    """Word a change in the shares of single values, unless it is only the trace of a shift."""
+    first = values[0]
+    along = [value for value in values if value.change * first.change > 0]
+    moved, back = (abs(sum(v.change for v in some)) for some in (along, set(values) - set(along)))
+    if moved > 3 * back and moved > ks.size and along[2:]:
         return (
-            f"Very {low if tail.low is None else high} values are too "
-            f"{'common' if tail.change > 0 else 'rare'}",
-            tail,
-            TAILS,
+            "The values are bunched, as if rounded"
+            if first.change > 0
+            else "Common values are smeared out"
         )
-    return (
-        f"Too many values are {high if (tail.low is not None) == (tail.change > 0) else low}",
-        tail,
-        SHAPE,
-    )
+    if tail is None or (first.evidence >= tail.evidence / 2 and abs(first.change) >= ks.size / 2):
+        return f"One value is too {'common' if first.change > 0 else 'rare'}"
+    return None

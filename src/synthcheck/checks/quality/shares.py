@@ -1,6 +1,7 @@
 """Categories whose share of the rows has changed."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,7 +18,7 @@ from synthcheck.metadata import Name
 from synthcheck.metadata.model import DISCRETE
 from synthcheck.results import Check
 from synthcheck.summaries.counts.aligned import AlignedCounts, aligned_counts
-from synthcheck.wording import contrast, counted, named, quote
+from synthcheck.wording import contrast, counted, listed, named, percents, quote
 
 CATEGORIES_NAMED = 2
 LOST = Cause(
@@ -67,27 +68,27 @@ async def _explain(counts: AlignedCounts, column: Name, context: Context) -> Che
         "Too common": telling[change[telling] > 0],
         "Too rare": telling[(change[telling] < 0) & (counts.synthetic[telling] > 0)],
     }
-    sentences, figures = [], []
+    sentences: list[str] = []
+    figures: list[dict[str, Any]] = []
     for kind, places in kinds.items():
         shown = places[may_show(counts.real[places], context.reveal) & (counts.weight[places] == 1)]
         entries = pl.DataFrame(
             {"at": shown, "size": np.abs(change[shown]), "value": counts.values.gather(shown)}
         )
         largest = entries.sort("size", "value", descending=[True, False]).head(CATEGORIES_NAMED)
-        parts = []
+        parts: list[str] = []
         for at, value in zip(largest["at"], python_values(largest["value"]), strict=True):
-            parts.append(
-                f"{named(column)} is {quote(value)} in "
-                f"{contrast(synthetic[at], real[at], 'values')}"
-            )
-            figures.append(
-                {"value": str(value), "real": float(real[at]), "synthetic": float(synthetic[at])}
-            )
+            shares = float(synthetic[at]), float(real[at])
+            words = " against ".join(percents(*shares)) if figures else contrast(*shares, "values")
+            parts.append(f"{quote(value)} ({words})")
+            figures.append({"value": str(value), "real": shares[1], "synthetic": shares[0]})
         if rest := int(counts.weight[places].sum()) - len(parts):
             noun = "other" if parts else "rare or invented"
             parts.append(counted(rest, f"{noun} category", f"{noun} categories"))
-        sentences += [f"{kind}: {'; '.join(parts)}."] * bool(parts)
+        where = "" if sentences or column is None else f" in {named(column)}"
+        sentences += [f"{kind}{where}: {listed(parts)}."] * bool(parts)
     severity = max(excess, float(np.abs(change[telling]).max()))
     details = {"distance": 1 - counts.overlap(), "categories": figures}
-    cause = LOST if len(kinds["Lost"]) and len(kinds["Lost"]) >= len(kinds["Too rare"]) else SHARES
+    lost, thinned = (-change[kinds[kind]].sum() for kind in ("Lost", "Too rare"))
+    cause = LOST if lost > thinned else SHARES
     return judged("warn", " ".join(sentences), severity, expected, cause, details=details)

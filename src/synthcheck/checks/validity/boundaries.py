@@ -144,7 +144,7 @@ async def _explain(
     if cells.invalid:
         faults.append(await _describe_invalid(synthetic, real, numeric, context))
         causes.insert(0, WRONG_TYPE)
-    state = "invalid" if causes or nulls else "outside the real range"
+    state = "invalid" if causes else "unlike any real one" if nulls else "outside the real range"
     lead = out_of(violations.count, cells.rows, "value", "is", "are")
     message = f"{lead} {state}: {listed(faults)}." + f" That is {why}." * bool(why)
     if causes:

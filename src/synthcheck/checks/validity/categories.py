@@ -11,7 +11,12 @@ from synthcheck.checks.base import ColumnCheck, Group
 from synthcheck.checks.redaction import VALUES_EXAMINED, shareable
 from synthcheck.checks.score import Cause, Context, Score, require_rows
 from synthcheck.checks.significance import chance_all_synthetic, rates_differ
-from synthcheck.checks.validity.corruptions import Resemblance, is_placeholder, resemblances
+from synthcheck.checks.validity.corruptions import (
+    NEAR_MISS,
+    Resemblance,
+    is_placeholder,
+    resemblances,
+)
 from synthcheck.checks.validity.missing_cells import NEW_MISSING
 from synthcheck.checks.violations import AS_FEW, blame, blame_unless_real, passing
 from synthcheck.columns.table import Field
@@ -31,6 +36,8 @@ from synthcheck.wording import counted, listed, out_of, quote
 VALUES_NAMED = 6
 OPEN_ENDED_FROM = 3
 """A column with so many values that occur once usually has new ones in a fresh sample."""
+STRAY_VARIANTS = 2
+"""Such a column was likely typed by people, so this many variants of a value only warn."""
 GARBLED = Cause(
     "Garbled categories",
     "Have the generator choose among the real categories instead of writing them as text, or map "
@@ -96,11 +103,16 @@ async def _explain(
     where = "not among the declared values" if declared else "not in the real column"
     message = f"{out_of(found.count, m, 'value', 'is', 'are')} {where}: "
     message += await _describe(invented, alike, real, counts, context)
-    cause = _cause(invented, alike)
+    garbled = sum(invented[value] for value, each in alike.items() if each.corruption)
+    cause = GARBLED if garbled else _cause(invented)
     if declared or (nullable is False and None in invented):
         own = await unseen(real, allowed, nullable)
         check = blame_unless_real(violations, m, message, cause, Rate(own.count, own.rows))
-    elif cause is GARBLED or not n or _too_many(invented, found, once + twice, counts, n, context):
+    elif (
+        garbled > (STRAY_VARIANTS if once >= OPEN_ENDED_FROM else 0)
+        or not n
+        or _too_many(invented, found, once + twice, counts, n, context)
+    ):
         check = blame(violations, m, message, "fail", cause)
     elif (
         cause is INVENTED and None not in invented and min(once, 1.5 * new_rows) >= OPEN_ENDED_FROM
@@ -126,9 +138,7 @@ async def _rare_values(real: Field, counts: ValueCounts | None) -> tuple[int, in
     return sizes.get(1, 0), sizes.get(2, 0)
 
 
-def _cause(invented: dict[Any, int], alike: dict[Any, Resemblance]) -> Cause:
-    if any(each.corruption for each in alike.values()):
-        return GARBLED
+def _cause(invented: dict[Any, int]) -> Cause:
     if list(invented) == [None]:
         return NEW_MISSING
     placeholders = sum(rows for value, rows in invented.items() if is_placeholder(value))
@@ -174,6 +184,7 @@ async def _describe(
     if rest := len(invented) - len(shown):
         parts.append(counted(rest, "other value" if shown else "distinct value"))
     sentences = [f"{listed(parts)}."]
+    alike = {v: each for v, each in alike.items() if each.corruption or each.words != NEAR_MISS}
     for value in [value for value in shown if value in alike][:3]:
         sentences.append(f"{quote(value)} {alike[value].words.format(quote(alike[value].valid))}.")
     unnamed = Counter(each.words for value, each in alike.items() if value not in shown)

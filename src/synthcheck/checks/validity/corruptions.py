@@ -45,7 +45,9 @@ def resemblances(
     """Find the values that are like a valid one. Fresh data would have `new_rows` new values."""
     if valid is None:
         return {}
-    known = python_values(valid.present().values.sort())
+    valid = valid.present().in_order()
+    known = python_values(valid.values)
+    rows = dict(zip(known, valid.counts.tolist(), strict=True))
     folded = [fold(value) for value in known]
     numbers = {number: value for value in known if (number := _as_number(value)) is not None}
     has_variants = len(set(folded)) < len(folded)
@@ -70,7 +72,8 @@ def resemblances(
                 # Even if no two real values are alike, enough new ones would include such a pair.
                 by_chance = new_rows * (alike() + 1 / (len(known) + 2))
                 is_typo = (
-                    _letters(value) != _letters(match)
+                    (new_rows < 0.5 or rows[match] > 2)
+                    and _is_misspelt(value, match)
                     and alike() <= ALIKE_SHARE
                     and by_chance < 0.1
                 )
@@ -80,9 +83,12 @@ def resemblances(
     return found
 
 
-def _letters(value: Any) -> str:
-    """Leave out digits: `Level 4` beside `Level 3` is another value, and no typo."""
-    return re.sub(r"\d", "", fold(value))
+def _is_misspelt(value: str, valid: Any) -> bool:
+    """Tell whether a word differs. `Level 4` or `Zone B` is another value, and no typo."""
+    ours, theirs = (
+        set(re.findall(r"[^\W\d_]{3,}", str(text).casefold())) for text in (value, valid)
+    )
+    return ours != theirs
 
 
 def _near_miss_share(folded: list[str]) -> float:

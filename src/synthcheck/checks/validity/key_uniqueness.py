@@ -1,12 +1,15 @@
 """Primary and alternate keys that repeat or are missing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
 from synthcheck.checks.score import Cause, Context, Score, require_rows
-from synthcheck.checks.violations import judge_violations, passing
+from synthcheck.checks.significance import chance_all_synthetic
+from synthcheck.checks.violations import AS_FEW, judge_violations, passing
 from synthcheck.columns.table import Fields
+from synthcheck.dataset.hints import is_key_name, may_be_key_name
 from synthcheck.dataset.resolve import as_key
 from synthcheck.results import Check
 from synthcheck.summaries.keys.uniqueness import Uniqueness
@@ -38,6 +41,23 @@ class KeyUniqueness(BaseCheck):
     async def measure(self) -> Score:
         real, synthetic = zip(*((c.real, c.synthetic) for c in self.columns), strict=True)
         return await key_uniqueness(real, synthetic, self.columns[0].markers)
+
+    async def judge(self, context: Context) -> Check:
+        """A column that was taken for the key only for being unique may have been so by luck."""
+        check, name, table = await super().judge(context), self.columns[0].name, self.table
+        guessed = self.scope.database.inferred and not (is_key_name(name) or may_be_key_name(name))
+        if (
+            guessed
+            and check.failed_rows
+            and not any(
+                link.parent == table.name for link in self.scope.database.metadata.relationships
+            )
+        ):
+            chance = chance_all_synthetic(check.failed_rows, table.real_rows, table.synthetic_rows)
+            if chance >= context.alpha:
+                message = f"{check.message} The column was only assumed to be a key. {AS_FEW}"
+                return replace(check, status="warn", message=message)
+        return check
 
 
 async def key_uniqueness(

@@ -14,8 +14,8 @@ from synthcheck.summaries.numeric.extent import Range
 
 TAIL_ROWS = 20
 FEWEST_ROWS = 8
-CHANCE_OF_FAR = 0.01
-"""About this share of real columns bring a far outlier in a second sample."""
+WILD_TAIL = 0.85
+"""Where the last few real values span so much of the range, no finite value is absurd."""
 
 
 @dataclass(frozen=True)
@@ -45,19 +45,18 @@ class Overshoot:
         reach = 0.3 * 100**heavy * max(m / n, 1) ** max(heavy, 0.15)
         reach *= max(100 / n, 1) ** 0.5
         overshoot = distance / width
-        if math.isinf(distance) or (n >= FEWEST_ROWS and overshoot > 10 * 10**heavy * reach):
+        is_absurd = n >= FEWEST_ROWS and heavy < WILD_TAIL and overshoot > 10 * 10**heavy * reach
+        if math.isinf(distance) or is_absurd:
             return "fail", "far beyond anything that fresh real data would bring"
         if self.is_negative and n >= TAIL_ROWS:
-            fails = chance * CHANCE_OF_FAR < alpha or overshoot > reach / 3
+            fails = chance < 10 * alpha or (self.end.is_integer() and overshoot > reach / 3)
             return "fail" if fails else "warn", "negative, which no real value is"
         if chance < alpha:
             return "fail", "more than fresh real data would bring"
         if overshoot > reach or n < FEWEST_ROWS:
-            far = "further out than fresh real data usually goes"
-            return "fail" if chance * CHANCE_OF_FAR < alpha else "warn", far
+            return "warn", "further out than fresh real data usually goes"
         if self.end == self.inner:
-            wall = "past a limit at which many real values stop"
-            return "fail" if chance * CHANCE_OF_FAR < alpha else "warn", wall
+            return "warn", "past a limit at which many real values stop"
         return "pass", ""
 
 

@@ -66,8 +66,8 @@ class TableStructure(TableCheck):
 
     async def judge(self, context: Context) -> Check:
         check = await super().judge(context)
-        if check.details or not check.is_finding:
-            return check
+        if check.details or not check.is_finding:  # A missing column explains only its own checks.
+            return replace(check, sweeping=bool(self.table.disjoint))
         rows = {"real_rows": self.table.real_rows, "synthetic_rows": self.table.synthetic_rows}
         return replace(check, details=rows)
 
