@@ -28,6 +28,7 @@ class Group(StrEnum):
     COLUMN_PAIR_TRENDS = "Column Pair Trends"
     CARDINALITY = "Cardinality"
     INTERTABLE_TRENDS = "Intertable Trends"
+    VARIETY = "Variety"
     DECLARED_CONSTRAINTS = "Declared Constraints"
     LEARNED_RULES = "Learned Rules"
     COPIED_ROWS = "Copied Rows"

@@ -1,0 +1,51 @@
+"""Tables with too few rows to judge."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from synthcheck.checks.base import Group, Scope, TableCheck
+from synthcheck.checks.quality.variety import has_rows
+from synthcheck.checks.score import Cause, Context, Score, judged
+from synthcheck.results import Check
+from synthcheck.wording import counted
+
+FEWEST_ROWS = 30
+FEWEST_OF_MANY = 100
+"""So many synthetic rows are needed where the real table has over twice as many as there are."""
+FEW_SYNTHETIC = Cause(
+    "Too few rows to judge", "Generate about as many rows as the real table has, and check again."
+)
+FEW_REAL = Cause(
+    FEW_SYNTHETIC.title, "Compare with more real rows if there are any, or read both tables by eye."
+)
+
+
+class SampleSize(TableCheck):
+    group = Group.VARIETY
+    cause = FEW_SYNTHETIC
+    scored = False
+
+    @classmethod
+    async def plan(cls, scope: Scope) -> Sequence[Self]:
+        return [check for check in await super().plan(scope) if has_rows(check.table)]
+
+    async def measure(self) -> Score:
+        n, m = self.table.real_rows, self.table.synthetic_rows
+        needed = FEWEST_OF_MANY if n > 2 * m else FEWEST_ROWS
+        enough = min(1.0, n / FEWEST_ROWS, m / needed)
+        links = self.scope.database.metadata.relationships
+        lookup = m >= n and any(link.parent == self.table.name for link in links)
+
+        async def explain(context: Context) -> Check:
+            sizes = f"{counted(m, 'synthetic row')} against {counted(n, 'real row')}"
+            details = {"real": n, "synthetic": m}
+            if enough == 1:
+                return judged("pass", f"The table has {sizes}.", details=details)
+            if lookup:
+                message = f"This small parent table is complete, with {sizes}."
+                return judged("pass", message, details=details)
+            message = f"There are too few rows to judge: with {sizes}, large faults can go unseen."
+            cause = FEW_REAL if n < FEWEST_ROWS else FEW_SYNTHETIC
+            return judged("warn", message, 1 - enough, cause=cause, details=details)
+
+        return Score(1.0 if lookup else enough, explain=explain)
