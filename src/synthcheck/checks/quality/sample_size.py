@@ -42,7 +42,7 @@ class SampleSize(TableCheck):
             if enough == 1:
                 return judged("pass", f"The table has {sizes}.", details=details)
             if lookup:
-                message = f"This small parent table is complete, with {sizes}."
+                message = f"This parent table is no smaller than the real one: {sizes}."
                 return judged("pass", message, details=details)
             message = f"There are too few rows to judge: with {sizes}, large faults can go unseen."
             cause = FEW_REAL if n < FEWEST_ROWS else FEW_SYNTHETIC
