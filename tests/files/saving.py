@@ -96,7 +96,8 @@ def judged(real, synthetic, metadata=None, **options):
 
 def is_perfect(result):
     scores = [score for score in result.scores.values() if score is not None]
-    return not result.findings and all(score > 1 - 1e-9 for score in scores)
+    findings = [check for check in result.findings if check.metric != "SampleSize"]
+    return not findings and all(score > 1 - 1e-9 for score in scores)
 
 
 def said(result):

@@ -30,7 +30,7 @@ CAUSES = {
     "dirty-cell": ("row 1", "not a number"),
     "header-only": ("no rows", "no rows"),
     "empty-file": ("is empty", "is empty"),
-    "empty-column": ("missing rate", "a missing value"),
+    "empty-column": ("missing too", "a missing value"),
     **dict.fromkeys(("nan-value", "na-value", "empty-cell"), ("", "1 missing")),
 }
 

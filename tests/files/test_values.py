@@ -188,7 +188,9 @@ def test_marker_is_a_foreign_key_only_if_a_parent_has_it(tmp_path):
 
 def test_open_ended_category_is_pointed_out():
     real, fresh = (["common"] * 200 + [f"{side}{i}" for i in range(20)] for side in ("r", "new"))
-    assert "free text" in said(judged(frame_of(real), frame_of(fresh)))
+    result = judged(frame_of(real), frame_of(fresh))
+    assert not result.findings
+    assert any("many one-off values" in check.message for check in result.checks)
     assert "free text" not in said(judged(frame_of(real), frame_of(["invented"] * 200)))
 
 

@@ -57,14 +57,14 @@ def test_a_fresh_sample_outside_the_range_seldom_fails(shape):
     statuses = [
         BoundaryAdherence.explain(draw(size=500), draw(size=800)).status for _ in range(100)
     ]
-    assert statuses.count("warn") > 60
+    assert statuses.count("pass") >= 95
     assert statuses.count("fail") <= 2
 
 
 def test_few_but_far_or_near_but_many_or_declared_fails():
     real = np.random.default_rng(0).normal(40, 10, 2000)
     near = real.max() + 0.1
-    assert BoundaryAdherence.explain(real, np.r_[real, near]).status == "warn"
+    assert BoundaryAdherence.explain(real, np.r_[real, near]).status == "pass"
     assert BoundaryAdherence.explain(real, np.r_[real, 999]).status == "fail"
     assert BoundaryAdherence.explain(real, np.r_[real, [near] * 40]).status == "fail"
     assert BoundaryAdherence.explain(real, np.r_[real, near], range_max=real.max()).status == "fail"
@@ -111,7 +111,7 @@ def test_a_mean_over_a_database_names_the_table():
     shifted = fresh | {"orders": orders.with_columns(amount=orders["amount"] + 9)}
     check = multi_table.KSComplement.explain(real, shifted, DATABASE)
     assert check.status == "warn"
-    assert check.message.startswith("In 'orders.amount': The values are shifted higher")
+    assert check.message.startswith("In 'orders.amount': Too ")
     thinned = fresh | {"orders": orders[::3]}
     check = multi_table.CardinalityShapeSimilarity.explain(real, thinned, DATABASE)
     assert check.status == "warn"

@@ -99,5 +99,5 @@ def test_the_page_of_a_gaussian_copula_opens_with_why_it_is_unfit(tmp_path):
     run = command("evaluate", *sides, "--metadata", adult / "metadata.json", "--html", page)
     header = page.read_text().partition("<header")[2].partition("</header>")[0]
     assert run.status == 1
-    for words in ("not fit for use", "91% of its rows break a rule", "its quality is 73%"):
+    for words in ("not fit for use", "(45,352 rows, 91%)", "a score of 73%"):
         assert words in header

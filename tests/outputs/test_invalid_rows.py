@@ -17,7 +17,7 @@ def categories(*names):
 
 
 def test_each_row_comes_once_with_its_position_and_all_reasons(tmp_path):
-    real = pl.DataFrame({"row": list("abab"), "n": [1, 2, 3, 4]})
+    real = pl.DataFrame({"row": list("abab") * 50, "n": [1, 2, 3, 4] * 50})
     synthetic = pl.DataFrame({"row": list("axbx"), "n": [1, 2, 99, 99]})
     metadata = {"columns": {"row": {"sdtype": "categorical"}, "n": {"sdtype": "numerical"}}}
     path = tmp_path / "rows.parquet"

@@ -1,5 +1,6 @@
 """The page, in a real browser."""
 
+import re
 import shutil
 
 import numpy as np
@@ -49,7 +50,7 @@ def comparison():
 def test_it_opens_with_the_verdict_the_scores_and_the_worst_finding(show, faulty):
     page = show(faulty.to_html())
     assert "Failed" in page.locator("h1").inner_text()
-    assert "2% of its rows match a real row" in page.locator(".verdict").inner_text()
+    assert "Copies of real rows: customers (40 rows, 2%)" in page.locator(".verdict").inner_text()
     assert "Fresh real data would score" in page.locator(".areas").inner_text()
     assert page.locator(".finding").first.bounding_box()["y"] < 700
     assert "Pro invented" in page.locator("#r1-columns .invented").first.inner_text()
@@ -159,11 +160,11 @@ def test_two_hundred_columns_with_every_pair_wrong_stay_small(show):
 @pytest.mark.parametrize(
     ("change", "reasons"),
     [
-        (lambda rows: rows.clear(), ["missing, empty or unusable"]),
-        (lambda rows: rows.drop("start"), ["missing, empty or unusable"]),
+        (lambda rows: rows.clear(), ["Missing tables or columns"]),
+        (lambda rows: rows.drop("start"), ["Missing tables or columns"]),
         (
             lambda rows: rows.with_columns(start=pl.col("end"), end=pl.col("start")),
-            ["invalid entries: broken constraints"],
+            ["Broken constraints"],
         ),
     ],
 )
@@ -176,6 +177,8 @@ def test_the_verdict_gives_only_the_reasons_that_hold(change, reasons):
     constraints = [{"class_name": "Inequality", "parameters": parameters}]
     result = synthcheck.evaluate(periods(1), change(periods(2)), constraints=constraints)
     header = result.to_html().partition("<header")[2].partition("</header>")[0]
-    listed = [line for line in header.split("<li>")[1:] if "far from the real data" not in line]
+    listed = [
+        line for line in header.split("<li>")[1:] if not re.match("Far from|Values out", line)
+    ]
     assert len(listed) == len(reasons)
     assert all(reason in line for reason, line in zip(reasons, listed, strict=True))

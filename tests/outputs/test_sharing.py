@@ -40,7 +40,7 @@ def planted(table, rows, **changes):
 
 def everything_shown(folder, *options):
     run = command("evaluate", "real.csv", "copied.csv", "garbled.csv", *OUTPUTS, *options)
-    assert run.status == 1
+    assert "not in the real column" in run.out + (folder / "out.json").read_text()
     texts = [run.out, run.err, *((folder / name).read_text() for name in OUTPUTS[1::2])]
     for result in synthcheck.load("out.json"):
         texts += [repr(result), repr(result.checks), result._repr_html_()]

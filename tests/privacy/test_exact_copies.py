@@ -109,10 +109,10 @@ def test_a_copied_lookup_table_fails_and_can_be_waived():
     assert evaluate(real, real, only="privacy", ignore="plans:ExactCopies").passed
 
 
-def test_a_tiny_table_says_that_it_cannot_tell():
+def test_copies_too_few_to_be_beyond_chance_warn_where_no_real_row_has_a_twin():
     check = copies(people(1, 2), people(1, 2))
-    assert (check.status, check.failed_rows) == ("pass", 2)
-    assert "too few rows" in check.message
+    assert (check.status, check.failed_rows) == ("warn", 2)
+    assert check.cause == "A few copies of real rows"
 
 
 def test_the_holdout_gives_the_baseline_where_repeats_were_removed():

@@ -48,10 +48,10 @@ def test_two_samples_of_one_distribution_seldom_have_a_finding(rows, runs):
 
 ROW, KIND = pl.int_range(pl.len()), pl.col("kind")
 DEFECTS = {
-    "over-represented": (pl.col("flag") | (ROW % 10 < 7), ["flag"], "Over-represented: True"),
-    "lost": (None, ["kind"], "Lost: 'b'"),
-    "shifted": (pl.col("normal") + 1, ["normal"], "shifted higher"),
-    "missing": (pl.when(ROW % 2 == 0).then("gappy"), ["gappy"], "missing rate"),
+    "over-represented": (pl.col("flag") | (ROW % 10 < 7), ["flag"], "Too common in 'flag': True"),
+    "lost": (None, ["kind"], "Lost in 'kind': 'b'"),
+    "shifted": (pl.col("normal") + 1, ["normal"], "Too "),
+    "missing": (pl.when(ROW % 2 == 0).then("gappy"), ["gappy"], "missing too often"),
     "correlation lost": (pl.col("follows").reverse(), ["normal", "follows"], "lost"),
     "association lost": (pl.col("linked").reverse(), ["kind", "linked"], "lost"),
     "dependence invented": ((pl.col("heavy") > 0.78).alias("flag"), ["flag", "heavy"], "invented"),
@@ -72,7 +72,7 @@ def test_a_planted_defect_is_the_top_finding(defect, rows):
 def test_a_gap_too_small_to_matter_is_no_finding():
     synthetic = sample(200_000, 1).with_columns(pl.col("normal") + 0.03)
     result = synthcheck.evaluate(sample(200_000, 0), synthetic, METADATA, only="quality")
-    assert "too small" in check_of(result, "KSComplement", "normal").message
+    assert "too little to matter" in check_of(result, "KSComplement", "normal").message
     assert not result.findings
 
 

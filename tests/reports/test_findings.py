@@ -40,8 +40,8 @@ def test_an_outlier_does_not_blur_the_place_of_a_shift():
     rng = np.random.default_rng(0)
     real = pl.DataFrame({"x": np.r_[rng.normal(50, 5, 299), 99999]})
     result = evaluate(real, pl.DataFrame({"x": rng.normal(60, 5, 300)}), only="quality")
-    place = check_of(result, "KSComplement", "x").message.split("above about ")[1].split(",")[0]
-    assert 50 < float(place) < 60
+    details = check_of(result, "KSComplement", "x").details
+    assert 50 <= float(details["low"] or details["high"]) <= 60
 
 
 @pytest.mark.parametrize("start", [2**60, -(2**62), 10**15, 2**63 - 100])

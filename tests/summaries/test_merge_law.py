@@ -21,8 +21,11 @@ from tables import DATABASE, ONE_TABLE, database, people, with_faults
 import synthcheck
 from synthcheck import column_pairs, evaluate, single_column, visualization
 from synthcheck.columns.table import Batch, Field, MemoryTable
+from synthcheck.engine import run
 from synthcheck.multi_table.statistical.constraints import Inequality
+from synthcheck.sources.opening import open_table
 from synthcheck.summaries.base import Summary
+from synthcheck.summaries.rows.sample import SeededSample
 
 BATCHES = 4
 MOST_ALIKE = 12
@@ -114,6 +117,10 @@ def draw_the_plots(real, synthetic, folder):
         visualization.get_column_line_plot(*sides, "income", metadata)
 
 
+def draw_a_sample(real, synthetic, folder):
+    run(SeededSample(open_table(real["people"], "people").fields(), 50))
+
+
 def work(folder):
     real, synthetic = database(300, 1), database(260, 2, drift=0.5)
     synthetic["people"] = with_faults(synthetic["people"])
@@ -123,6 +130,7 @@ def work(folder):
         call_the_metrics,
         call_metrics_on_many_values,
         draw_the_plots,
+        draw_a_sample,
     ):
         job(real, synthetic, folder)
 

@@ -71,7 +71,6 @@ class BaseCheck:
         group: Where it is listed. A scored check is averaged with the others of its group.
         area: The area that it counts for, which is the name of its package.
         cause: The cause of its findings, unless one names another.
-        harm: What the offending rows do, to end the sentence "5% of its rows ...".
         picture: How the page draws offending rows: in their `distribution`, or as a `share`.
         unchecked: A caveat that the page adds to its area's summary where it could not run.
         scored: Whether it is part of its area's score.
@@ -82,7 +81,6 @@ class BaseCheck:
     area: ClassVar[str]
     group: Group
     cause: ClassVar[Cause] = Cause("", "")
-    harm: ClassVar[str] = "break a rule of the real data"
     picture: ClassVar[Literal["distribution", "share"]] = "share"
     unchecked: ClassVar[str] = ""
     scored: ClassVar[bool] = True

@@ -55,6 +55,7 @@ class Waivers:
             waived=True,
             cause=None,
             advice=None,
+            sweeping=False,
         )
 
 

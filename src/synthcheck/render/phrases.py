@@ -101,7 +101,11 @@ def headline(problem: Problem, result: Result) -> str:
     amount = f" ({counted(rows, 'row' if len(checks) == 1 else 'case')})" * bool(rows)
     if len(checks) == 1 and rows and checks[0].severity >= 0.01:
         amount = f" ({counted(rows, 'row')}, {percent(min(checks[0].severity, 1), 0)})"
-    return title(checks[0]) + (f": {where}{amount}" if checks[0].table else "")
+    return title(checks[0]) + (
+        f": {where}{amount}"
+        if checks[0].table
+        else f" (a score of {percent(checks[0].score or 0, 0)})"
+    )
 
 
 def closeness(result: Result) -> str:

@@ -1,5 +1,6 @@
 """Whether more rows match a real row than fresh real data would have."""
 
+import math
 from dataclasses import replace
 
 import polars as pl
@@ -7,9 +8,11 @@ import polars as pl
 from synthcheck.checks.base import Group, TableCheck
 from synthcheck.checks.privacy.base import Evidence, judge_matches, read_sides, record_columns
 from synthcheck.checks.score import Cause, Context, Score, require_values
+from synthcheck.columns.table import Fields
 from synthcheck.results import Check
-from synthcheck.summaries.base import gather
-from synthcheck.summaries.counts.nulls import Dtype
+from synthcheck.summaries.base import both, gather
+from synthcheck.summaries.counts.nulls import Dtype, height
+from synthcheck.summaries.counts.values import known_counts
 from synthcheck.summaries.rows.matches import REAL, Matches, Rate, SameRecord, SameRow
 from synthcheck.wording import counted, out_of, percent
 
@@ -18,6 +21,7 @@ COPIES = Cause(
     "Do not release this: make the generator memorise less, as removing the copies would still "
     "show who was in the data.",
 )
+LEAST_CHANCE = 0.05
 FEW_COPIES = Cause(
     "A few copies of real rows", "Look at these rows, and drop them if they could point to someone."
 )
@@ -30,7 +34,6 @@ SUSPECT_HOLDOUT = Cause(
 class ExactCopies(TableCheck):
     group = Group.COPIED_ROWS
     cause = COPIES
-    harm = "match a real row"
 
     async def measure(self) -> Score:
         columns = record_columns(self.table, self.scope.database)
@@ -55,6 +58,10 @@ async def measure_copies(rule: SameRow, table: str | None = None) -> Score:
             message = f"No synthetic row matches a real row {compared}."
             return await judge_matches(rule, evidence, rows, message, None, table)
         fails = evidence.is_excess(context)
+        twins = evidence.twins.hits or evidence.holdout.hits
+        unlike_real = (
+            not (fails or twins) and rows * await _chance_of_match(rule.sides[REAL]) < LEAST_CHANCE
+        )
         suspect = not fails and evidence.holdout_is_suspect(context)
         message = (
             f"{out_of(copies, rows, 'row', 'matches', 'match')} a real row {compared} "
@@ -62,8 +69,10 @@ async def measure_copies(rule: SameRow, table: str | None = None) -> Score:
         )
         if suspect:
             message += " But most holdout rows are in the real table too: was it really held out?"
-        elif unlike_real := not (fails or evidence.twins.hits or evidence.holdout.hits):
-            message += " No two real rows are equal, but so few matches could be chance."
+        elif unlike_real:
+            message += (
+                " No two real rows are equal, but a real table can have a few repeated records."
+            )
         elif not fails:
             message += f" {_excuse(evidence, context)}"
         cause = (
@@ -84,3 +93,10 @@ def _excuse(evidence: Evidence, context: Context) -> str:
     if evidence.fresh > 0.5:
         return "Rows match by chance so often here that copying would not show."
     return "There are too few rows to tell copying from chance."
+
+
+async def _chance_of_match(real: Fields) -> float:
+    """Give the real rows that a fresh one would equal by chance, if the columns were unrelated."""
+    counts, n = await both(gather(map(known_counts, real)), height(real[0].table))
+    pairs = [0.0 if c is None else float(c.counts @ (c.counts - 1.0)) for c in counts]
+    return n * math.prod(each / max(n * (n - 1), 1) for each in pairs)

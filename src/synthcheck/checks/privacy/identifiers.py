@@ -37,7 +37,6 @@ REAL_IDENTIFIERS = Cause(
 class IdentifierReuse(ColumnCheck):
     group = Group.PERSONAL_IDENTIFIERS
     cause = REAL_IDENTIFIERS
-    harm = "hold a real identifier"
 
     async def applies(self) -> bool:
         """Tell whether to search a column. Counters and short keys are labels, not people."""
@@ -86,7 +85,9 @@ class IdentifierReuse(ColumnCheck):
             if personal:
                 fails, reason = True, "Each such value can point to a real person."
             elif never_repeats and (declared or await _is_long(rule.sides[0][0])):
-                fails = declared or evidence.is_excess(context)
+                # Real tables repeat a text now and then, and very seldom an id.
+                is_id = column.spec.sdtype != "text"
+                fails = declared or (is_id and found > 1) or evidence.is_excess(context)
                 doubtful, reason = True, "No real value repeats, so each singles out a real row."
             else:
                 fails = evidence.is_excess(context)

@@ -79,7 +79,6 @@ class Nearness:
 class NearCopies(TableCheck):
     group = Group.COPIED_ROWS
     cause = NEAR_COPIES
-    harm = "are unusually close to a real row"
     unchecked = "Near copies were not looked for."
 
     async def measure(self) -> Score:

@@ -8,10 +8,15 @@ import polars as pl
 
 from synthcheck.checks import significance
 from synthcheck.checks.base import ColumnCheck, Group
-from synthcheck.checks.quality.regions import RankGrid, Region, grid_ranks
+from synthcheck.checks.quality.regions import FINE_QUANTILES, RankGrid, Region, grid_ranks
 from synthcheck.checks.redaction import position
 from synthcheck.checks.score import Cause, Context, Score, judged, require_values
-from synthcheck.checks.significance import MATERIAL_SHARE, log_likelihood_ratio, no_difference
+from synthcheck.checks.significance import (
+    MATERIAL_SHARE,
+    expected_ks,
+    log_likelihood_ratio,
+    no_difference,
+)
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Field
 from synthcheck.metadata.model import CONTINUOUS
@@ -66,9 +71,22 @@ async def ks_complement(real: Field, synthetic: Field) -> Score:
     ks = await ks_statistic(real, synthetic)
 
     async def explain(context: Context) -> Check:
-        return await _judge(ks, await _grid(real, synthetic), named(real.name), "values", context)
+        grid, marks = await both(_grid(real, synthetic), _marks(real))
+        own = np.isin(grid.points, marks)  # So that a generator cannot move what is expected.
+        usual = expected_ks(grid.through[0, own] / n, grid.below[0, own] / n, n, m)
+        return await _judge(ks, usual, grid, named(real.name), "values", context)
 
     return Score(1 - ks.size, explain=explain)
+
+
+@shared
+async def _marks(field: Field) -> Array:
+    """Give a column's values at the ranks of the grid, and each one that many rows hold."""
+    n = (await CountNulls(field)).values
+    coarse, fine = grid_ranks(n), grid_ranks(n, 2 * FINE_QUANTILES)
+    values = np.array(await order_statistics(field, fine))
+    is_tied = np.r_[values[1:] == values[:-1], False]
+    return np.asarray(values[is_tied | np.isin(fine, coarse)])
 
 
 @shared
@@ -76,10 +94,7 @@ async def _grid(real: Field, synthetic: Field) -> RankGrid:
     sides = real, synthetic
     counts, shape = await both(gather(map(CountNulls, sides)), Dtype(real))
     require_values(counts[0].values, counts[1].values)
-    marks = await gather(
-        order_statistics(f, grid_ranks(c.values)) for f, c in zip(sides, counts, strict=True)
-    )
-
+    marks = await gather(map(_marks, sides))
     points, zero = np.unique(np.concatenate(marks)), 0.0
     if points.dtype.kind == "f":
         near = noise_at_zero(*points[np.isfinite(points)].tolist())
@@ -113,17 +128,22 @@ def compare_sizes(real: ValueCounts, synthetic: ValueCounts, subject: str, noun:
             [size for s in (real, synthetic) for size in s.at_ranks(grid_ranks(s.rows))]
         )
         grid = RankGrid(points, await rank_of(points), rank_of, pl.Int64())
-        return await _judge(ks, grid, subject, noun, context)
+        usual = expected_ks(
+            through[0] / grid.n, (through[0] - counts.real) / grid.n, grid.n, grid.m
+        )
+        return await _judge(ks, usual, grid, subject, noun, context)
 
     return Score(1 - ks.size, explain=explain)
 
 
 async def _judge(
-    ks: KSStatistic, grid: RankGrid, subject: str, noun: str, context: Context
+    ks: KSStatistic, usual: float, grid: RankGrid, subject: str, noun: str, context: Context
 ) -> Check:
-    """Test the whole distribution and its regions, and describe the plainest difference."""
+    """Test the whole distribution and its regions, and describe the plainest difference.
+
+    `usual` is the KS statistic that chance alone would give.
+    """
     n, m, alpha = grid.n, grid.m, context.alpha / 2
-    usual = significance.expected_ks(grid.through[0] / n, grid.below[0] / n, n, m)
     overall = ks.size > significance.dkw_margin(n, m, alpha / 2)
     values, tails, stretches = grid.values(alpha), grid.tails(alpha), grid.stretches(alpha)
     if overall and ks.size - usual >= MATERIAL_SHARE:

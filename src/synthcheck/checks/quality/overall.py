@@ -30,40 +30,35 @@ class OverallQuality(BaseCheck):
 
     @classmethod
     def conclude(cls, scope: Scope, checks: Sequence[Check]) -> Iterator[Check]:
+        scored = [check for check in checks if check.area == cls.area and check.counted]
         required = scope.fail_under.get(cls.area)
-        # The required score is the reported one, whereas waived checks cannot make it collapse.
-        counted = [
-            c
-            for c in checks
-            if c.area == cls.area and c.counted and (required is not None or not c.waived)
-        ]
-        score = area_mean(counted, lambda check: check.score) or 0.0
-        expected = area_mean(counted, lambda check: check.expected)
-        if required is not None and score < required:
-            ours, theirs = percents(score, required)
-            message, cause = (
-                f"The quality score is {ours}, below the required {theirs}.",
-                BELOW_REQUIRED,
-            )
-        elif (
-            required is None
-            and expected is not None
-            and expected - score > FAILS_BELOW_FRESH
-            and any(c.is_finding for c in counted)
-        ):
-            message = (
-                f"The quality score is {percent(score)}, where fresh real data would score "
-                f"{percent(expected)}."
-            )
-            cause = cls.cause
-        else:
-            return
-        check = judged(
-            "fail",
-            message,
-            (required or expected or 0) - score,
-            expected,
-            cause,
-            details={"required": required},
-        )
-        yield replace(check, area=cls.area, metric=cls.metric, score=score, counted=False)
+        found = _below_fresh(scored, checks) if required is None else _below(required, scored)
+        if found is not None:
+            yield replace(found, area=cls.area, metric=cls.metric, counted=False)
+
+
+def _below(required: float, scored: list[Check]) -> Check | None:
+    score = area_mean(scored, lambda check: check.score) or 0.0
+    if score >= required:
+        return None
+    message = "The quality score is {}, below the required {}.".format(*percents(score, required))
+    found = judged("fail", message, required - score, cause=BELOW_REQUIRED)
+    return replace(found, score=score, details={"required": required})
+
+
+def _below_fresh(scored: list[Check], checks: Sequence[Check]) -> Check | None:
+    """A low score needs a finding beyond chance, and is not repeated beside a collapse."""
+    kept = [check for check in scored if not check.waived]
+    score, expected = area_mean(kept, lambda c: c.score), area_mean(kept, lambda c: c.expected)
+    explained = any(check.sweeping and check.status == "fail" for check in checks)
+    if score is None or expected is None or explained or not any(c.is_finding for c in kept):
+        return None
+    if expected - score <= FAILS_BELOW_FRESH:
+        return None
+    lead = "The" if len(kept) == len(scored) else "Without the waived checks, the"
+    message = (
+        f"{lead} quality score is {percent(score)}, where fresh real data would score "
+        f"{percent(expected)}."
+    )
+    found = judged("fail", message, expected - score, expected, OverallQuality.cause)
+    return replace(found, score=score, details={"shortfall": expected - score})

@@ -18,6 +18,8 @@ from synthcheck.checks.significance import HALVED, changed_groups, log_likelihoo
 from synthcheck.columns.column import Array, per_second
 
 QUANTILES = 32
+FINE_QUANTILES = 256
+"""A value that holds one such share of a side is sure to be on the grid."""
 WINDOWS = (2, 4, 8, 16)
 """The widths, in steps of the grid, of the stretches that are tested."""
 CALENDAR = {"Y": 365.25 * 86400, "M": 30.4 * 86400, "D": 86400, "h": 3600, "m": 60, "s": 1}
@@ -47,11 +49,10 @@ class Region:
         return self.low == self.high
 
 
-def grid_ranks(n: int) -> list[int]:
+def grid_ranks(n: int, quantiles: int = QUANTILES) -> Array:
     """Give evenly spaced ranks, and ever closer ones toward each end."""
-    tail = [0, *(2**power for power in range(2, max(n // QUANTILES, 1).bit_length()))]
-    even = ((n - 1) * step // QUANTILES for step in range(QUANTILES))
-    return sorted({*tail, *even, *(n - 1 - rank for rank in tail)})
+    tail = np.r_[0, 2 ** np.arange(2, max(n // QUANTILES, 1).bit_length())]
+    return np.unique(np.r_[tail, (n - 1) * np.arange(quantiles) // quantiles, n - 1 - tail])
 
 
 class RankGrid:

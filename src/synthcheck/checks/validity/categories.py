@@ -12,7 +12,6 @@ from synthcheck.checks.redaction import VALUES_EXAMINED, shareable
 from synthcheck.checks.score import Cause, Context, Score, require_rows
 from synthcheck.checks.significance import chance_all_synthetic, rates_differ
 from synthcheck.checks.validity.corruptions import (
-    NEAR_MISS,
     Resemblance,
     is_placeholder,
     resemblances,
@@ -184,7 +183,6 @@ async def _describe(
     if rest := len(invented) - len(shown):
         parts.append(counted(rest, "other value" if shown else "distinct value"))
     sentences = [f"{listed(parts)}."]
-    alike = {v: each for v, each in alike.items() if each.corruption or each.words != NEAR_MISS}
     for value in [value for value in shown if value in alike][:3]:
         sentences.append(f"{quote(value)} {alike[value].words.format(quote(alike[value].valid))}.")
     unnamed = Counter(each.words for value, each in alike.items() if value not in shown)

@@ -68,27 +68,21 @@ def resemblances(
                 (_difference(value, str(known[at])), known[at]) for at in near(value, folded)
             )
             words, match = next((pair for pair in closest if pair[0]), ("", None))
-            if words == NEAR_MISS:
+            if words == NEAR_MISS and _is_misspelt(value, match):
                 # Even if no two real values are alike, enough new ones would include such a pair.
                 by_chance = new_rows * (alike() + 1 / (len(known) + 2))
-                is_typo = (
-                    (new_rows < 0.5 or rows[match] > 2)
-                    and _is_misspelt(value, match)
-                    and alike() <= ALIKE_SHARE
-                    and by_chance < 0.1
-                )
+                of_common = new_rows < 0.5 or rows[match] > 2
+                is_typo = of_common and alike() <= ALIKE_SHARE and by_chance < 0.1
                 found[value] = Resemblance(words, match, is_typo)
-            elif words:
+            elif words and words != NEAR_MISS:
                 found[value] = Resemblance(words, match, not has_variants)
     return found
 
 
 def _is_misspelt(value: str, valid: Any) -> bool:
-    """Tell whether a word differs. `Level 4` or `Zone B` is another value, and no typo."""
-    ours, theirs = (
-        set(re.findall(r"[^\W\d_]{3,}", str(text).casefold())) for text in (value, valid)
-    )
-    return ours != theirs
+    """Tell a typo from another number or short code, such as `Level 4` or `Zone B`."""
+    ours, theirs = (set(re.findall(r"[^\W\d_]+|\d+", str(v).casefold())) for v in (value, valid))
+    return ours == theirs or any(len(word) > 2 and word.isalpha() for word in ours ^ theirs)
 
 
 def _near_miss_share(folded: list[str]) -> float:

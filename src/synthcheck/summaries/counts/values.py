@@ -43,7 +43,7 @@ class ValueCounts:
         order = self.values.arg_sort().to_numpy()
         return ValueCounts(self.values.gather(order), self.counts[order])
 
-    def at_ranks(self, ranks: Sequence[int]) -> list[Any]:
+    def at_ranks(self, ranks: Sequence[int] | Array) -> list[Any]:
         """Give the values that would stand at these positions if the rows were sorted."""
         ordered = self.in_order()
         return ordered.values.gather(ordered.counts.cumsum().searchsorted(ranks, "right")).to_list()

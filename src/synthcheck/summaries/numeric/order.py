@@ -188,13 +188,14 @@ def _rows_skipped(grid: Grid, points: Array, inside: list[Array]) -> Array:
     return (grid.through[:, cells] - np.array(earlier)).repeat(sizes[cells], axis=1)
 
 
-async def order_statistics(field: Field, ranks: Sequence[int]) -> list[float]:
+async def order_statistics(field: Field, ranks: Sequence[int] | Array) -> list[float]:
     """Give the values that would stand at these positions if the column were sorted."""
     wanted = np.array(ranks)
+    in_order = np.sort(wanted)
 
     def is_open(grid: Grid) -> Array:
-        first, past = grid.through[0, :-1, None], grid.below[0, 1:, None]
-        return np.asarray(((first <= wanted) & (wanted < past)).any(axis=1))
+        first, past = grid.through[0, :-1], grid.below[0, 1:]
+        return np.asarray(in_order.searchsorted(first) < in_order.searchsorted(past))
 
     grid = await _refine([field], is_open, blur=False)
     return list(grid.points[grid.through[0].searchsorted(wanted, "right")].tolist())
