@@ -15,6 +15,7 @@ from benchmarks import (
     report_cases,
     scale,
 )
+from benchmarks.discernment import command as discernment
 from benchmarks.timing import best_time
 
 SUITES = {
@@ -57,15 +58,20 @@ def measure(case):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("suites", nargs="*", help=f"{', '.join(SUITES)} (the default), or scale")
+    choices = f"{', '.join(SUITES)} (the default), scale or discernment"
+    parser.add_argument("suites", nargs="*", help=choices)
     parser.add_argument("-k", default="", metavar="REGEX", help="run only the cases that match")
+    discernment.add_options(parser)
     arguments = parser.parse_args()
-    if unknown := set(arguments.suites) - {*SUITES, "scale"}:
+    if unknown := set(arguments.suites) - {*SUITES, "scale", "discernment"}:
         parser.error(f"there is no suite {unknown.pop()}")
     compileall.compile_dir(synthcheck.__path__[0], quiet=1)  # As an installed copy is.
     warnings.simplefilter("ignore")
     wanted, missed = re.compile(arguments.k).search, 0
     for suite in arguments.suites or SUITES:
+        if suite == "discernment":
+            missed += discernment.run(arguments)
+            continue
         print(f"\n### {suite}\n")
         if suite == "scale":
             scale.main(wanted)
