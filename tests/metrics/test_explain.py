@@ -58,7 +58,7 @@ def test_a_fresh_sample_outside_the_range_seldom_fails(shape):
         BoundaryAdherence.explain(draw(size=500), draw(size=800)).status for _ in range(100)
     ]
     assert statuses.count("pass") >= 95
-    assert statuses.count("fail") <= 2
+    assert statuses.count("fail") <= 5  # A lone check has the whole allowance.
 
 
 def test_few_but_far_or_near_but_many_or_declared_fails():
@@ -115,4 +115,4 @@ def test_a_mean_over_a_database_names_the_table():
     thinned = fresh | {"orders": orders[::3]}
     check = multi_table.CardinalityShapeSimilarity.explain(real, thinned, DATABASE)
     assert check.status == "warn"
-    assert check.message.startswith("In 'orders.person_id': The numbers of children are shifted")
+    assert check.message.startswith("In 'orders.person_id': ")

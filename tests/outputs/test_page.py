@@ -52,7 +52,7 @@ def test_it_opens_with_the_verdict_the_scores_and_the_worst_finding(show, faulty
     assert "Failed" in page.locator("h1").inner_text()
     assert "Copies of real rows: customers (40 rows, 2%)" in page.locator(".verdict").inner_text()
     assert "Fresh real data would score" in page.locator(".areas").inner_text()
-    assert page.locator(".finding").first.bounding_box()["y"] < 700
+    assert page.locator(".problem").first.bounding_box()["y"] < 700
     assert "Pro invented" in page.locator("#r1-columns .invented").first.inner_text()
     assert not {"safe", "anonymous"} & set(page.text_content("main").lower().split())
 

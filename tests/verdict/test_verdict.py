@@ -255,3 +255,23 @@ def test_adult_candidates_come_out_as_a_person_would_have_them():
     assert len(copula.findings) > 80
     assert len(copula.problems) <= 8
     assert command("evaluate", adult / "real.csv.gz", paths["synthetic_mostly"]).status == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (pl.col("called").dt.truncate("1d"), "at midnight in all of"),
+        (pl.col("called").dt.truncate("1h"), "on the hour in all of"),
+        (pl.col("called") + pl.duration(hours=ROW % 2 * 9), "between 18:00 and 06:00"),
+        (pl.col("called") + pl.duration(days=ROW % 7), "on a weekend"),
+    ],
+)
+def test_times_of_the_day_and_week_are_compared(change, words):
+    def calls(seed):
+        week, day, second = np.random.default_rng(seed).integers(0, [200, 5, 9 * 3600], (3000, 3)).T
+        seconds = (week * 7 + day) * 86400 + 9 * 3600 + second
+        return pl.DataFrame({"called": np.datetime64("2021-01-04", "us") + seconds * 10**6})
+
+    assert not evaluate(calls(0), calls(1)).findings
+    check = check_of(evaluate(calls(0), calls(1).with_columns(change)), "CalendarPattern", "called")
+    assert (check.status, words in check.message) == ("warn", True), check

@@ -89,7 +89,7 @@ class BaseCheck:
 
     def __init_subclass__(cls) -> None:
         cls.metric = vars(cls).get("metric", cls.__name__)
-        cls.area = cls.__module__.rpartition(".")[0].rpartition(".")[2]
+        cls.area = cls.__module__.removeprefix("synthcheck.checks.").partition(".")[0]
 
     def __init__(self, scope: Scope, table: str, columns: Sequence[MatchedColumn] = ()) -> None:
         self.scope, self.table, self.columns = scope, scope.database.tables[table], columns

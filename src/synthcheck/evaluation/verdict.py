@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from synthcheck.checks.base import BaseCheck, ColumnCheck
-from synthcheck.checks.quality.pairs import PairCheck
+from synthcheck.checks.quality.pairs.base import PairCheck
 from synthcheck.checks.score import area_mean
 from synthcheck.evaluation.arguments import SCORED_AREAS
 from synthcheck.results import Check, Comparison, Result

@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from synthcheck.checks.base import BaseCheck, Group
-from synthcheck.checks.quality.contingency import ContingencySimilarity
-from synthcheck.checks.quality.pairs import PairCheck
+from synthcheck.checks.quality.pairs.base import PairCheck
+from synthcheck.checks.quality.pairs.contingency import ContingencySimilarity
 from synthcheck.checks.validity.constraints import ConstraintAdherence
 from synthcheck.errors import IncomputableMetricError
 from synthcheck.metadata.model import key_label

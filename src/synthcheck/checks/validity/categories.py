@@ -33,7 +33,7 @@ from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import counted, listed, out_of, quote
 
 VALUES_NAMED = 6
-OPEN_ENDED_FROM = 3
+OPEN_ENDED_FROM = 2
 """A column with so many values that occur once usually has new ones in a fresh sample."""
 STRAY_VARIANTS = 2
 """Such a column was likely typed by people, so this many variants of a value only warn."""

@@ -42,14 +42,14 @@ class Overshoot:
         # A tail is heavy as far as its last few values span the range. Its reach grows with that,
         # and with the number of values that are drawn from it.
         heavy = (self.end - self.inner) / width if self.end > self.other_end else 0.0
-        reach = 0.3 * 100**heavy * max(m / n, 1) ** max(heavy, 0.15)
+        reach = 0.6 * 100**heavy * max(m / n, 1) ** max(heavy, 0.15)
         reach *= max(100 / n, 1) ** 0.5
         overshoot = distance / width
-        is_absurd = n >= FEWEST_ROWS and heavy < WILD_TAIL and overshoot > 10 * 10**heavy * reach
+        is_absurd = n >= FEWEST_ROWS and heavy < WILD_TAIL and overshoot > 5 * 10**heavy * reach
         if math.isinf(distance) or is_absurd:
             return "fail", "far beyond anything that fresh real data would bring"
         if self.is_negative and n >= TAIL_ROWS:
-            fails = chance < 10 * alpha or (self.end.is_integer() and overshoot > reach / 3)
+            fails = chance < 10 * alpha or (self.end.is_integer() and overshoot > reach / 6)
             return "fail" if fails else "warn", "negative, which no real value is"
         if chance < alpha:
             return "fail", "more than fresh real data would bring"

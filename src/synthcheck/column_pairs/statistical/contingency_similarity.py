@@ -2,7 +2,7 @@ import math
 from typing import Any
 
 from synthcheck.arguments import check_count, check_threshold
-from synthcheck.checks.quality.contingency import compare_pair
+from synthcheck.checks.quality.pairs.contingency import compare_pair
 from synthcheck.checks.score import Score, Undefined
 from synthcheck.column_pairs.base import ColumnPairsMetric, open_pair
 from synthcheck.summaries.pairs.pair import Variable, pair_of

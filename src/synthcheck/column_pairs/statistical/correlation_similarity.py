@@ -1,4 +1,4 @@
-from synthcheck.checks.quality.correlation import correlation_similarity
+from synthcheck.checks.quality.pairs.correlation import correlation_similarity
 from synthcheck.column_pairs.base import ColumnPairsMetric
 
 

@@ -4,8 +4,8 @@ import math
 from functools import partial
 from typing import Any
 
-from synthcheck.checks.quality.dependence import Dependence
-from synthcheck.checks.quality.pairs import PairCheck
+from synthcheck.checks.quality.pairs.base import PairCheck
+from synthcheck.checks.quality.pairs.dependence import Dependence
 from synthcheck.checks.score import Score, require_values
 from synthcheck.checks.significance import expected_overlap
 from synthcheck.summaries.base import gather

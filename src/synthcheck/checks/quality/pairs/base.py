@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
-from synthcheck.checks.quality.dependence import CHANGED_LINK, Dependence, screen_together
+from synthcheck.checks.quality.pairs.dependence import CHANGED_LINK, Dependence, screen_together
 from synthcheck.checks.score import Context
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.metadata import Relationship

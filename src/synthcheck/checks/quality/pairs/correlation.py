@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from synthcheck.arguments import check_threshold
-from synthcheck.checks.quality.dependence import Dependence
-from synthcheck.checks.quality.pairs import PairCheck
+from synthcheck.checks.quality.pairs.base import PairCheck
+from synthcheck.checks.quality.pairs.dependence import Dependence
 from synthcheck.checks.score import Score, Undefined
 from synthcheck.columns.table import Field
 from synthcheck.errors import ConstantInputError, InputError, SynthcheckError

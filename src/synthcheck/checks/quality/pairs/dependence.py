@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from synthcheck.checks import significance
-from synthcheck.checks.quality.groupings import Groups, groups_of
-from synthcheck.checks.quality.homogeneity import MISPLACED, SIZES, Difference, compare_tables
+from synthcheck.checks.quality.pairs.groupings import Groups, groups_of
+from synthcheck.checks.quality.pairs.homogeneity import MISPLACED, SIZES, Difference, compare_tables
 from synthcheck.checks.redaction import COMMON_FROM, may_show
 from synthcheck.checks.score import Cause, Context, judged
 from synthcheck.checks.significance import no_difference

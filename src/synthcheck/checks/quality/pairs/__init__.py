@@ -1,0 +1,1 @@
+"""Do two columns go together as they do in the real data?"""
