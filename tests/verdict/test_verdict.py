@@ -261,8 +261,8 @@ def test_adult_candidates_come_out_as_a_person_would_have_them():
     ("change", "words"),
     [
         (pl.col("called").dt.truncate("1d"), "at midnight in all of"),
-        (pl.col("called").dt.truncate("1h"), "on the hour in all of"),
-        (pl.col("called") + pl.duration(hours=ROW % 2 * 9), "between 18:00 and 06:00"),
+        (pl.col("called").dt.truncate("1m"), "on the minute in all of"),
+        (pl.col("called") + pl.duration(hours=ROW % 2 * 9), "between 06:00 and 18:00"),
         (pl.col("called") + pl.duration(days=ROW % 7), "on a weekend"),
     ],
 )
