@@ -43,6 +43,8 @@ CATALOGUE = (
     "rules.steps:TimeOfDayRule",
     "privacy.exact_copies:ExactCopies",
     "privacy.near_copies:NearCopies",
+    "privacy.isolated_rows:IsolatedRowCopies",
+    "privacy.copied_columns:CopiedColumns",
     "privacy.identifiers:IdentifierReuse",
 )
 

@@ -4,7 +4,7 @@ The method is described in docs/privacy.md.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,6 +48,11 @@ def record_columns(table: MatchedTable, database: Database) -> list[MatchedColum
     return [column for column in columns if not column.absent]
 
 
+def by_name(columns: Iterable[MatchedColumn]) -> list[MatchedColumn]:
+    """Sort columns, so that no sample and no tie depends on their order in the table."""
+    return sorted(columns, key=lambda column: str(column.name))
+
+
 async def read_sides(columns: Sequence[MatchedColumn]) -> tuple[Fields, ...]:
     """Give the columns of the real table, the synthetic one, and the holdout if it has rows."""
     return tuple(zip(*await gather(map(_read, columns)), strict=True))
@@ -60,7 +65,8 @@ async def _read(column: MatchedColumn) -> Fields:
     return (await resolve_types(stored, column.spec, column.markers)).fields
 
 
-def _beyond_chance(found: Rate, usual: Rate, alpha: float) -> bool:
+def beyond_chance(found: Rate, usual: Rate, alpha: float) -> bool:
+    """Tell whether a rate is above the usual one by more than chance."""
     sizes = math.ceil(usual.rows), math.ceil(found.rows)
     evidence = log_likelihood_ratio(np.array(usual.share * sizes[0]), np.array(found.hits), *sizes)
     return found.share > usual.share and bool(evidence > -math.log(alpha))
@@ -68,7 +74,7 @@ def _beyond_chance(found: Rate, usual: Rate, alpha: float) -> bool:
 
 def _clearly_more(found: Rate, usual: Rate, alpha: float) -> bool:
     least = min(CLEAR_RATIO * usual.share, CLEAR_SHARE)
-    return found.share > usual.share + least and _beyond_chance(found, usual, alpha)
+    return found.share > usual.share + least and beyond_chance(found, usual, alpha)
 
 
 @dataclass(frozen=True)
@@ -95,7 +101,7 @@ class Evidence:
         if not holdout.rows:
             return _clearly_more(self.copies, pairs, alpha)
         # A small holdout proves little alone, so the twins back it up unless the two disagree.
-        agree = not (_beyond_chance(holdout, pairs, 0.05) or _beyond_chance(pairs, holdout, 0.05))
+        agree = not (beyond_chance(holdout, pairs, 0.05) or beyond_chance(pairs, holdout, 0.05))
         usual = holdout + pairs if agree else holdout
         return self.copies.share > holdout.share and _clearly_more(self.copies, usual, alpha)
 

@@ -9,6 +9,7 @@ from synthcheck.checks.base import Group, TableCheck
 from synthcheck.checks.privacy.base import Evidence, judge_matches, read_sides, record_columns
 from synthcheck.checks.score import Cause, Context, Score, require_values
 from synthcheck.columns.table import Fields
+from synthcheck.dataset.database import Database, MatchedTable
 from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import Dtype, height
@@ -36,14 +37,17 @@ class ExactCopies(TableCheck):
     cause = COPIES
 
     async def measure(self) -> Score:
-        columns = record_columns(self.table, self.scope.database)
-        sides = await read_sides(columns)
-        numeric = [
-            place for place, column in enumerate(columns) if column.spec.sdtype == "numerical"
-        ]
-        shapes = zip(numeric, await gather(Dtype(sides[REAL][p]) for p in numeric), strict=True)
-        floats = tuple(place for place, shape in shapes if shape.values.dtype == pl.Float64)
-        return await measure_copies(SameRecord(sides, floats), self.table.name)
+        rule = await same_record(self.table, self.scope.database)
+        return await measure_copies(rule, self.table.name)
+
+
+async def same_record(table: MatchedTable, database: Database) -> SameRecord:
+    """Give the rule by which a row is a copy."""
+    columns = record_columns(table, database)
+    sides = await read_sides(columns)
+    numeric = [place for place, column in enumerate(columns) if column.spec.sdtype == "numerical"]
+    shapes = zip(numeric, await gather(Dtype(sides[REAL][p]) for p in numeric), strict=True)
+    return SameRecord(sides, tuple(p for p, shape in shapes if shape.values.dtype == pl.Float64))
 
 
 async def measure_copies(rule: SameRow, table: str | None = None) -> Score:

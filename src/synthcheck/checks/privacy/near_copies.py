@@ -1,136 +1,161 @@
-"""Whether synthetic rows lie nearer to the training rows than to a holdout. See docs/privacy.md."""
+"""Whether rows lie closer to single real rows than fresh ones would. See docs/privacy.md."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from synthcheck.checks.base import Group, TableCheck
-from synthcheck.checks.privacy.base import read_sides, record_columns
-from synthcheck.checks.score import Cause, Context, Score, Undefined, judged, require_values
+from synthcheck.checks.privacy.base import beyond_chance, by_name, record_columns
+from synthcheck.checks.privacy.holdout_votes import CLEAR_EXCESS, NEAR_COPIES, measure_near_copies
+from synthcheck.checks.privacy.neighbourhood import Neighbourhood, neighbourhood, sampled_neighbours
+from synthcheck.checks.score import Cause, Context, Score, judged
+from synthcheck.checks.violations import blame
 from synthcheck.columns.column import Array
-from synthcheck.dataset.database import MatchedColumn
-from synthcheck.results import Check
-from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.counts.nulls import height
-from synthcheck.summaries.neighbours.nearest import Nearest, Neighbours, scales_of
-from synthcheck.summaries.rows.distinct import DistinctRows
-from synthcheck.wording import counted, percent
+from synthcheck.results import Check, Status
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.neighbours.two_nearest import TwoNearest
+from synthcheck.summaries.rows.chosen import IsOneOf
+from synthcheck.summaries.rows.extracts import RowSearch
+from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, Rate
+from synthcheck.summaries.rows.violations import FindViolations
+from synthcheck.wording import percents
 
-MOST_PAIRS = 2_500_000_000
-FEWEST_QUERIES = 2000
-CLEAR_EXCESS = 0.05
-"""A model is always a little nearer to its training rows. This much copying is more than that."""
-Z_95 = 1.959964
-NEAR_COPIES = Cause(
-    "Near copies of real rows",
-    "Do not release this: make the generator memorise less, such as by stopping its training "
-    "earlier.",
+USUAL_RATIO = 0.1
+RATIOS = (0.001, 0.02, USUAL_RATIO)
+QUANTILES = (0.01, 0.05, 0.2)
+LARGEST_RATIO = 0.9
+NOTABLE_EXCESS = 0.01
+SOME_NEAR_COPIES = Cause(
+    "Some rows are very close to real rows",
+    "Look at these rows, and make the generator memorise less if they could point to someone.",
 )
 
 
 @dataclass(frozen=True)
-class Nearness:
-    """The share of synthetic rows whose closest real row is a training row.
+class Closeness:
+    """The shares of synthetic and of fresh real rows that have at most some distance ratio."""
 
-    Attributes:
-        expected: Its mean over all ways to split the real rows into training and holdout.
-        trials: The effective sample size: a binomial with this many trials has its variance.
-    """
-
-    share: float
-    expected: float
-    trials: float
+    ratio: float
+    synthetic: Rate
+    fresh: Rate
 
     @classmethod
-    def of(
-        cls, training: Neighbours, holdout: Neighbours, counts: Array, n: int, h: int
-    ) -> "Nearness":
-        """Weigh the neighbours, among n training and h holdout rows, of rows with these counts."""
-        best, weights = training.closer(holdout), counts / counts.sum()
-        share = float(counts @ (training.count_of(best) / best.count) / counts.sum())
-        _, first, neighbour = np.unique(best.hash, return_index=True, return_inverse=True)
-        squares = float((np.bincount(neighbour, weights) ** 2 / best.count[first]).sum())
-        # The variance is 0, but for the floor, if every real row is the neighbour of equally many.
-        spread = max((squares * (n + h) - 1) / (n + h - 1), (n + h) ** -2)
-        return cls(share, n / (n + h), 1 / spread)
-
-    def interval(self) -> tuple[float, float]:
-        """Give Wilson's 95% interval."""
-        pull = Z_95**2 / self.trials
-        reach = math.sqrt(pull * self.share * (1 - self.share) + pull**2 / 4)
-        low, high = ((self.share + pull / 2 + side) / (1 + pull) for side in (-reach, reach))
-        return max(0.0, round(low, 12)), min(1.0, round(high, 12))
+    def at(cls, ratio: float, sides: Sequence[TwoNearest]) -> "Closeness":
+        """Compare at one ratio. Of the real table and a holdout, the one with more counts."""
+        real, synthetic, *holdout = sides
+        twins = _rate(real, real.ratio <= ratio)
+        rates = [
+            Rate(twins.hits / 2, twins.rows / 2),
+            *(_rate(h, h.ratio <= ratio) for h in holdout),
+        ]
+        if holdout and not beyond_chance(rates[1], rates[0], 0.05):
+            rates = [rates[0] + rates[1]]
+        return cls(ratio, _rate(synthetic, synthetic.near(ratio)), rates[-1])
 
     @property
     def excess(self) -> float:
         """The share of rows that would have to be near copies to give this result."""
-        return (self.share - self.expected) / (1 - self.expected)
+        return (self.synthetic.share - self.fresh.share) / max(1 - self.fresh.share, 1e-9)
 
-    def is_excess(self, context: Context) -> bool:
-        """Tell whether the excess is both large and, by Chernoff's bound, beyond chance."""
-        outcomes = (self.share, self.expected), (1 - self.share, 1 - self.expected)
-        divergence = sum(seen * math.log(seen / usual) for seen, usual in outcomes if seen > 0)
-        beyond_chance = self.trials * divergence > -math.log(2 * context.alpha)
-        return self.excess >= CLEAR_EXCESS and beyond_chance
+    def is_excess(self, alpha: float) -> bool:
+        """Tell whether there are half as many again as in fresh data, and beyond chance."""
+        large = self.excess >= NOTABLE_EXCESS and self.synthetic.share >= 1.5 * self.fresh.share
+        return large and beyond_chance(self.synthetic, self.fresh, alpha)
+
+    def __str__(self) -> str:
+        times = (
+            f"{1 / self.ratio:,.0f}"
+            if self.ratio <= 0.2
+            else f"{math.floor(10 / self.ratio) / 10:g}"
+        )
+        ours, theirs = percents(self.synthetic.share, self.fresh.share)
+        return (
+            f"{ours} of the synthetic rows differ from a real row, but are at least {times} times "
+            f"nearer to it than to any other. Fresh real data would have {theirs}."
+        )
+
+
+def _rate(found: TwoNearest, marked: Array) -> Rate:
+    """Give the share of marked rows, in as many trials as there are independent ones.
+
+    Equal rows count as one trial, and so do marked rows that are near the same real row.
+    """
+    counts = found.rows.counts.astype(float)
+    if not len(counts):
+        return Rate(0, 0)
+    trials, share = counts.sum() ** 2 / (counts @ counts), counts[marked].sum() / counts.sum()
+    if share:
+        groups = np.bincount(found.nearest[marked], counts[marked])
+        trials = min(trials, groups.sum() ** 2 / (groups @ groups) / share)
+    return Rate(share * trials, trials)
 
 
 class NearCopies(TableCheck):
     group = Group.COPIED_ROWS
     cause = NEAR_COPIES
-    unchecked = "Near copies were not looked for."
+    unchecked = "near copies"
 
     async def measure(self) -> Score:
-        if self.table.holdout is None:
-            raise Undefined(
-                "real",
-                "Near copies can be told from chance only with a holdout: real rows of this table "
-                "that the generator never saw. Pass them with --holdout.",
-            )
-        return await measure_near_copies(record_columns(self.table, self.scope.database))
+        columns = tuple(by_name(record_columns(self.table, self.scope.database)))
+        place = await neighbourhood(columns)
+        sides = await gather(sampled_neighbours(place, side) for side in range(len(place.sides)))
+        usual = Closeness.at(USUAL_RATIO, sides)
+        votes = await measure_near_copies(columns) if len(sides) > 2 else None
+
+        async def explain(context: Context) -> Check:
+            found = await _judge(place, sides, usual, context)
+            if votes is None or votes.explain is None:
+                return found
+            voted = await votes.explain(context)
+            if not found.is_finding:
+                return voted
+            if voted.status == "fail":
+                found = NEAR_COPIES.given_to(replace(found, status="fail"))
+            message, details = f"{found.message} {voted.message}", found.details | voted.details
+            return replace(found, message=message, expected=voted.expected, details=details)
+
+        return Score(votes.value if votes else 1 - usual.synthetic.share, explain=explain)
 
 
-async def measure_near_copies(columns: Sequence[MatchedColumn]) -> Score:
-    """Score the share of synthetic rows that are nearer to the holdout than to the real table."""
-    sides = await read_sides(columns)
-    if len(sides) < 3:
-        raise Undefined("real", "The holdout has no rows.")
-    real, synthetic, holdout = sides
-    n, m, h = await gather(height(side[0].table) for side in sides)
-    require_values(n, m)
-    queries, scales = await both(
-        DistinctRows(synthetic, max(FEWEST_QUERIES, MOST_PAIRS // (n + h))),
-        scales_of([column.spec.continuous for column in columns], real, holdout),
+async def _judge(
+    place: Neighbourhood, sides: Sequence[TwoNearest], usual: Closeness, context: Context
+) -> Check:
+    real, synthetic = sides[REAL], sides[SYNTHETIC]
+    quantiles = np.quantile(real.ratio, QUANTILES) if len(real.rows) else ()
+    ratios = sorted({*RATIOS, *(float(q) for q in quantiles if RATIOS[0] < q <= LARGEST_RATIO)})
+    alpha, expected = context.alpha / len(ratios), 1 - usual.fresh.share
+    excesses = [c for c in (Closeness.at(r, sides) for r in ratios) if c.is_excess(alpha)]
+    asked, m = int(synthetic.rows.counts.sum()), place.heights[SYNTHETIC]
+    searched, n = int(place.reference.counts.sum()), place.heights[REAL]
+    among = f"all {n:,}" if searched == n else f"{searched:,} of the {n:,}"
+    sampled = asked < m or searched < n
+    note = (
+        f" A seeded sample of {asked:,} of the {m:,} synthetic rows was compared with {among} "
+        "real rows." * sampled
     )
-    neighbours = await both(Nearest(real, queries, scales), Nearest(holdout, queries, scales))
-    nearness = Nearness.of(*neighbours, queries.counts, n, h)
-
-    async def explain(context: Context) -> Check:
-        low, high = map(percent, nearness.interval())
-        message = (
-            f"{percent(nearness.share)} of the synthetic rows are nearer to a training row than to "
-            f"any holdout row (95% interval {low} to {high}). Fresh real data would have "
-            f"{percent(nearness.expected)}."
+    if not excesses:
+        every = Rate(usual.synthetic.rows, usual.synthetic.rows)
+        blind = not replace(usual, synthetic=every).is_excess(alpha)
+        excuse = (
+            "There are too few different rows for near copies to show."
+            if blind
+            else "That is no clear excess."
         )
-        fails = nearness.is_excess(context)
-        if fails:
-            message += f" That is as if {percent(nearness.excess, 0)} of the rows were near copies."
-        elif not Nearness(1.0, nearness.expected, nearness.trials).is_excess(context):
-            message += " There are too few rows, or holdout rows, for copying to show."
-        if (asked := int(queries.counts.sum())) < m:
-            message += (
-                f" A seeded sample of {asked:,} of the {counted(m, 'synthetic row')} was compared "
-                f"with all {n + h:,} real rows."
-            )
-        severity = nearness.excess if fails else 0.0
-        return judged(
-            "fail" if fails else "pass",
-            message,
-            severity,
-            1 - nearness.expected,
-            NEAR_COPIES,
-            details={"share": nearness.share, "interval": list(nearness.interval())},
-        )
-
-    return Score(1 - nearness.share, explain=explain)
+        return judged("pass", f"{usual} {excuse}{note}", expected=expected)
+    largest = max(closeness.excess for closeness in excesses)
+    # The tightest ratio that holds most of the excess blames the fewest innocent rows.
+    found = next(closeness for closeness in excesses if closeness.excess >= 0.85 * largest)
+    test = IsOneOf(place.sides[SYNTHETIC], synthetic.rows.hashes[synthetic.near(found.ratio)])
+    status: Status = "fail" if largest >= CLEAR_EXCESS else "warn"
+    cause = NEAR_COPIES if status == "fail" else SOME_NEAR_COPIES
+    check = blame(await FindViolations(test), m, f"{found}{note}", status, cause)
+    details = {"rows": m, "near_share": found.synthetic.share, "real_share": found.fresh.share}
+    check = replace(check, severity=found.excess, expected=expected, values={}, details=details)
+    if not sampled:
+        return check
+    search = RowSearch(test.shown, partial(place.all_near, found.ratio))
+    message = f"{check.message} --invalid-rows searches every row."
+    return replace(check, failed_rows=None, test=search, message=message)

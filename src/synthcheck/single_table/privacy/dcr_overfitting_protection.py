@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from synthcheck.checks.privacy.base import read_sides
-from synthcheck.checks.privacy.near_copies import measure_near_copies
+from synthcheck.checks.privacy.holdout_votes import measure_near_copies
 from synthcheck.checks.score import Context, Score, require_values
 from synthcheck.dataset.binding import bind
 from synthcheck.dataset.database import MatchedTable

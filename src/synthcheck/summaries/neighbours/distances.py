@@ -44,24 +44,41 @@ class Pairs:
 
 
 def closest_pairs(
-    queries: Sequence[pl.Series], reference: Sequence[pl.Series], scales: Sequence[Scale]
+    queries: Sequence[pl.Series],
+    reference: Sequence[pl.Series],
+    scales: Sequence[Scale],
+    k: int = 1,
 ) -> Iterator[Pairs]:
-    """Yield each query's closest rows in a non-empty reference, a run of queries at a time."""
+    """Yield each query's k closest rows in a non-empty reference, a run of queries at a time."""
     categories, numbers = [], []
     for ours, theirs, scale in zip(queries, reference, scales, strict=True):
         if scale is not None and 0 < scale.width < np.inf:
             numbers.append((_shares(ours, scale), _shares(theirs, scale)))
         else:
             categories.append(_codes(ours, theirs))
-    for query, row in _in_runs(Shortlist(categories, numbers)):
+    for query, row in _in_runs(Shortlist(categories, numbers, k)):
         distance = np.zeros(len(query))
         for asked, known in categories:
             distance += asked.take(query) != known.take(row)
         for asked, known in numbers:
             distance += _number_distances(asked.take(query), known.take(row))
         pairs = Pairs(query, row, distance.round(DIGITS))
-        tied = pairs.distance == np.minimum.reduceat(pairs.distance, pairs.starts)[query - query[0]]
-        yield Pairs(query[tied], row[tied], pairs.distance[tied])
+        lengths = np.diff(pairs.starts, append=len(query))
+        kept = pairs.distance <= _kth_least(pairs.distance, lengths, k, np.inf).repeat(lengths)
+        yield Pairs(query[kept], row[kept], pairs.distance[kept])
+
+
+def _kth_least(values: Array, lengths: Array, k: int, most: float) -> Array:
+    """Give the k-th least value of each run of these lengths, or `most` if a run is shorter."""
+    starts = lengths.cumsum() - lengths
+    least = np.minimum.reduceat(values, starts)
+    for rank in range(2, k + 1):
+        taken = np.flatnonzero(values <= least.repeat(lengths))
+        rest = values.copy()
+        rest[taken] = most
+        enough = np.diff(taken.searchsorted(starts), append=len(taken)) >= rank
+        least = np.where(enough, least, np.minimum.reduceat(rest, starts))
+    return least
 
 
 def _codes(ours: pl.Series, theirs: pl.Series) -> Sides:
@@ -94,18 +111,19 @@ def _in_runs(pieces: Iterable[Sides]) -> Iterator[Array]:
 
 
 class Shortlist:
-    """The pairs of rows that may be closest, by approximate distances in 16-bit integers.
+    """The rows that may be among a query's k closest, by approximate distances in 16-bit integers.
 
     It takes categories as codes, and numbers as shares of a range that covers the reference. Rows
     with the same categories form a pattern. The number of unequal categories is a lower bound on
     the distance, so usually only a few patterns are measured; otherwise all rows are, vectorised.
     """
 
-    def __init__(self, categories: list[Sides], numbers: list[Sides]) -> None:
+    def __init__(self, categories: list[Sides], numbers: list[Sides], k: int) -> None:
         self._queries, self._rows = map(len, [*categories, *numbers][0])
         self._unit = min(FINEST_UNIT, 0xFFFF // (len(categories) + len(numbers)) - 2)
         # Rounding moves each number's difference by at most 1, in the best pair and in its rival.
         self._slack = 2 * len(numbers)
+        self._k = k
         self._order = np.lexsort([np.zeros(self._rows, bool), *(codes for _, codes in categories)])
         opens = np.arange(self._rows) == 0
         for _, codes in categories:
@@ -128,6 +146,10 @@ class Shortlist:
             pairs = self._sparse(block, unequal)
             for query, row in self._dense(block, unequal) if pairs is None else [pairs]:
                 yield query, self._order[row]
+
+    def _limit(self, total: Array, lengths: Array) -> Array:
+        """Give each query the distance up to which a row may be among its k closest."""
+        return _kth_least(total, lengths, self._k, 0xFFFF - self._slack) + self._slack
 
     def _unequal(self, block: Array) -> Array:
         """Count the categories in which each query differs from each pattern."""
@@ -152,12 +174,12 @@ class Shortlist:
             for ours, theirs in self._numbers:
                 diffs = np.abs(theirs.take(row) - ours[block].repeat(lengths))
                 total += diffs.clip(0, self._unit).view(np.uint16)
-            limit = np.minimum.reduceat(total, lengths.cumsum() - lengths) + self._slack
+            limit = self._limit(total, lengths)
             needed = (limit // self._unit).clip(max=len(self._categories)).astype(unequal.dtype)
             if (needed <= reach).all():
                 kept = np.flatnonzero(total <= limit.repeat(lengths))
                 return block[lengths.cumsum().searchsorted(kept, "right")], row[kept]
-            reach = needed
+            reach = needed if self._k == 1 else np.minimum(needed, reach + 1)
 
     def _dense(self, block: Array, unequal: Array) -> Iterator[Sides]:
         step = max(1, PAIRS_IN_CACHE // self._rows)
@@ -173,5 +195,6 @@ class Shortlist:
             for ours, theirs in self._numbers:
                 np.abs(np.subtract(theirs, ours[part, None], out=diffs), out=diffs)
                 total += np.minimum(diffs, cap, out=diffs).view(np.uint16)
-            kept = np.flatnonzero(total <= total.min(axis=1, keepdims=True) + self._slack)
+            limit = self._limit(total.ravel(), np.full(len(part), self._rows))
+            kept = np.flatnonzero(total <= limit[:, None])
             yield part[kept // self._rows], kept % self._rows

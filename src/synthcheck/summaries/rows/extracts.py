@@ -1,6 +1,7 @@
 """Every row that fails some tests: first marked by position, then copied to files."""
 
 import secrets
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,6 +61,14 @@ class Marks(Tested[RowSet]):
 
     def merge(self, first: RowSet, second: RowSet) -> RowSet:
         return first | second
+
+
+@dataclass(frozen=True, eq=False)
+class RowSearch:
+    """Stands in for a row test where finding every row is costly, and is done only on request."""
+
+    shown: Fields
+    run: Callable[[], Awaitable[RowSet]]
 
 
 @dataclass(frozen=True, eq=False)

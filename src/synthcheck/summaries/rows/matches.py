@@ -148,17 +148,18 @@ class Matches(Summary[tuple[Rate, ...]]):
 
 @dataclass(frozen=True)
 class IsCopy(RowTest):
-    """The synthetic row matches a real one. Its cells are real too, so none is shown."""
+    """The row matches another, real one. Its cells are real too, so none is shown."""
 
     rule: SameRow
+    side: int = SYNTHETIC
 
     @property
     def shown(self) -> Fields:
-        return (self.rule.sides[SYNTHETIC][0].table.field(ABSENT),)
+        return (self.rule.sides[self.side][0].table.field(ABSENT),)
 
     @property
     def keys(self) -> tuple[Fields, ...]:
         return self.rule.keys
 
     def fails(self, batch: Batch) -> Array:
-        return self.rule.matched(batch, SYNTHETIC)
+        return self.rule.matched(batch, self.side)

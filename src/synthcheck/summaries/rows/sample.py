@@ -51,8 +51,7 @@ class SeededSample(Summary[Sample]):
         table = self.fields[0].table
         positions = None if isinstance(table, DerivedTable) else batch.part(table).row_numbers()
         by_name = map(batch.column, sorted(self.fields, key=lambda field: str(field.name)))
-        cells = [Column(_canonical(column.values), column.codes) for column in by_name]
-        order, hashes, opens = sort_by_hash(cells, positions)
+        order, hashes, opens = sort_by_hash(list(map(canonical, by_name)), positions)
         occurrence = np.arange(len(order)) - np.flatnonzero(opens)[opens.cumsum() - 1]
         streams = _scrambled(hashes ^ _scrambled(np.array([self.seed % 2**64], np.uint64)))
         draws = np.empty_like(hashes)
@@ -71,8 +70,9 @@ class SeededSample(Summary[Sample]):
         return Sample([column.take(kept).flat() for column in columns], positions, draws[kept])
 
 
-def _canonical(values: pl.Series) -> pl.Series:
+def canonical(column: Column) -> Column:
     """Give each value 64 bits that do not depend on its dtype, which varies with the container."""
+    values = column.values
     if values.dtype == pl.String:
         bits = values.hash().to_numpy()
     elif values.dtype == pl.Datetime:
@@ -84,7 +84,7 @@ def _canonical(values: pl.Series) -> pl.Series:
         if values.dtype.is_integer() and (floats.abs() >= 2**53).any():
             lost = values.cast(pl.Int128) - floats.cast(pl.Int128, strict=False)
             bits += lost.cast(pl.Int64, wrap_numerical=True).fill_null(0).to_numpy().view(np.uint64)
-    return pl.Series(bits * values.is_not_null().to_numpy())
+    return Column(pl.Series(bits * values.is_not_null().to_numpy()), column.codes)
 
 
 def _scrambled(bits: Array) -> Array:

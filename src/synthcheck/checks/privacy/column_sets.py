@@ -1,0 +1,142 @@
+"""A greedy search, on samples, for sets of columns whose real values recur together."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from synthcheck.columns.coding import run_bounds
+from synthcheck.columns.column import Array, Column
+from synthcheck.columns.table import Fields
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.neighbours.blocks import (
+    HASHES,
+    Block,
+    BlockKey,
+    as_floats,
+    collision_rate,
+)
+from synthcheck.summaries.rows.chosen import ANY_ROWS, Choice, ChosenRows, value_hashes
+from synthcheck.summaries.rows.distinct import Rows
+from synthcheck.summaries.rows.equality import MIXER
+from synthcheck.summaries.rows.matches import REAL
+
+SAMPLE_ROWS = 2000
+MOST_ANCHORS = 16
+LEAST_SIGNAL = 4
+MOST_CHANCE = 0.2
+"""A set identifies a row if no more than this share of fresh rows would match by chance."""
+TOGETHER = 0.9
+"""A further column belongs to a set if this share of the matching pairs agree on it."""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Columns, by position, that recur in a sample: a `core` that is enough, and all `places`."""
+
+    signal: float
+    core: tuple[int, ...]
+    places: tuple[int, ...]
+
+
+async def propose(sides: tuple[Fields, ...], continuous: list[bool], n: int) -> list[Proposal]:
+    """Search from each varied column, among the rows that have some of its values."""
+    sample = await ChosenRows(sides[REAL], SAMPLE_ROWS)
+    rates = [collision_rate(value_hashes([Column(values)])) for values in sample.columns]
+    anchors = sorted(range(len(rates)), key=rates.__getitem__)[:MOST_ANCHORS]
+    anchors = anchors[:2] + [place for place in anchors[2:] if rates[place] < 0.2]
+    blocks = [
+        _block(sample, anchor, n) if n > SAMPLE_ROWS and len(sample) == SAMPLE_ROWS else ANY_ROWS
+        for anchor in anchors
+    ]
+
+    async def search(anchor: int, block: Choice) -> Proposal | None:
+        real, synthetic = await gather(ChosenRows(side, SAMPLE_ROWS, block) for side in sides[:2])
+        return _grow(anchor, real, synthetic, rates)
+
+    def is_sparse(core: Sequence[int]) -> bool:
+        """Tell that the combinations are not a full grid, such as every shop on every day."""
+        chances = (
+            max(rates[p], _step(sample.columns[p])) if continuous[p] else rates[p] + 1 / n
+            for p in core
+        )
+        return n * math.prod(chances) <= MOST_CHANCE
+
+    found = await gather(map(search, anchors, blocks))
+    kept = {
+        p.places: p for p in found if p and 1 < len(p.places) < len(rates) and is_sparse(p.core)
+    }
+    return sorted(kept.values(), key=lambda proposal: -proposal.signal)
+
+
+def _step(values: pl.Series) -> float:
+    """Give the least step between two values, as a share of their range."""
+    levels = np.unique(as_floats(values))
+    levels = levels[~np.isnan(levels)] / 2
+    return float(np.diff(levels).min() / (levels[-1] - levels[0])) if len(levels) > 1 else 1.0
+
+
+def _block(sample: Rows, anchor: int, n: int) -> Block:
+    key = BlockKey({anchor: None})
+    hashes = np.sort(key.hashes([Column(sample.columns[anchor])]))
+    even = HASHES * SAMPLE_ROWS // n
+    return Block(
+        (key,), 0, max(int(hashes[0]), min(even, int(hashes[len(hashes) * SAMPLE_ROWS // n])))
+    )
+
+
+def _grow(anchor: int, real: Rows, synthetic: Rows, rates: Sequence[float]) -> Proposal | None:
+    """Add columns to one for as long as that lifts the excess of matching pairs above its noise."""
+    novel = ~np.isin(synthetic.hashes, real.hashes)
+    if len(real) < 2 or not novel.any():
+        return None
+    cells = np.array(
+        [
+            np.r_[value_hashes([Column(ours)]), value_hashes([Column(theirs)])[novel]]
+            for ours, theirs in zip(real.columns, synthetic.columns, strict=True)
+        ]
+    )
+    is_synthetic = np.arange(cells.shape[1]) >= len(real)
+    scale = int(novel.sum()) / (len(real) - 1)
+    core, key = [anchor], cells[anchor]
+    (signal,), (pairs,) = _signals(key[None], is_synthetic, scale)
+    while pairs:
+        kept = _may_match(key, is_synthetic)
+        cells, key, is_synthetic = cells[:, kept], key[kept], is_synthetic[kept]
+        keys = key * MIXER + cells
+        signals, crossed = _signals(keys, is_synthetic, scale)
+        best = int(signals.argmax())
+        if signals[best] <= signal:
+            if signal < LEAST_SIGNAL:
+                return None
+            together = (crossed >= TOGETHER * pairs) & (np.array(rates) < TOGETHER - 0.1)
+            return Proposal(
+                signal, tuple(core), tuple(sorted({*core, *np.flatnonzero(together).tolist()}))
+            )
+        core.append(best)
+        key, signal, pairs = keys[best], signals[best], crossed[best]
+    return None
+
+
+def _may_match(key: Array, is_synthetic: Array) -> Array:
+    """Mark the rows in groups of two or more with the same key, of which one is real."""
+    _, group, sizes = np.unique(key, return_inverse=True, return_counts=True)
+    return np.asarray((sizes > 1)[group] & (np.bincount(group, ~is_synthetic) > 0)[group])
+
+
+def _signals(keys: Array, is_synthetic: Array, scale: float) -> tuple[Array, Array]:
+    """For each line of keys, count the matching (real, synthetic) pairs, and give their z-score.
+
+    `scale` turns the matches among real rows into the number that fresh rows would have.
+    """
+    one = np.uint64(1)
+    tagged = np.sort((keys * MIXER) & ~one | is_synthetic, axis=1).ravel()
+    opens = run_bounds(tagged >> one)[:-1]
+    opens[:: keys.shape[1]] = True
+    starts = np.flatnonzero(opens)
+    theirs = np.add.reduceat((tagged & one).astype(np.int64), starts)
+    ours, line = np.diff(starts, append=len(tagged)) - theirs, starts // keys.shape[1]
+    crossed, usual = np.bincount(line, ours * theirs), scale * np.bincount(line, ours * (ours - 1))
+    return (crossed - usual) / np.sqrt(usual * (1 + 2 * scale) + 1), crossed
