@@ -127,3 +127,30 @@ def test_quantities_named_a_little_like_keys():
     others = {"order_num": SCATTERED[:30] * 2, "lot_no": [value + 0.5 for value in SCATTERED]}
     columns = described(pl.DataFrame(unique | others))["columns"]
     assert {column["sdtype"] for column in columns.values()} == {"numerical"}
+
+
+MANY = range(1200)
+DAYS = [f"{2000 + i % 20}{i % 12 + 1:02}{i % 28 + 1:02}" for i in range(6000)]
+
+
+@pytest.mark.parametrize(
+    ("name", "run", "cells", "sdtype"),
+    [
+        ("contact", ["unknown"] * 1000, [f"p{i}@example.org" for i in MANY], "email"),
+        ("contact", ["unknown"] * 3000, [f"p{i}@example.org" for i in MANY], "email"),
+        ("phone", ["0"] * 1000, [str(5551230000 + 7 * i) for i in MANY], "phone_number"),
+        ("phone", ["none given"] * 3000, [f"555.123.{1000 + i}" for i in MANY], "phone_number"),
+        ("amount", ["?"] * 1000, [str(i * 1.5) for i in MANY], "numerical"),
+        ("amount", ["7"] * 1000, [f"{i % 999 + 1},250.5" for i in MANY], "numerical"),
+        ("seen", ["never"] * 1000, [f"{1900 + i % 99}-03-14" for i in MANY], "datetime"),
+        ("visit_date", ["0"] * 290, DAYS, "datetime"),
+        ("answer", ["1"] * 1000, ["yes", "no", "maybe"] * 400, "categorical"),
+    ],
+)
+def test_no_type_depends_on_row_order_or_memory(tmp_path, name, run, cells, sdtype):
+    path = tmp_path / "real.csv"
+    for rows in (run + cells, cells + run):
+        pl.DataFrame({name: rows}).write_csv(path)
+        for memory in (None, "16KB"):
+            notes = synthcheck.evaluate(path, path, only="privacy", memory=memory).notes
+            assert f"given: {sdtype}: {name}." in notes[0]

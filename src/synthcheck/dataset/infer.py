@@ -40,7 +40,13 @@ from synthcheck.dataset.text_formats import (
 from synthcheck.metadata import ColumnSpec, Metadata, Name, Relationship, TableSpec
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype, NullCounts, kind_of, rough_kind_of
-from synthcheck.summaries.counts.text import CodeLike, Containing, TextSample
+from synthcheck.summaries.counts.text import (
+    MOST_PLACEHOLDERS,
+    CodeLike,
+    Containing,
+    Resembling,
+    TextSample,
+)
 from synthcheck.summaries.counts.values import FewCounts, ValueCounts, known_counts
 from synthcheck.summaries.keys.links import Link, Referencing
 from synthcheck.summaries.keys.uniqueness import Uniqueness
@@ -50,10 +56,11 @@ from synthcheck.summaries.rows.violations import CountViolations, FindViolations
 from synthcheck.wording import percent
 
 MOST_CODES = 12
-MOST_PLACEHOLDERS = 3
 FEWEST_ROWS_TO_JUDGE = 10
 MONTH = 31 * 86_400 * 10**6
 EMAIL = r"^\s*[^@\s]+@[^@\s]+\.[^@\s]+\s*$"
+SEVEN_DIGITS = r"^(?:[^0-9]*[0-9]){7}"
+SMALL_DECIMAL = r"^-?[0-9]{1,6}\.[0-9]+(?:e-[0-9]+)?$"
 
 NUMERICAL, CATEGORICAL, ID = ColumnSpec("numerical"), ColumnSpec("categorical"), ColumnSpec("id")
 CONTAINED_IF_NAMED = 0.5
@@ -96,7 +103,7 @@ async def date_format(field: Field, markers: Markers) -> str | None:
         return None
     if best is None or not isinstance(text_format := best.field.parse_options.text_format, Dates):
         return None
-    for format_ in text_format.fitting(sample):
+    for format_ in list(text_format.fitting(sample)) or text_format.formats:
         if await CountNulls(parsed.read(text_format=Dates((format_,)))) == best.nulls:
             return format_
     return None
@@ -106,7 +113,7 @@ async def _guess(field: Field, markers: Markers) -> Guess:
     kind = await kind_of(field)
     if kind in ("boolean", "datetime"):
         return Guess(ColumnSpec(kind))
-    if personal := await _personal(field):
+    if personal := await _personal(for_parsing(field, markers)):
         return Guess(personal)
     if kind in ("number", "text") and await _holds_days(for_parsing(field, markers)):
         return Guess(ColumnSpec("datetime"))
@@ -136,11 +143,24 @@ async def _personal(field: Field) -> ColumnSpec | None:
     name = [word for word in words(field.name) if word not in ("number", "no", "nr", "num")]
     if not name or name[-1] not in PERSONAL_WORDS:
         return None
-    wholes = (re.sub(r"^(-?\d+)\.\d+$", r"\1", text) for text in await TextSample(field))
-    lengths = [sum(map(str.isdigit, text)) for text in wholes]
-    if 2 * sum(length >= 7 for length in lengths) <= len(lengths):
+    if not await holds_long_numbers(field):
         return None
     return ColumnSpec(PERSONAL_WORDS[name[-1]], pii=True)
+
+
+async def holds_long_numbers(field: Field) -> bool:
+    """Tell whether a column's values, placeholders aside, mostly have seven digits or more."""
+    return await _mostly(Resembling(field, SEVEN_DIGITS, SMALL_DECIMAL))
+
+
+async def _mostly(request: Resembling) -> bool:
+    """Tell whether most cells have a form, or many different ones and all but a placeholder."""
+    found = await request
+    if found.tally.like > found.tally.unlike:
+        return True
+    if found.others is None or found.tally.like <= MOST_CODES:
+        return False
+    return await FewCounts(request.field, MOST_CODES + MOST_PLACEHOLDERS) is None
 
 
 async def _holds_days(field: Field) -> bool:
@@ -232,7 +252,9 @@ async def _guess_text(stored: Field, markers: Markers) -> Guess:
         # A dictionary, which the checks of a category reuse, would be wasted on a key.
         likely_key = (named or stored.position == 0) and len(set(sample)) == len(sample)
         field = as_text(stored, markers, coded=not likely_key)
-    few, nulls = await both(known_counts(field), CountNulls(field))
+    (few, nulls), emails = await both(
+        both(known_counts(field), CountNulls(field)), _mostly(Resembling(field, EMAIL))
+    )
     if not nulls.values:
         return Guess(CATEGORICAL)
     if few is not None and len(few.counts) <= nulls.rows / 2:
@@ -242,7 +264,7 @@ async def _guess_text(stored: Field, markers: Markers) -> Guess:
         unique = distinct == nulls.rows
     if named and (unique or distinct > MOST_CODES):
         return Guess(ID, unique)
-    if any("@" in text for text in sample) and await Containing(field, EMAIL) > nulls.values / 2:
+    if emails:
         return Guess(ColumnSpec("email", pii=True))
     singles = 0 if few is None or distinct <= 50 else int((few.counts == 1).sum())
     repeats = distinct <= nulls.values / 2 and singles <= nulls.values / 5

@@ -12,19 +12,21 @@ from synthcheck.columns.parsing import TextFormat
 from synthcheck.columns.table import Field
 from synthcheck.errors import InputError
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.counts.nulls import CountNulls, NullCounts
-from synthcheck.summaries.counts.text import Containing, TextSample
+from synthcheck.summaries.counts.nulls import CountNulls, NullCounts, height
+from synthcheck.summaries.counts.text import (
+    DAY_LIKE,
+    Containing,
+    DigitDays,
+    FormatsSeen,
+    TextSample,
+)
 from synthcheck.summaries.rows.predicates import Differs
 from synthcheck.summaries.rows.violations import CountViolations
 
 INVALID_SHARE = 0.05
-DAY_LIKE = re.compile(r"\w+[-/. ]+\w+[-/., ]+\d")
 IN_THOUSANDS = r"^\s*[+-]?(0|[1-9][0-9]{0,2}([.,][0-9]{3})*)\s*$"
 UNMARKED = r"^\s*[+-]?[1-9][0-9]*\s*$"
 PADDED = r"[.,][0-9]{2}0\s*$"
-
-
-EIGHT_DIGIT_DAY = re.compile(r"(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])[0-3]\d(\.0)?")
 
 EXAMINED = 100
 _DATE = r"\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}\b.*"
@@ -76,8 +78,9 @@ DIGIT_DATES = DigitDates(("%Y%m%d",))
 
 async def digit_dates(field: Field) -> Parsed | None:
     """Read numbers or text as days such as 20240131, if nearly all cells are."""
-    sample = await TextSample(field.stored)
-    if 2 * sum(bool(EIGHT_DIGIT_DAY.fullmatch(text)) for text in sample) <= len(sample):
+    most = max(int(INVALID_SHARE * await height(field.table)), 1)
+    days = await DigitDays(field.stored, field.parse_options.missing, most)
+    if days is None or days.like <= days.unlike:
         return None
     parsed = await _try(field, DIGIT_DATES)
     return parsed if parsed.fits else None
@@ -92,23 +95,22 @@ async def best_format(
     """Choose the format that leaves the fewest invalid cells.
 
     Where two fit equally well and read the cells differently, `usual` decides. Unless the column
-    is `expected` to be in one of them, it gives None if no sampled cell is.
+    is `expected` to be in one of them, it gives None if no cell is. A sample only says which to
+    try first: if that leaves invalid cells, every format that could read one of them is tried.
     """
     sample = await TextSample(field.stored)
     hits = {text_format: _hits(text_format, sample) for text_format in text_formats}
     likely = sorted((form for form in text_formats if hits[form]), key=lambda form: -hits[form])
+    if not likely:
+        seen = await FormatsSeen(field.stored, tuple(text_formats))
+        likely = [form for form in text_formats if form in seen]
     if not likely and sample and not expected:
         return None
     likely = likely or list(text_formats)
     first = await _try(field, likely[0])
     if first.nulls.invalid:
-        # A row that was not sampled may need decimals or separators.
-        numeric = first.text_format.kind == "number" and (
-            expected or 2 * hits[likely[0]] > len(sample)
-        )
-        others = [
-            form for form in text_formats if form in likely or (numeric and form.kind == "number")
-        ]
+        seen = await FormatsSeen(first.field, tuple(text_formats))
+        others = [form for form in text_formats if form in likely or form in seen]
     else:
         others = [form for form in likely if first.nulls.values and first.text_format.rivals(form)]
     untried = (form for form in others if form != first.text_format)
@@ -174,7 +176,7 @@ class AmbiguousFormatError(InputError):
 
 
 def _hits(text_format: TextFormat, sample: list[str]) -> int:
-    if text_format.kind == "datetime" and not any(map(DAY_LIKE.match, sample)):
+    if text_format.kind == "datetime" and not any(re.match(DAY_LIKE, t) for t in sample):
         return 0  # Spares compiling a dozen patterns.
     return sum(map(bool, map(re.compile(text_format.pattern).fullmatch, sample)))
 

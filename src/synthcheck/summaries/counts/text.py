@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns import tagged
-from synthcheck.columns.column import Array, Column
-from synthcheck.columns.parsing import USUAL_MARKERS
+from synthcheck.columns.column import BLOCK, Array, Column
+from synthcheck.columns.parsing import USUAL_MARKERS, ParseOptions, TextFormat
 from synthcheck.columns.patterns import Pattern
 from synthcheck.columns.table import Batch, Field, per_batch
-from synthcheck.summaries.base import Additive, Priority, Summary
+from synthcheck.summaries.base import Additive, Priority, ShortCircuit, Summary, Totals
+from synthcheck.summaries.counts.nulls import uses
 from synthcheck.summaries.counts.values import ValueCounts, count_values
 from synthcheck.summaries.rows.predicates import CellTest
 
@@ -19,11 +20,18 @@ Captured = frozenset[tuple[str, str | None]]
 SAMPLE_SIZE = 48
 MOST_DIGITS = 38
 CODE_LIKE = rf"^\s*(\+[0-9]{{7,}}|-?0[0-9]+|[0-9]{{{MOST_DIGITS + 1},}})\s*$"
+MOST_PLACEHOLDERS = 3
+DAY_LIKE = r"[0-9A-Za-z]+[-/. ]+[^-/., ]+[-/., ]+[0-9]"
+EIGHT_DIGIT_DAY = r"^(1[6-9]|2[01])[0-9]{2}(0[1-9]|1[0-2])[0-3][0-9](\.0)?$"
+FIRST_DAY, LAST_DAY = 1600_01_01, 2199_12_31
 
 
 @dataclass(frozen=True)
 class TextSample(Additive[list[str]]):
-    """A few evenly spaced texts of a column. They only suggest formats to try on all rows."""
+    """A few evenly spaced texts of the first batches.
+
+    They depend on the order of the rows, so they may say what to try first, and rule nothing out.
+    """
 
     field: Field
     priority = Priority.EARLY
@@ -45,6 +53,123 @@ def _spaced(column: Column) -> list[str]:
     cells = replace(column, invalid=None).take(rows).flat().to_list()
     texts = (str(cell).strip() for cell in cells if cell is not None)
     return [text for text in texts if text and text not in USUAL_MARKERS]
+
+
+@dataclass(frozen=True)
+class FormatsSeen(Summary[frozenset[TextFormat]]):
+    """The formats whose pattern some cell has. Of a parsed column, only invalid cells count."""
+
+    field: Field
+    text_formats: tuple[TextFormat, ...]
+
+    def fill(self, batch: Batch) -> frozenset[TextFormat]:
+        column = batch.column(self.field)
+        cells = column.invalid if self.field.parse_options.text_format else column.values
+        if cells is None:
+            return frozenset()
+        cells = cells.cast(pl.String)
+        if column.codes is not None:
+            cells = cells.filter(uses(batch, self.field) > 0)
+        dates = [form for form in self.text_formats if form.kind == "datetime"]
+        others = [form for form in self.text_formats if form.kind != "datetime"]
+        # One scan clears a column of plain text, and spares compiling a dozen patterns.
+        gates = [f"(?:{form.pattern})\\s*$" for form in others] + [DAY_LIKE] * bool(dates)
+        cells = cells.filter(cells.str.contains(f"^\\s*(?:{'|'.join(gates)})"))
+        return frozenset(_seen(cells, others) + _seen(cells, dates))
+
+    def merge(
+        self, first: frozenset[TextFormat], second: frozenset[TextFormat]
+    ) -> frozenset[TextFormat]:
+        return first | second
+
+
+def _seen(cells: pl.Series, text_formats: list[TextFormat]) -> list[TextFormat]:
+    def fitting(cells: pl.Series, *forms: TextFormat) -> pl.Series:
+        if cells.is_empty() or not forms:
+            return cells.clear()
+        either = "|".join(f"(?:{form.pattern})" for form in forms)
+        return cells.filter(cells.str.contains(f"^\\s*(?:{either})\\s*$"))
+
+    cells = fitting(cells, *text_formats)
+    return [form for form in text_formats if len(fitting(cells, form))]
+
+
+@dataclass(frozen=True)
+class Tally(Totals):
+    """How many of a column's values are of some form, and how many are not."""
+
+    like: int
+    unlike: int
+
+
+@dataclass(frozen=True)
+class DigitDays(ShortCircuit[Tally]):
+    """Tallies the cells that look like 20240131. It is None once over `most` others are seen."""
+
+    field: Field
+    markers: tuple[str, ...]
+    most: int
+    priority = Priority.EARLY
+
+    def fill(self, batch: Batch) -> Tally | None:
+        column, options = batch.column(self.field), ParseOptions(tidy=True, missing=self.markers)
+        tally, step = Tally(0, 0), min(2 * self.most + 2, BLOCK)
+        for start in range(0, len(column), step):
+            if column.codes is None:
+                block = column.values.slice(start, step)
+            else:
+                block = column.values.gather(column.codes[start : start + step])
+            cells = options.apply(Column(block)).values
+            if cells.dtype.is_numeric():
+                cells = cells.cast(pl.Float64)
+                like = int(cells.is_between(FIRST_DAY, LAST_DAY).sum())
+            else:
+                like = int(cells.cast(pl.String).str.contains(EIGHT_DIGIT_DAY).sum())
+            tally += Tally(like, cells.count() - like)
+            if tally.unlike > self.most:
+                return None
+        return tally
+
+    def combine(self, first: Tally, second: Tally) -> Tally | None:
+        return None if first.unlike + second.unlike > self.most else first + second
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """A tally, and the values that are unlike if they are few enough to be placeholders."""
+
+    tally: Tally
+    others: frozenset[str] | None
+
+
+@dataclass(frozen=True)
+class Resembling(Summary[Likeness]):
+    """Tallies the cells, numbers too, that match one of our own patterns and not `unless`."""
+
+    field: Field
+    pattern: str
+    unless: str | None = None
+
+    def fill(self, batch: Batch) -> Likeness:
+        column, text = batch.column(self.field), _used_texts(batch, self.field)
+        like = text.str.contains(self.pattern)
+        if self.unless is not None:
+            like &= ~text.str.contains(self.unless)
+        marks = (each.fill_null(False).to_numpy() for each in (like, ~like))
+        tally = Tally(*(int(np.count_nonzero(column.spread(each))) for each in marks))
+        others = text.filter(~like)
+        if others.head(1000).n_unique() > MOST_PLACEHOLDERS:
+            return Likeness(tally, None)
+        return _likeness(tally, frozenset(others.unique().head(MOST_PLACEHOLDERS + 1)))
+
+    def merge(self, first: Likeness, second: Likeness) -> Likeness:
+        if first.others is None or second.others is None:
+            return Likeness(first.tally + second.tally, None)
+        return _likeness(first.tally + second.tally, first.others | second.others)
+
+
+def _likeness(tally: Tally, others: frozenset[str]) -> Likeness:
+    return Likeness(tally, others if len(others) <= MOST_PLACEHOLDERS else None)
 
 
 @dataclass(frozen=True)
@@ -99,7 +224,7 @@ class Containing(Additive[int]):
         return int(np.count_nonzero(column.spread(hits.to_numpy())))
 
 
-def _as_text(column: Column) -> pl.Series:
+def written(column: Column) -> pl.Series:
     """Write values as a person would: a whole number has no decimal point."""
     if column.kind in ("number", "mixed"):
         return tagged.tag(column.values).str.strip_prefix(tagged.TAGS["number"])
@@ -109,7 +234,7 @@ def _as_text(column: Column) -> pl.Series:
 @per_batch
 def _used_texts(batch: Batch, field: Field) -> pl.Series:
     column = batch.column(field)
-    text = _as_text(column)
+    text = written(column)
     if column.codes is None:
         return text
     return text.set(pl.Series(np.bincount(column.codes, minlength=len(text)) == 0), None)
