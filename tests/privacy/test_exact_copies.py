@@ -198,7 +198,7 @@ def test_float_noise_hides_no_copy(tmp_path, float_format, memory):
     paths = tmp_path / "real.parquet", tmp_path / "copy.parquet"
     check = check_of(evaluate(*paths, only="privacy", memory=memory), "ExactCopies")
     assert check.status == "fail"
-    assert check.failed_rows >= 194
+    assert check.failed_rows == 200
 
 
 @pytest.mark.parametrize(("start", "step"), [(2.0**50, 1), (-(2.0**40), -1), (0.5, 1e-10)])
@@ -207,3 +207,18 @@ def test_close_numbers_are_no_copies(start, step):
     metadata = {"columns": {"x": {"sdtype": "numerical"}}}
     result = evaluate(real, real + step, metadata, only="privacy")
     assert check_of(result, "ExactCopies").failed_rows == 0
+
+
+@pytest.mark.parametrize("memory", [None, "200KB"])
+@pytest.mark.parametrize("towards", [np.inf, -np.inf])
+def test_noise_at_the_edge_of_any_rounding_hides_no_copy(tmp_path, towards, memory):
+    cells = np.random.default_rng(0).normal(size=(3000, 4))
+    bits = cells.view(np.int64)
+    bits[:2000] &= -1 << 13
+    bits[:1000] += 4096 - (np.arange(1000) % 2)[:, None]  # Either side of halfway.
+    bits[1000:2000] += np.array([4096, 3200, 2304, 1408])  # On four grids' edges at once.
+    cells[2000:2500, 0] = 2**24 + 1 + 2 * np.arange(500)  # Halfway between two float32.
+    paths = tmp_path / "real.parquet", tmp_path / "copy.parquet"
+    for path, side in zip(paths, (cells, np.nextafter(cells, towards)), strict=True):
+        pl.DataFrame(side, orient="row").write_parquet(path)
+    assert copies(*paths, memory=memory).failed_rows == 3000

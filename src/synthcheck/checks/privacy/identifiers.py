@@ -1,6 +1,7 @@
 """Which columns hold personal identifiers, and whether real ones reappear."""
 
-from dataclasses import replace
+import math
+from dataclasses import dataclass, replace
 
 from synthcheck.checks.base import ColumnCheck, Group
 from synthcheck.checks.privacy.base import Evidence, judge_matches, own_keys, read_sides
@@ -8,13 +9,14 @@ from synthcheck.checks.score import Cause, Context, Score, Undefined, require_ro
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.dataset.hints import words
+from synthcheck.dataset.infer import holds_long_numbers
 from synthcheck.results import Check
-from synthcheck.summaries.base import both
+from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, height, kind_of
 from synthcheck.summaries.counts.numbering import Numbering
 from synthcheck.summaries.counts.text import Containing
-from synthcheck.summaries.numeric.extent import Extent
-from synthcheck.summaries.rows.matches import Matches, SameValue
+from synthcheck.summaries.keys.uniqueness import Uniqueness
+from synthcheck.summaries.rows.matches import CodeForms, Form, Matches, SameValue
 from synthcheck.wording import out_of
 
 UNLABELLED = frozenset({"id", "text", "unknown"})
@@ -26,8 +28,13 @@ ONE_PERSON = frozenset(
 """The last words of sdtypes and column names whose every value points to a person or a home."""
 FILLERS = frozenset({"number", "no", "nr", "public", "private"})
 LONG_TEXT = r"(?s)^.{7}"
-LONG_NUMBER = 1_000_000
 SPARSEST_COUNTER = 100
+FEWEST_FOR_FIXED_PLACES = 100
+SPARSE, CROWDED = 0.01, 0.25
+"""Shares of all possible codes. Where more than the second are real, chance excuses no match."""
+MOST_NARROWING = 30
+"""Codes in use may be this many times fewer than their form allows, as with area codes."""
+UNUSUAL = 0.05
 REAL_IDENTIFIERS = Cause(
     "Real identifiers",
     "Keep this column out of the generator's training, and fill it with made-up values.",
@@ -51,7 +58,7 @@ class IdentifierReuse(ColumnCheck):
             return False
         real, _ = await column.read()
         if column.spec.continuous:
-            return await kind_of(real) == "number" and (await Extent(real)).low >= LONG_NUMBER
+            return await kind_of(real) == "number" and await holds_long_numbers(real)
         if named:
             return True
         if await kind_of(real) != "text":
@@ -79,25 +86,112 @@ class IdentifierReuse(ColumnCheck):
                 return await judge_matches(
                     rule, evidence, rows, "No real value reappears.", None, None
                 )
-            never_repeats = not evidence.twins.hits and not evidence.holdout.hits
             message = f"{out_of(found, rows, 'row', 'holds', 'hold')} a value of the real column."
-            doubtful = False
-            if personal:
-                fails, reason = True, "Each such value can point to a real person."
-            elif never_repeats and (declared or await _is_long(rule.sides[0][0])):
-                # Real tables repeat a text now and then, and very seldom an id.
-                is_id = column.spec.sdtype != "text"
-                fails = declared or (is_id and found > 1) or evidence.is_excess(context)
-                doubtful, reason = True, "No real value repeats, so each singles out a real row."
-            else:
-                fails = evidence.is_excess(context)
-                reason = evidence.comparison() + " That is no clear excess." * (not fails)
+            fails, doubtful, reason = await _weigh(column, rule, evidence, context)
             lookup = None if personal or declared else column.table
             cause = REAL_IDENTIFIERS if fails or doubtful else None
             check = await judge_matches(rule, evidence, rows, f"{message} {reason}", cause, lookup)
             return replace(check, status="warn") if cause and not fails else check
 
         return Score(1 - found / rows, explain=explain)
+
+
+async def _weigh(
+    column: MatchedColumn, rule: SameValue, evidence: Evidence, context: Context
+) -> tuple[bool, bool, str]:
+    """Tell whether some matches fail, whether they deserve a look in any case, and why."""
+    personal, declared = _points_to_one_person(column), _is_declared(column)
+    real, synthetic = rule.sides[0][0], rule.sides[1][0]
+    excess, never_repeats = (
+        evidence.is_excess(context),
+        not evidence.twins.hits + evidence.holdout.hits,
+    )
+    is_text = await kind_of(real) == "text"
+    singles_out = never_repeats and (await _is_long(real) if is_text else declared)
+    if not (personal or singles_out):
+        return excess, False, evidence.comparison() + " That is no clear excess." * (not excess)
+    luck = await _luck(real, synthetic, evidence)
+    if luck is not None:
+        if luck.repeats_are_chance and not excess:
+            return False, False, f"{evidence.comparison()} That is no clear excess."
+        if luck.p_value > context.alpha:
+            amount = f"about {luck.rows:,.0f}" if luck.rows >= 1 else "one now and then"
+            reason = f"Values of this form that are made up at random would give {amount}."
+            if luck.p_value > UNUSUAL:
+                return False, False, f"{reason} That is no clear excess."
+            return False, True, f"{reason} That many is unusual, but could be chance."
+    if personal:
+        reason = "Each such value can point to a real person."
+        if evidence.fresh and not excess:
+            reason += (
+                " Real rows share values at least about as often, so this need not mean that rows"
+                " were copied. But a value that is shared is no less real."
+            )
+        return True, True, reason
+    # Real tables repeat a name or a text now and then, and very seldom an id.
+    is_id = luck is not None or column.spec.sdtype in ("id", "uuid4")
+    is_id |= column.spec.sdtype == "unknown" and not declared
+    fails = excess or (is_id and (declared or evidence.copies.hits > 1))
+    return fails, True, "No real value repeats, so each singles out a real row."
+
+
+@dataclass(frozen=True)
+class _Luck:
+    """The matches that made-up codes would have, and the chance of as many as there are.
+
+    Repeats within the real data measure that chance too, unless they are far more than the form
+    explains. Then they are the same people again, and excuse nothing.
+    """
+
+    rows: float
+    p_value: float
+    repeats_are_chance: bool
+
+
+async def _luck(real: Field, synthetic: Field, evidence: Evidence) -> _Luck | None:
+    """Weigh the matches of codes. Words and emails have no form that bounds their number."""
+    forms = (await CodeForms(real)).values()
+    cells = sum(form.cells for form in forms)
+    if cells <= evidence.twins.rows / 2:
+        return None
+    ours, theirs = await gather(Uniqueness((field,)) for field in (real, synthetic))
+
+    def share_taken(fixed: bool) -> float:
+        return ours.distinct * sum((f.cells / cells) ** 2 / _capacity(f, fixed) for f in forms)
+
+    chance, narrow = share_taken(False), share_taken(True)
+    # A counter fills its few varying places too, but unlike random draws it never repeats.
+    is_drawn = narrow <= SPARSE or narrow / 4 <= evidence.twins.share <= CROWDED
+    if ours.distinct >= FEWEST_FOR_FIXED_PLACES and is_drawn:
+        chance = narrow
+    if chance > CROWDED:
+        return None
+    rows_per_value = max(evidence.copies.rows / theirs.distinct, 1)
+    expected = chance * evidence.copies.rows
+    return _Luck(
+        expected,
+        _at_least(math.ceil(evidence.copies.hits / rows_per_value), expected / rows_per_value),
+        0 < evidence.fresh <= min(MOST_NARROWING * chance, CROWDED),
+    )
+
+
+def _capacity(form: Form, fixed: bool) -> int:
+    """Count the codes of a form. With `fixed`, a place that never varies has one choice."""
+
+    def choices(low: str, high: str) -> int:
+        if high < "0" or (fixed and low == high):
+            return 1
+        return 10 if high <= "9" else 26 if low >= "A" else 36
+
+    return math.prod(map(choices, form.low.decode(), form.high.decode()))
+
+
+def _at_least(count: int, mean: float) -> float:
+    """Bound, closely, the chance that a Poisson count is this high."""
+    if count <= mean:
+        return 1.0
+    exactly = math.exp(count * math.log(mean) - mean - math.lgamma(count + 1))
+    return min(exactly / (1 - mean / (count + 1)), 1.0)
 
 
 def _is_declared(column: MatchedColumn) -> bool:

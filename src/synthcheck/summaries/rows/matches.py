@@ -1,21 +1,42 @@
 """How many rows of each side match a real row. Exact; the answer is small."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import polars as pl
 
 from synthcheck.columns.column import Array, Column
-from synthcheck.columns.table import ABSENT, Batch, Fields, per_batch
+from synthcheck.columns.parsing import ParseOptions
+from synthcheck.columns.table import ABSENT, Batch, Field, Fields, per_batch
 from synthcheck.summaries.base import Summary, Totals
+from synthcheck.summaries.counts.text import written
 from synthcheck.summaries.keys.uniqueness import is_blank
 from synthcheck.summaries.rows.equality import first_equal, first_equal_rows
 from synthcheck.summaries.rows.predicates import RowTest
 
 REAL, SYNTHETIC = range(2)
 IDENTIFYING = r"[@1-9]"
+NOBODYS = (
+    r"^-[0-9]+$|^(?:\+[0-9]{1,3})?[ ()./-]*(?:"
+    + "|".join(f"(?:{digit}[ ()./-]*)+" for digit in range(10))
+    + ")$"
+)
+"""A negative number, or one digit over and over: `0`, `-1`, `999-99-9999`."""
+STAND_IN = (
+    r"(?i)^[0-9]{1,4}$|^\(?0?1-?2-?3\)?[ -]?45-?6[ -]?78(?:90?)?$"
+    r"|^(?:no|none|null|na|n/a|unknown|no[-_.]?(?:reply|e?mail)|test|dummy|x+)@"
+)
+"""What is typed where there is nothing to enter: `99`, `123-45-6789`, `none@example.org`."""
+CODE = r"^[A-Z ()+./-]*[0-9][0-9A-Z ()+./-]*$"
+LONGEST_CODE = 42
 NOISE_BITS = 13
 """Without this many of its last bits, a float has about 12 significant digits."""
+NOISE = 32
+"""Floats that are this many units in the last place apart match, wherever rounding parts them."""
+GRIDS = tuple((4096 + 896 * step) % (1 << NOISE_BITS) for step in range(8))
+"""What is added to a float's bits before the last are dropped. The first rounds to the nearest."""
+KEY_BITS, KEY_GRID = 29, 0x0B7E_0000 + GRIDS[0]
+"""The rounding of a partition key. Its edges are edges of the first grid, and no round numbers."""
 
 
 @dataclass(frozen=True)
@@ -38,13 +59,13 @@ class SameRow:
 
     def matched(self, batch: Batch, side: int) -> Array:
         """Mark the rows of a side that match a real row other than themselves."""
-        first = self._first_equal(batch)
-        if side == REAL:
-            return np.bincount(first[REAL]).take(first[REAL]) > 1
-        return first[side] < len(first[REAL])
+        return _matched(first_equal(batch, *self.sides), side)
 
-    def _first_equal(self, batch: Batch) -> list[Array]:
-        return first_equal(batch, *self.sides)
+
+def _matched(first: list[Array], side: int) -> Array:
+    if side == REAL:
+        return np.bincount(first[REAL]).take(first[REAL]) > 1
+    return first[side] < len(first[REAL])
 
 
 @dataclass(frozen=True)
@@ -59,26 +80,75 @@ class SameRecord(SameRow):
     @property
     def keys(self) -> tuple[Fields, ...]:
         return tuple(
-            tuple(f.read(dtype=pl.Float32()) if i in self.floats else f for i, f in enumerate(side))
+            tuple(_coarse(f) if i in self.floats else f for i, f in enumerate(side))
             for side in self.sides
         )
 
-    def _first_equal(self, batch: Batch) -> list[Array]:
-        return _first_equal_records(batch, self)
+    def matched(self, batch: Batch, side: int) -> Array:
+        return _matched_records(batch, self)[side]
+
+
+@dataclass(frozen=True)
+class _Coarse(ParseOptions):
+    """Reads floats to about seven digits, so that noise leaves a row in its partition."""
+
+    def apply(self, column: Column) -> Column:
+        column = super().apply(column)
+        bits = (column.values.to_numpy().view(np.int64) + KEY_GRID) & (-1 << KEY_BITS)
+        return Column(pl.Series(bits.view(np.float64)), column.codes)
+
+
+def _coarse(field: Field) -> Field:
+    options = {each.name: getattr(field.parse_options, each.name) for each in fields(ParseOptions)}
+    return field.table.field(field.position, _Coarse(**options))
 
 
 @per_batch
-def _first_equal_records(batch: Batch, rule: SameRecord) -> list[Array]:
-    sides = (map(batch.column, side) for side in rule.sides)
-    return first_equal_rows(
-        [[_rounded(c) if i in rule.floats else c for i, c in enumerate(side)] for side in sides]
-    )
+def _matched_records(batch: Batch, rule: SameRecord) -> list[Array]:
+    """Match rounded rows. The few that lie at an edge of the rounding try again on another grid."""
+    tables = [[batch.column(field) for field in side] for side in rule.sides]
+    matched = [np.zeros(len(table[0]), bool) for table in tables]
+    rows: list[Array] = []
+    for grid in GRIDS:
+        first = first_equal_rows(
+            [
+                [_rounded(c, grid) if i in rule.floats else c for i, c in enumerate(t)]
+                for t in tables
+            ]
+        )
+        for side, marks in enumerate(matched):
+            marks[rows[side] if rows else slice(None)] |= _matched(first, side)
+        if not rule.floats:
+            break
+        edges = [_at_an_edge([table[i] for i in rule.floats], grid) for table in tables]
+        if not len(edges[REAL]):
+            break
+        rows = [kept[e] for kept, e in zip(rows, edges, strict=True)] if rows else edges
+        tables = [[_taken(c, e) for c in table] for table, e in zip(tables, edges, strict=True)]
+    return matched
 
 
-def _rounded(column: Column) -> Column:
+def _taken(column: Column, rows: Array) -> Column:
+    """Give some cells without the dictionary, which may be far longer than they are."""
+    entries = rows if column.codes is None else column.codes.take(rows)
+    return replace(column, codes=None).take(entries)
+
+
+def _at_an_edge(columns: list[Column], grid: int) -> Array:
+    """Give the rows in which noise could make a float round the other way."""
+    near = np.zeros(len(columns[0]), bool)
+    for column in columns:
+        last = column.values.to_numpy().view(np.int64).astype(np.uint16)
+        last += grid + NOISE
+        last &= (1 << NOISE_BITS) - 1
+        near |= column.spread(last < 2 * NOISE)
+    return np.flatnonzero(near)
+
+
+def _rounded(column: Column, grid: int) -> Column:
     """Round fractions to about 12 digits. Whole numbers stay exact, and missing becomes NaN."""
     values = column.values.to_numpy()
-    bits = values.view(np.int64) + (1 << NOISE_BITS - 1)
+    bits = values.view(np.int64) + grid
     bits &= -1 << NOISE_BITS
     rounded = bits.view(np.float64)
     largest = max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
@@ -91,23 +161,68 @@ def _rounded(column: Column) -> Column:
 class SameValue(SameRow):
     """Cells of one column match if they are equal and present.
 
-    With `addresses`, every true value has an @ or a digit. Text that has neither and repeats in
-    the real column, such as `unknown` or `000-000`, is a placeholder and matches nothing.
+    With `addresses`, every true value has an @ or a digit, and placeholders take no part. Those
+    are what can be nobody's, and what repeats in the real column and is a usual stand-in or has
+    neither, such as `unknown`.
     """
 
     addresses: bool = False
 
     def compared(self, batch: Batch, side: int) -> Array:
-        return ~is_blank(batch, self.sides[side])
+        present = ~is_blank(batch, self.sides[side])
+        return present & ~_is_placeholder(batch, self.sides, side) if self.addresses else present
 
     def matched(self, batch: Batch, side: int) -> Array:
-        matched = super().matched(batch, side) & self.compared(batch, side)
-        column = batch.column(self.sides[side][0])
-        if self.addresses and column.kind == "text" and len(rows := np.flatnonzero(matched)):
-            repeated = super().matched(batch, REAL)[first_equal(batch, *self.sides)[side][rows]]
-            identifying = column.take(rows).flat().str.contains(IDENTIFYING).to_numpy()
-            matched[rows] = identifying | ~repeated
-        return matched
+        return super().matched(batch, side) & self.compared(batch, side)
+
+
+@per_batch
+def _is_placeholder(batch: Batch, sides: tuple[Fields, ...], side: int) -> Array:
+    """Mark the placeholders among the cells that match a real one."""
+    first = first_equal(batch, *sides)
+    marks = _matched(first, side) & ~is_blank(batch, sides[side])
+    if len(rows := np.flatnonzero(marks)):
+        text = written(_taken(batch.column(sides[side][0]), rows))
+        repeated = _matched(first, REAL)[first[side][rows]]
+        stands_in = ~text.str.contains(IDENTIFYING) | text.str.contains(STAND_IN)
+        nobodys = text.str.contains(NOBODYS).fill_null(False).to_numpy()
+        marks[rows] = nobodys | (repeated & stands_in.fill_null(False).to_numpy())
+    return marks
+
+
+@dataclass(frozen=True)
+class Form:
+    """Codes of one length: how many there are, and the lowest and highest byte in each place."""
+
+    cells: int
+    low: bytes
+    high: bytes
+
+    def __add__(self, other: "Form") -> "Form":
+        low, high = map(min, self.low, other.low), map(max, self.high, other.high)
+        return Form(self.cells + other.cells, bytes(low), bytes(high))
+
+
+@dataclass(frozen=True)
+class CodeForms(Summary[dict[int, Form]]):
+    """The forms, by length, of a column's numbers and of its codes of digits and capitals."""
+
+    field: Field
+
+    def fill(self, batch: Batch) -> dict[int, Form]:
+        column = batch.column(self.field)
+        text = replace(column, values=written(column)).flat()
+        text = text.filter(text.str.contains(CODE) & (text.str.len_bytes() <= LONGEST_CODE))
+        text = text.filter(~text.str.contains(NOBODYS))
+        lengths, forms = text.str.len_bytes(), {}
+        for length in lengths.unique():
+            joined = text.filter(lengths == length).str.join().item().encode()
+            cells = np.frombuffer(joined, np.uint8).reshape(-1, length)
+            forms[length] = Form(len(cells), cells.min(0).tobytes(), cells.max(0).tobytes())
+        return forms
+
+    def merge(self, first: dict[int, Form], second: dict[int, Form]) -> dict[int, Form]:
+        return first | second | {n: first[n] + second[n] for n in first.keys() & second.keys()}
 
 
 @dataclass(frozen=True)
