@@ -251,3 +251,18 @@ def test_numbers_at_the_ends_of_the_float_range():
     assert DisclosureProtection.compute(wide, wide, ["x"], ["y"], "cap", ["x"]) == 0
     narrow = pl.DataFrame({"x": [0.0, 1e-300]})
     assert DCRBaselineProtection.compute(narrow, wide.select("x")) == 1
+
+
+def test_an_explanation_that_judges_nothing_is_no_pass():
+    real = customers(1).drop(columns="id")
+    for metric, columns in (
+        (DCRBaselineProtection, ()),
+        (DisclosureProtection, (["town"], ["paid"])),
+    ):
+        check = metric.explain(real, real, *columns)
+        assert (check.status, check.score) == (
+            "not_applicable",
+            metric.compute(real, real, *columns),
+        )
+        assert check.details
+        assert "`evaluate` with a holdout" in check.message

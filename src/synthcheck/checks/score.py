@@ -123,7 +123,7 @@ class Score:
             found = await self.explain(context)
         else:
             untested = f"The score is {percent(self.value)}. It is not tested against chance."
-            found = judged("pass", untested)
+            found = judged("not_applicable" if area == "privacy" else "pass", untested)
         return replace(found, area=area, score=value, **names)
 
 

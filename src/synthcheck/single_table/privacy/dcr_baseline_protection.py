@@ -54,10 +54,11 @@ class DCRBaselineProtection(SingleTableMetric):
 
         async def explain(context: Context) -> Check:
             return judged(
-                "pass",
+                "not_applicable",
                 f"The median distance to the closest real row is {ours:.3g} for synthetic rows and "
                 f"{baseline:.3g} for random ones. Fresh real data is close too, so this is not "
-                "judged. DCROverfittingProtection tells copying from likeness.",
+                "judged. `evaluate` with a holdout tells copying from likeness.",
+                details=medians,
             )
 
         return Score(min(1.0, ours / baseline), breakdown, explain)

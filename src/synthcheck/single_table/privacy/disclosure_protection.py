@@ -80,10 +80,12 @@ class DisclosureProtection(SingleTableMetric):
 
         async def explain(context: Context) -> Check:
             return judged(
-                "pass",
+                "not_applicable",
                 f"Knowing {listed((quote(c.name) for c in known), 8)}, a guess from the synthetic "
                 f"data is right {percent(hits)} of the time, and a blind one {percent(blind)}. "
-                "True patterns help the guess as copies do, so this is not judged.",
+                "True patterns help the guess as copies do, so this is not judged. "
+                "`evaluate` with a holdout and `sensitive=` judges it against a control.",
+                details=breakdown,
             )
 
         return Score(min(1.0, (1 - hits) / (1 - blind)), breakdown, explain)
