@@ -252,9 +252,7 @@ async def _guess_text(stored: Field, markers: Markers) -> Guess:
         # A dictionary, which the checks of a category reuse, would be wasted on a key.
         likely_key = (named or stored.position == 0) and len(set(sample)) == len(sample)
         field = as_text(stored, markers, coded=not likely_key)
-    (few, nulls), emails = await both(
-        both(known_counts(field), CountNulls(field)), _mostly(Resembling(field, EMAIL))
-    )
+    few, nulls = await both(known_counts(field), CountNulls(field))
     if not nulls.values:
         return Guess(CATEGORICAL)
     if few is not None and len(few.counts) <= nulls.rows / 2:
@@ -264,7 +262,8 @@ async def _guess_text(stored: Field, markers: Markers) -> Guess:
         unique = distinct == nulls.rows
     if named and (unique or distinct > MOST_CODES):
         return Guess(ID, unique)
-    if emails:
+    has_at = few is None or few.values.str.contains("@", literal=True).any()
+    if has_at and await _mostly(Resembling(field, EMAIL)):
         return Guess(ColumnSpec("email", pii=True))
     singles = 0 if few is None or distinct <= 50 else int((few.counts == 1).sum())
     repeats = distinct <= nulls.values / 2 and singles <= nulls.values / 5

@@ -12,7 +12,7 @@ from synthcheck.columns.patterns import Pattern
 from synthcheck.columns.table import Batch, Field, per_batch
 from synthcheck.summaries.base import Additive, Priority, ShortCircuit, Summary, Totals
 from synthcheck.summaries.counts.nulls import uses
-from synthcheck.summaries.counts.values import ValueCounts, count_values
+from synthcheck.summaries.counts.values import ValueCounts, count_values, value_counts
 from synthcheck.summaries.rows.predicates import CellTest
 
 Captured = frozenset[tuple[str, str | None]]
@@ -67,9 +67,11 @@ class FormatsSeen(Summary[frozenset[TextFormat]]):
         cells = column.invalid if self.field.parse_options.text_format else column.values
         if cells is None:
             return frozenset()
-        cells = cells.cast(pl.String)
         if column.codes is not None:
             cells = cells.filter(uses(batch, self.field) > 0)
+        elif cells is column.values and cells.head(1000).n_unique() <= 100:
+            cells = value_counts(batch, self.field).values  # A category is counted anyway.
+        cells = cells.cast(pl.String)
         dates = [form for form in self.text_formats if form.kind == "datetime"]
         others = [form for form in self.text_formats if form.kind != "datetime"]
         # One scan clears a column of plain text, and spares compiling a dozen patterns.
