@@ -188,3 +188,12 @@ def test_homes_that_real_rows_share_are_still_real():
     check = reuse(homes(1), homes(2), "address")
     assert check.status == "fail"
     assert "need not mean that rows were copied" in check.message
+
+
+def test_real_repeats_give_the_chance_where_few_of_the_possible_numbers_are_in_use():
+    def phones(seed):
+        areas = np.random.default_rng(seed + 9).choice(np.arange(201, 999, 20), 100_000)
+        return areas * 10**7 + numbers(seed, 100_000, 7)
+
+    check = reuse(phones(1), phones(2), "phone")
+    assert (check.status, check.failed_rows > 15) == ("pass", True)

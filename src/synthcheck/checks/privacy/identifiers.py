@@ -139,8 +139,8 @@ async def _weigh(
 class _Luck:
     """The matches that made-up codes would have, and the chance of as many as there are.
 
-    Repeats within the real data measure that chance too, unless they are far more than the form
-    explains. Then they are the same people again, and excuse nothing.
+    More real repeats than the form explains show that fewer codes are in use, and then measure
+    the chance. Far more are the same people again, and excuse nothing.
     """
 
     rows: float
@@ -168,10 +168,13 @@ async def _luck(real: Field, synthetic: Field, evidence: Evidence) -> _Luck | No
         return None
     rows_per_value = max(evidence.copies.rows / theirs.distinct, 1)
     expected = chance * evidence.copies.rows
+    seen = evidence.holdout if evidence.holdout.rows else evidence.twins
+    per_event = 1 if evidence.holdout.rows else 2  # Twins come in pairs.
+    narrower = _at_least(math.ceil(seen.hits / per_event), chance * seen.rows / per_event) < UNUSUAL
     return _Luck(
         expected,
         _at_least(math.ceil(evidence.copies.hits / rows_per_value), expected / rows_per_value),
-        0 < evidence.fresh <= min(MOST_NARROWING * chance, CROWDED),
+        narrower and evidence.fresh <= min(MOST_NARROWING * chance, CROWDED),
     )
 
 
