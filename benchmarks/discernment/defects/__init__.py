@@ -13,7 +13,17 @@ from importlib import import_module
 
 from benchmarks.discernment.defects.planting import DEFECTS
 
-MODULES = ("collapse", "rows", "groups", "numbers", "categories", "missing", "pairs", "forms")
+MODULES = (
+    "collapse",
+    "rows",
+    "groups",
+    "numbers",
+    "categories",
+    "missing",
+    "pairs",
+    "forms",
+    "identifiers",
+)
 
 
 def catalogue():
