@@ -9,6 +9,7 @@ import warnings
 import synthcheck
 from benchmarks import (
     adherence_cases,
+    attack_cases,
     metric_cases,
     privacy_cases,
     process_cases,
@@ -58,12 +59,12 @@ def measure(case):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    choices = f"{', '.join(SUITES)} (the default), scale or discernment"
+    choices = f"{', '.join(SUITES)} (the default), attacks, scale or discernment"
     parser.add_argument("suites", nargs="*", help=choices)
     parser.add_argument("-k", default="", metavar="REGEX", help="run only the cases that match")
     discernment.add_options(parser)
     arguments = parser.parse_args()
-    if unknown := set(arguments.suites) - {*SUITES, "scale", "discernment"}:
+    if unknown := set(arguments.suites) - {*SUITES, "attacks", "scale", "discernment"}:
         parser.error(f"there is no suite {unknown.pop()}")
     compileall.compile_dir(synthcheck.__path__[0], quiet=1)  # As an installed copy is.
     warnings.simplefilter("ignore")
@@ -73,6 +74,9 @@ def main():
             missed += discernment.run(arguments)
             continue
         print(f"\n### {suite}\n")
+        if suite == "attacks":
+            missed += attack_cases.run(wanted)
+            continue
         if suite == "scale":
             scale.main(wanted)
             continue

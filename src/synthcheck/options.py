@@ -24,6 +24,8 @@ class Options(TypedDict, total=False):
     """The keywords of `evaluate` and `compare`. Only `progress` is no flag."""
 
     holdout: Annotated[Any, Flag("PATH", "Real data that the generator never saw.")]
+    known: Annotated[Texts, Flag("COLUMN", "What an outsider may know about a person.", True)]
+    sensitive: Annotated[Texts, Flag("COLUMN", "What an outsider must not learn.", True)]
     constraints: Annotated[
         Any,
         Flag(

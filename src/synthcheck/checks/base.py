@@ -33,6 +33,7 @@ class Group(StrEnum):
     LEARNED_RULES = "Learned Rules"
     COPIED_ROWS = "Copied Rows"
     PERSONAL_IDENTIFIERS = "Personal Identifiers"
+    ATTACKS = "Attacks"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,8 @@ class Scope:
         constraints: The declared constraints, as dicts.
         fail_under: The least scores that the user requires, by area.
         waived_columns: Gives the names of a table's columns that are waived for a metric.
+        known: The columns that the user says an outsider may know.
+        sensitive: The columns that the user says an outsider must not learn.
     """
 
     database: Database
@@ -54,6 +57,8 @@ class Scope:
     fail_under: Mapping[str, float] = field(default_factory=dict)
     real_correlation_threshold: float = 0.5
     real_association_threshold: float = 0.3
+    known: tuple[MatchedColumn, ...] = ()
+    sensitive: tuple[MatchedColumn, ...] = ()
 
     @cached_property
     def places(self) -> dict[object, int]:

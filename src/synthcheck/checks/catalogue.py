@@ -44,6 +44,10 @@ CATALOGUE = (
     "privacy.exact_copies:ExactCopies",
     "privacy.near_copies:NearCopies",
     "privacy.identifiers:IdentifierReuse",
+    "privacy.attacks.singling_out:SinglingOut",
+    "privacy.attacks.linkability:Linkability",
+    "privacy.attacks.membership:Membership",
+    "privacy.attacks.inference:AttributeInference",
 )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from synthcheck.checks.constraints.base import load_constraints
+from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata.parse import read_json
 from synthcheck.options import Missing, Options, Texts
@@ -29,6 +30,8 @@ class Settings:
         self.fail_under = _thresholds(options.get("fail_under"), self.areas)
         self.constraints = _constraints(options.get("constraints"))
         self.ignore, self.reveal = as_tuple(options.get("ignore")), options.get("reveal", False)
+        self.known = as_tuple(options.get("known"))
+        self.sensitive = as_tuple(options.get("sensitive"))
         self.markers = None if options.get("missing") is None else as_tuple(options["missing"])
         self.holdout, self.extract = options.get("holdout"), options.get("invalid_rows")
         self.outputs = options.get("json"), options.get("html"), options.get("junit"), self.extract
@@ -41,6 +44,30 @@ def as_tuple(given: Missing) -> tuple[str, ...]:
     if isinstance(given, Iterable) and not isinstance(given, str):
         return tuple(map(str, given))
     return () if given is None else (str(given),)
+
+
+def find_columns(
+    option: str, names: Iterable[str], database: Database
+) -> tuple[MatchedColumn, ...]:
+    """Resolve an option's `COLUMN` or `TABLE.COLUMN` by the names that exist, as they may hold dots."""
+    columns = [column for table in database.tables.values() for column in table.columns.values()]
+    full = {f"{column.table}.{column.name}": column for column in columns}
+
+    def find(name: str) -> MatchedColumn:
+        matches = [column for column in columns if str(column.name) == name]
+        if len(matches) == 1:
+            return matches[0]
+        if name in full:
+            return full[name]
+        if matches:
+            choices = listed((quote(f"{column.table}.{name}") for column in matches), 5)
+            raise InputError(
+                f"{option} names {quote(name)}, which several tables have. Choose from {choices}."
+            )
+        hint = suggestion(name, [*(column.name for column in columns), *full])
+        raise InputError(f"{option} names {quote(name)}, but there is no such column.{hint}")
+
+    return tuple(dict.fromkeys(map(find, names)))
 
 
 def _areas(only: Texts) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from synthcheck.dataset.database import Database
 from synthcheck.engine import run
 from synthcheck.engine.passes import Passes
 from synthcheck.errors import InputError
-from synthcheck.evaluation.arguments import Settings, check_outputs
+from synthcheck.evaluation.arguments import Settings, check_outputs, find_columns
 from synthcheck.evaluation.illustration import distribution, illustrate, subjects
 from synthcheck.evaluation.invalid_rows import extracting
 from synthcheck.evaluation.notes import reading_notes
@@ -74,7 +74,14 @@ def judge_candidates(
 async def _result(database: Database, settings: Settings, name: str | None) -> Result:
     waivers = Waivers(settings.ignore, database)
     scope = Scope(
-        database, settings.areas, True, settings.constraints, waivers.columns, settings.fail_under
+        database,
+        settings.areas,
+        True,
+        settings.constraints,
+        waivers.columns,
+        settings.fail_under,
+        known=find_columns("known", settings.known, database),
+        sensitive=find_columns("sensitive", settings.sensitive, database),
     )
     chart_all = "quality" in settings.areas
     # Charts are started beside the checks, so that they need no passes of their own.

@@ -1,0 +1,1 @@
+"""Four measures of disclosure risk, each against a holdout. See docs/attacks.md."""
