@@ -10,6 +10,7 @@ from support import SHARED, needs_shared
 from synthcheck import evaluate
 
 RUNS = 40
+ATTACKS = {"SinglingOut", "Linkability", "Membership", "AttributeInference"}
 
 
 def false_alarms(table, shares, identifiers=(), runs=RUNS):
@@ -26,8 +27,9 @@ def false_alarms(table, shares, identifiers=(), runs=RUNS):
         mixed = table[np.random.default_rng(seed).permutation(len(table))]
         real, synthetic, *holdout = (mixed[a:b] for a, b in pairwise(ends))
         result = evaluate(real, synthetic, holdout=next(iter(holdout), None), only="privacy")
-        ran = {(c.metric, *c.columns) for c in result.checks if c.status != "not_applicable"}
-        assert ran == expected, seed
+        ran = [c for c in result.checks if c.status != "not_applicable"]
+        assert {(c.metric, *c.columns) for c in ran if c.metric not in ATTACKS} == expected, seed
+        assert {c.metric for c in ran} & ATTACKS == (ATTACKS if holdout else set()), seed
         alarms += bool(result.findings)
     return alarms / runs
 

@@ -49,7 +49,7 @@ def as_tuple(given: Missing) -> tuple[str, ...]:
 def find_columns(
     option: str, names: Iterable[str], database: Database
 ) -> tuple[MatchedColumn, ...]:
-    """Resolve an option's `COLUMN` or `TABLE.COLUMN` by the names that exist, as they may hold dots."""
+    """Resolve an option's `COLUMN` or `TABLE.COLUMN` by lookup, as names may hold dots."""
     columns = [column for table in database.tables.values() for column in table.columns.values()]
     full = {f"{column.table}.{column.name}": column for column in columns}
 

@@ -100,9 +100,7 @@ class Attack(BaseCheck):
         named = self.named((*self.scope.known, *self.scope.sensitive))
         wanted = {*record_columns(table, database), *named}
         keys = database.metadata.references(table.name) | {table.spec.sequence_key}
-        usable = [c for c in table.columns.values() if c.holdout is not None and not c.absent]
-        if lacking := list(wanted.difference(usable)):
-            raise Undefined("real", f"The holdout lacks {names(lacking)}.")
+        usable = [column for column in table.columns.values() if not column.absent]
         owners = tuple(column for column in usable if column.name in keys)
         return await study_of(tuple(column for column in usable if column in wanted), owners)
 

@@ -65,9 +65,13 @@ class Attempt:
 
     def __init__(self, study: Study, how: str, training: Array, control: Array) -> None:
         self.study, self.how, self.training, self.control = study, how, training, control
-        self.rows = study.first(len(training), len(control))
         self.dependence = max([1.0, *map(self._design_effect, study.owners)])
         self.n, self.h = len(training) / self.dependence, len(control) / self.dependence
+
+    @property
+    def rows(self) -> Array:
+        """The places in the study of the rows that were tried."""
+        return self.study.first(len(self.training), len(self.control))
 
     def _design_effect(self, owner: Attribute) -> float:
         codes, sides = owner.codes[self.rows], (self.training, self.control)
@@ -94,7 +98,7 @@ class Attempt:
     def most_exposed(self, attributes: Sequence[Attribute]) -> list[str]:
         """Name the kinds of row whose risk is above the whole table's even at its lower bound."""
         n = len(self.training)
-        overall = Attempt.risk(self, 0.0).value
+        overall = Attempt.risk(self, 0.0).value  # By row, whatever a subclass counts by.
         kinds = [(a, *kind) for a in attributes for kind in self._kinds(a)]
         best: dict[Attribute, tuple[float, str]] = {}
         for attribute, name, among in kinds:
