@@ -52,9 +52,8 @@ class Attack(BaseCheck):
                 return [whole]  # Measuring it gives the reason.
             return [cls(scope, table, columns) for columns in subjects] or [whole]
 
-        return [
-            check for some in await gather(map(checks, scope.database.tables)) for check in some
-        ]
+        by_table: list[Sequence[Self]] = await gather(checks(t) for t in scope.database.tables)
+        return [check for some in by_table for check in some]
 
     async def subjects(self, study: Study) -> Sequence[Sequence[MatchedColumn]]:
         """Give the columns of each check of the table."""

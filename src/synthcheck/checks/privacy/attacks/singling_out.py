@@ -78,7 +78,7 @@ class SinglingOut(Attack):
 def _families(known: Sequence[Attribute]) -> Iterator[tuple[Sequence[Attribute], bool]]:
     """Give each column, all of them, and seeded subsets, and whether their numbers are binned."""
     generator, width = random.Random(0), len(known)
-    families = [((place,), False) for place in range(width)]
+    families: list[tuple[tuple[int, ...], bool]] = [((place,), False) for place in range(width)]
     for number in range(SUBSETS):
         shuffled = sorted(range(width), key=lambda _: generator.random())
         families.append((tuple(sorted(shuffled[: SIZES[number // 2]])), bool(number % 2)))
