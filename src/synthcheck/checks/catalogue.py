@@ -46,6 +46,10 @@ CATALOGUE = (
     "privacy.isolated_rows:IsolatedRowCopies",
     "privacy.copied_columns:CopiedColumns",
     "privacy.identifiers:IdentifierReuse",
+    "privacy.attacks.singling_out:SinglingOut",
+    "privacy.attacks.linkability:Linkability",
+    "privacy.attacks.membership:Membership",
+    "privacy.attacks.inference:AttributeInference",
 )
 
 
