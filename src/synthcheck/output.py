@@ -3,14 +3,18 @@
 import os
 import secrets
 import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from typing import IO
 
 from synthcheck.errors import InputError
 
 PathLike = str | os.PathLike[str]
+OPEN_FILES = Path("/proc/self/fd")
 
 
 @contextmanager
@@ -37,6 +41,54 @@ def write_text(path: PathLike, text: str) -> None:
     """Write UTF-8 text atomically."""
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+class Scratch:
+    """Temporary files that last until `close`, or until nothing refers to this object.
+
+    On Linux they have no name in any folder, so not even a killed process leaves them behind.
+    """
+
+    def __init__(self) -> None:
+        self._files: list[IO[bytes]] = []
+        weakref.finalize(self, _close_all, self._files)
+
+    def file(self) -> Path:
+        """Make an empty private file, and give a path by which this process can open it."""
+        unnamed = OPEN_FILES.is_dir()
+        file = (tempfile.TemporaryFile if unnamed else tempfile.NamedTemporaryFile)()
+        self._files.append(file)
+        return OPEN_FILES / str(file.fileno()) if unnamed else Path(file.name)
+
+    def close(self) -> None:
+        """Delete the files. Their paths must not be used again."""
+        _close_all(self._files)
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        """Own what `scratch_file` makes within the block, and delete it if the block fails."""
+        token = _SCRATCH.set(self)
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
+        finally:
+            _SCRATCH.reset(token)
+
+
+def _close_all(files: list[IO[bytes]]) -> None:
+    while files:
+        files.pop().close()
+
+
+_SCRATCH: ContextVar[Scratch] = ContextVar("scratch")
+_UNOWNED = Scratch()
+
+
+def scratch_file() -> Path:
+    """Make an empty private file, which belongs to the `Scratch` that is collecting."""
+    return _SCRATCH.get(_UNOWNED).file()
 
 
 @cache

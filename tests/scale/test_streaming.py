@@ -6,6 +6,8 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -181,6 +183,17 @@ def long_run(tmp_path):
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["data.csv", "tmp"]
 
 
+def has_file_in(pid, folder):
+    """Tell whether a process has a file without a name open in a folder."""
+    with suppress(OSError):
+        return any(
+            folder in file.resolve().parents and file.stat().st_size > 100
+            for file in Path(f"/proc/{pid}/fd").iterdir()
+        )
+    return False
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").is_dir(), reason="only Linux has unnamed files")
 @pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_nothing_behind(long_run, sign):
     arguments, temporary = long_run
@@ -191,10 +204,9 @@ def test_an_interrupt_leaves_nothing_behind(long_run, sign):
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as running:
-        while running.poll() is None and not list(temporary.rglob("*.parquet")):
+        while running.poll() is None and not has_file_in(running.pid, temporary):
             time.sleep(0.02)
-        (folder,) = temporary.glob("synthcheck-*")
-        assert folder.stat().st_mode & 0o077 == 0
+        assert not list(temporary.iterdir())
         running.send_signal(sign)
         errors = running.communicate(timeout=60)[1]
     assert running.returncode == 2

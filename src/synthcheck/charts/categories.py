@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from synthcheck.charts.histograms import bars_of
-from synthcheck.checks.redaction import VALUES_EXAMINED, may_show, shareable
+from synthcheck.checks.redaction import VALUES_EXAMINED, common_values, shareable
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Field, Table
 from synthcheck.columns.tagged import python_values
@@ -46,7 +46,7 @@ async def category_bars(
     counts = everything.present()
     sizes = np.maximum(counts.real / max(rows[0], 1), counts.synthetic / max(rows[1], 1))
     single, known = counts.weight == 1, counts.real > 0
-    common = single & known & may_show(counts.real, reveal)
+    common = single & known & await common_values(real, counts.values, counts.real * single, reveal)
     named = largest(counts.values, sizes, common, most + (int(common.sum()) == most + 1))
     if counts.values.dtype == pl.String:
         named.sort(key=lambda place: -counts.real[place])

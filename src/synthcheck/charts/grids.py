@@ -8,8 +8,11 @@ from synthcheck.charts.histograms import share
 from synthcheck.checks.redaction import (
     FEWEST_ROWS_FOR_POSITIONS,
     common_levels,
+    common_numbers,
     may_show,
     position,
+    round_positions,
+    sharing,
     unjoined,
 )
 from synthcheck.columns.column import Array
@@ -18,7 +21,6 @@ from synthcheck.results.charts import Grid
 from synthcheck.summaries.base import both
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype
 from synthcheck.summaries.numeric.extent import Range
-from synthcheck.summaries.numeric.order import Ranks
 from synthcheck.summaries.pairs.axes import Axis, Bins
 from synthcheck.summaries.pairs.pair import Axes, contingency_tables
 
@@ -27,7 +29,7 @@ OTHERS = "all others"
 
 
 async def pair_grid(axes: tuple[Axes, Axes], reveal: bool, most: int = MOST_GROUPS) -> Grid:
-    """Count two columns together. A combination that few real rows share reads as none."""
+    """Count two columns together. A combination that few hold reads as none."""
     tables = await contingency_tables(*axes)
     occupied = [table.occupied() for table in tables]
     places = [np.divmod(cells, tables[0].shape[1]) for cells, _ in occupied]
@@ -44,7 +46,8 @@ async def pair_grid(axes: tuple[Axes, Axes], reveal: bool, most: int = MOST_GROU
     for side, (rows, columns), (_, counts) in zip(sides, places, occupied, strict=True):
         np.add.at(side, (homes[0][rows], homes[1][columns]), counts)
     totals = sides.sum(axis=(1, 2)).tolist()
-    sides[0] *= may_show(sides[0], reveal)
+    owners = await sharing(axes[0][0], axes[1][0], reveal=reveal)
+    sides[0] *= may_show(owners.holders(sides[0], *homes), reveal)
     # Text has no order of its own, so it follows the other column, which shows a dependence.
     for way in [way for way in (1, 0) if _is_text(axes[way][0])][:1]:
         real = sides[0] if way else sides[0].T
@@ -94,15 +97,23 @@ async def _intervals(axis: Bins, reveal: bool) -> list[str]:
     after_tie = np.r_[False, edges[1:] == np.nextafter(edges[:-1], np.inf)]
     at = np.where(after_tie, np.nextafter(edges, -np.inf), edges)
     is_tie = np.r_[after_tie[1:], False]
-    if source is not axis.field and not reveal and after_tie.any():
-        below, through = await Ranks(source, at[after_tie], at[after_tie])
-        if not may_show(through - below).all():  # A few parents with many children fill it.
-            return unnamed
+    if (
+        not reveal
+        and after_tie.any()
+        and not (await common_numbers(source, at[after_tie]))[0].all()
+    ):
+        return unnamed  # A few parents with many children fill it.
     finite = at[np.isfinite(at)]
     spread = 2 * np.ptp(finite) or abs(finite[0]) if len(finite) else 0
+    dtype, exact = shape.values.dtype, is_tie | after_tie
+    rounded: list[str] | None = [position(p, dtype, Range(0, spread)) for p in at[~exact].tolist()]
+    if rounded and not reveal:
+        rounded = await round_positions(source, at[~exact], dtype, spread)
+    if rounded is None:
+        return unnamed
     names = [
-        position(place, shape.values.dtype, None if common else Range(0, spread))
-        for place, common in zip(at.tolist(), is_tie | after_tie, strict=True)
+        position(place, dtype) if common else rounded.pop(0)
+        for place, common in zip(at.tolist(), exact, strict=True)
     ]
     forms = np.select([is_tie, after_tie], ["{}", "over {}"], "{}+").tolist()
     starts = [form.format(name) for form, name in zip(forms, names, strict=True)]

@@ -7,7 +7,14 @@ import numpy as np
 import polars as pl
 
 from synthcheck.charts.scales import Scale, round_scale
-from synthcheck.checks.redaction import COMMON_FROM, FEWEST_ROWS_FOR_POSITIONS, may_show, position
+from synthcheck.checks.redaction import (
+    COMMON_FROM,
+    FEWEST_ROWS_FOR_POSITIONS,
+    common_numbers,
+    may_show,
+    position,
+    sharing,
+)
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Field
 from synthcheck.results.charts import Bar, BarKind, Histogram
@@ -16,11 +23,13 @@ from synthcheck.summaries.counts.nulls import CountNulls, Dtype
 from synthcheck.summaries.counts.values import ValueCounts
 from synthcheck.summaries.numeric.extent import Extent
 from synthcheck.summaries.numeric.order import Ranks, order_statistics
+from synthcheck.summaries.pairs.axes import Bins
 
 MOST_BINS = 32
 ROWS_FOR_A_BIN = 12
 TAIL_SHARE = 0.002
 """At least this share of each tail is left to the open bins, so that outliers flatten nothing."""
+MOST_TRIMS = 4
 SPIKE_SHARE = 0.25
 """A least value that this share of rows holds, such as the zeros of an amount, has its own bar."""
 
@@ -85,8 +94,29 @@ async def _column_binning(real: Field, reveal: bool) -> Binning | None:
         first, past = (await Ranks(real, np.array([-largest]), np.array([largest])))[:, 0].tolist()
     if not (ranks := _mark_ranks(past - first, reveal)):
         return None
-    marks = await order_statistics(real, [first + rank for rank in ranks])
-    return _binning(marks, past - first, shape.values.dtype, reveal)
+    low, inner, high = (first + rank for rank in ranks)
+    for _ in range(MOST_TRIMS):
+        marks = await order_statistics(real, [low, min(low + inner - first - ranks[0], high), high])
+        spiked = marks[0] == marks[1] and real.table.owners and not reveal
+        if spiked and not (await common_numbers(real, np.array(marks[:1])))[0][0]:
+            marks = [marks[0], np.inf, marks[2]]
+        binning = _binning(marks, past - first, shape.values.dtype, reveal)
+        if reveal or not real.table.owners:
+            return binning
+        # Each end of the axis must be reached by enough owners, not by many rows of one.
+        owners, below = await both(sharing(Bins(real, binning.edges)), _below(real, binning))
+        last, bins = len(below), np.arange(len(below) + 3)
+        start = sum(not owners.enough(bins <= at) for at in range(last + 1))
+        end = last - sum(not owners.enough((bins >= at) & (bins <= last)) for at in range(last + 1))
+        if start <= 1 and end >= last - 1:
+            return binning
+        if start > end:
+            break
+        low = max(low, int(below[start - 1])) if start > 1 else low
+        high = min(high, int(below[end]) - 1) if end < last - 1 else high
+        if low > high:
+            break
+    return None
 
 
 @shared
@@ -121,11 +151,15 @@ async def continuous_chart(
     if binning is None:
         groups.insert(0, ("values (too few to draw)", ours.values, past - first, "pooled"))
         return Histogram(), bars_of(groups, rows)
-    below = await gather(_below(field, binning) for field in (real, synthetic))
+    below, owners = await both(
+        gather(_below(field, binning) for field in (real, synthetic)),
+        sharing(Bins(real, binning.edges), reveal=reveal),
+    )
     counts = np.diff(
         [np.r_[0, below[0], ours.values], np.r_[first, below[1].clip(first, past), past]]
     )
-    return _histogram(binning, counts, rows, reveal), bars_of(groups, rows)
+    holders = owners.holders(np.r_[counts[0], 0, 0])[:-2]
+    return _histogram(binning, counts, holders, rows, reveal), bars_of(groups, rows)
 
 
 def sizes_chart(
@@ -144,12 +178,14 @@ def sizes_chart(
         )
         for side in (real, synthetic)
     ]
-    return _histogram(binning, np.array(counts), rows, reveal), []
+    return _histogram(binning, np.array(counts), counts[0], rows, reveal), []
 
 
-def _histogram(binning: Binning, counts: Array, rows: tuple[int, int], reveal: bool) -> Histogram:
+def _histogram(
+    binning: Binning, counts: Array, holders: Array, rows: tuple[int, int], reveal: bool
+) -> Histogram:
     kept = slice(0 if counts[:, 0].any() else 1, None if counts[:, -1].any() else -1)
-    counts = counts[:, kept] if reveal else _blurred(counts[:, kept])
+    counts = counts[:, kept] if reveal else _blurred(counts[:, kept], holders[kept])
     bars = [
         Bar(label, share(real, rows[0]), share(synthetic, rows[1]))
         for label, real, synthetic in zip(binning.labels[kept], *counts.tolist(), strict=True)
@@ -157,7 +193,7 @@ def _histogram(binning: Binning, counts: Array, rows: tuple[int, int], reveal: b
     return Histogram(bars, binning.ticks[kept])
 
 
-def _blurred(counts: Array) -> Array:
+def _blurred(counts: Array, holders: Array) -> Array:
     """Hide where the rows of thin bins lie, since such a bin can be one rare value.
 
     A run of them is evened out, and a lone one reads as empty. Where the synthetic side is far
@@ -165,11 +201,14 @@ def _blurred(counts: Array) -> Array:
     """
     real, synthetic = counts
     blurred, start = counts.astype(float), 0
-    for thin, run in itertools.groupby((~may_show(real)).tolist()):
+    for thin, run in itertools.groupby((~may_show(holders)).tolist()):
         size = len(list(run))
         places = slice(start, start := start + size)
         if thin:
-            crowd = COMMON_FROM * size * max(synthetic.sum() / real.sum(), 1)
+            crowd = max(
+                COMMON_FROM * size, 2 * real[places].sum() * (real[places].max() >= COMMON_FROM)
+            )
+            crowd *= max(synthetic.sum() / real.sum(), 1)
             hidden = blurred[: 1 if synthetic[places].sum() > crowd else 2, places]
             hidden[:] = hidden.mean(axis=1, keepdims=True) if size > 1 else 0
     return blurred

@@ -27,11 +27,24 @@ Search = Callable[[Query], pl.Series]
 """Runs a query on a frame of one column, and gives the one column of its result."""
 
 
+@dataclass(frozen=True)
+class Owner:
+    """Columns that tell whose a row is: a sequence key, or a foreign key to the key `parent`.
+
+    `personal` says that the metadata shows them to stand for people.
+    """
+
+    key: "Fields"
+    parent: "Fields" = ()
+    personal: bool = True
+
+
 class Table:
     """Named columns. Inside the library a column is known by position, as names can be anything.
 
     `label` names the table in errors. An `untyped` table, a text file or a sheet, holds only text.
-    `notes` tell the user what its reader assumed or skipped.
+    `notes` tell the user what its reader assumed or skipped. Real tables get their `owners` once
+    they are matched to the metadata.
     """
 
     def __init__(self, names: Sequence[Name], label: str, untyped: bool = False) -> None:
@@ -39,6 +52,7 @@ class Table:
         self.label = label
         self.untyped = untyped
         self.notes: list[str] = []
+        self.owners: tuple[Owner, ...] = ()
         self._fields: dict[tuple[int, ParseOptions], Field] = {}
 
     def field(self, position: int, parse_options: ParseOptions = AS_STORED) -> "Field":

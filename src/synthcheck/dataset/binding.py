@@ -7,6 +7,7 @@ from synthcheck.columns.table import ABSENT, MemoryTable, Table
 from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
 from synthcheck.dataset.infer import by_dtype, infer_relationships, infer_table
 from synthcheck.dataset.names import comparable_fields, match_names, named_fields
+from synthcheck.dataset.owners import mark_owners
 from synthcheck.dataset.resolve import Markers
 from synthcheck.errors import InputError, MetadataError
 from synthcheck.metadata import ColumnSpec, Metadata, TableSpec, parse_metadata
@@ -79,6 +80,7 @@ async def bind(
         if inferred and table.real.untyped and same_width and table.disjoint:
             raise InputError(f"{table.disjoint} Give both sides the same column names.")
     tables = [_with_holdout(table, holdout_of.get(table.name), notes) for table in tables]
+    mark_owners({table.name: table for table in tables}, metadata)
     extra = [name for name in extra if name not in unlisted]
     return Database(
         {table.name: table for table in tables}, metadata, tuple(extra), notes, inferred

@@ -9,9 +9,10 @@ from urllib.parse import unquote
 import polars as pl
 
 from synthcheck.errors import InputError
+from synthcheck.output import scratch_file
 from synthcheck.sources.formats.columnar import scan_ipc, scan_parquet
 from synthcheck.sources.formats.delimited import scan_delimited
-from synthcheck.sources.formats.file_io import COMPRESSIONS, corrupt, scratch_file, undecodable
+from synthcheck.sources.formats.file_io import COMPRESSIONS, corrupt, open_bytes, undecodable
 from synthcheck.sources.formats.jsonlines import scan_json_lines
 from synthcheck.sources.formats.scan import Scan
 
@@ -73,11 +74,16 @@ def scan_file(path: Path, options: FileOptions) -> Scan:
 
 
 def _copy_pipe(pipe: Path) -> Path:
-    """Copy a pipe, which can be read only once."""
-    copy = scratch_file("".join(pipe.suffixes))
+    """Copy a pipe, which can be read only once. The copy has no suffix, so it is decompressed."""
+    copy = scratch_file()
     with pipe.open("rb") as source, copy.open("wb") as out:
         shutil.copyfileobj(source, out)
-    return copy
+    if pipe.suffix.lower() not in COMPRESSIONS:
+        return copy
+    plain = scratch_file()
+    with open_bytes(pipe, copy) as packed, plain.open("wb") as out:
+        shutil.copyfileobj(packed, out)
+    return plain
 
 
 def stack(scans: Sequence[Scan], files: Sequence[Path], given: str) -> Scan:

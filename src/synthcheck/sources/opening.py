@@ -14,6 +14,7 @@ from synthcheck.columns.table import Field, Fields, MemoryTable, Table
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import Name
 from synthcheck.metadata.model import DEFAULT_TABLE
+from synthcheck.output import Scratch
 from synthcheck.sources.files import FileOptions, scan_file, stack, table_name
 from synthcheck.sources.formats.scan import Scan
 from synthcheck.sources.lazy import SparkTable, reading_from
@@ -158,13 +159,14 @@ def _open_path(given: str, options: FileOptions) -> Table:
     if not files:
         problem = "holds no data files" if os.path.isdir(given) else "does not exist"
         raise InputError(f"{given} {problem}. Check the path.")
-    scans = []
-    for file in files:
-        with reading_from(str(file)):
-            scans.append(scan_file(file, options))
-    with reading_from(given):
-        scan = scans[0] if files == [Path(given)] else stack(scans, files, given)
-        return ScanTable(scan, given, list(zip(files, scans, strict=True)))
+    scans, scratch = [], Scratch()
+    with scratch.collecting():
+        for file in files:
+            with reading_from(str(file)):
+                scans.append(scan_file(file, options))
+        with reading_from(given):
+            scan = scans[0] if files == [Path(given)] else stack(scans, files, given)
+            return ScanTable(scan, given, list(zip(files, scans, strict=True)), scratch=scratch)
 
 
 def _open_url(url: str) -> Table:

@@ -1,7 +1,6 @@
 """The source for whatever Polars can scan: files, URLs and lazy frames."""
 
 import re
-import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,7 +10,7 @@ import polars as pl
 
 from synthcheck.columns.table import MemoryTable
 from synthcheck.errors import InputError
-from synthcheck.output import scratch_folder
+from synthcheck.output import Scratch, scratch_file
 from synthcheck.sources.files import PARQUET
 from synthcheck.sources.formats.footers import TOTAL
 from synthcheck.sources.formats.scan import Scan
@@ -24,7 +23,10 @@ EXPANSION = 5
 
 
 class ScanTable(Source):
-    """A Polars scan. `files` are the local files behind it, and `url` a remote Parquet table."""
+    """A Polars scan. `files` are the local files behind it, and `url` a remote Parquet table.
+
+    `scratch` holds the copies that the scan reads. They go when the run that opens the table ends.
+    """
 
     def __init__(
         self,
@@ -32,27 +34,34 @@ class ScanTable(Source):
         label: str,
         files: Sequence[tuple[Path, Scan]] = (),
         url: str | None = None,
+        scratch: Scratch | None = None,
     ) -> None:
         super().__init__(scan.names, label, scan.untyped)
         self.notes = scan.notes
         self.empty = pl.DataFrame(schema=scan.frame.collect_schema())
         self._scan, self._files, self._url = scan, files, url
+        self._scratch = scratch or Scratch()
         is_parquet = [path.name.lower().endswith(PARQUET) for path, _ in files]
         self._is_parquet = all(is_parquet) if files else url is not None
 
     def open(self, max_bytes: float, row_bytes: int, cleanup: ExitStack) -> MemoryTable | RowStream:
+        cleanup.callback(self._scratch.close)
+        with self._scratch.collecting():
+            return self._open_or_mend(max_bytes, row_bytes)
+
+    def _open_or_mend(self, max_bytes: float, row_bytes: int) -> MemoryTable | RowStream:
         may_fit = sum(path.stat().st_size for path, _ in self._files) * EXPANSION <= max_bytes
         max_rows = int(max_bytes // row_bytes) if may_fit else -1
         try:
-            return self._open(max_rows, cleanup)
+            return self._open(max_rows)
         except pl.exceptions.ComputeError:
             if self._scan.mended is None:
                 raise
         self._scan = self._scan.mended()  # The file is malformed somewhere past its first lines.
         self.notes = self._scan.notes
-        return self._open(max_rows, cleanup)
+        return self._open(max_rows)
 
-    def _open(self, max_rows: int, cleanup: ExitStack) -> MemoryTable | RowStream:
+    def _open(self, max_rows: int) -> MemoryTable | RowStream:
         scan = self._scan
         if max_rows >= 0 and not self._is_parquet:
             rows = scan.frame.head(min(max_rows + 1, 2**31)).collect()
@@ -60,12 +69,12 @@ class ScanTable(Source):
                 rows = scan.verify(rows.lazy()).collect() if scan.verify else rows
                 return self.with_rows(rows.to_series, rows.height, range(rows.height))
             del rows
-        frame = scan.frame if self._is_parquet else _spool(scan.frame, cleanup)
+        frame = scan.frame if self._is_parquet else _spool(scan.frame)
         verified = scan.verify(frame) if scan.verify else frame
         if verified is scan.frame:
             stream = ParquetStream(self, scan.parts or [frame], frame.collect_schema(), self._files)
         else:  # If `verify` dropped rows, ranges are cheap to read only from a new copy.
-            frame = frame if verified is frame else _spool(verified, cleanup)
+            frame = frame if verified is frame else _spool(verified)
             stream = ParquetStream(self, [frame], frame.collect_schema())
         if stream.height <= max_rows:
             return stream.read(range(len(self.names)), range(stream.height))
@@ -73,6 +82,7 @@ class ScanTable(Source):
 
     def to_spark(self, session: Any, cleanup: ExitStack) -> SparkTable:
         """Read Parquet or plain CSV with Spark's own readers."""
+        cleanup.callback(self._scratch.close)
         dtypes = [pl.String() if d in (pl.Categorical, pl.Enum) else d for d in self.empty.dtypes]
         paths = [re.sub(r"([\[\]{}*?\\])", r"\\\1", str(path.resolve())) for path, _ in self._files]
         if self._is_parquet:
@@ -104,10 +114,9 @@ class ScanTable(Source):
         return session.read.csv(paths, schema, sep=separators.pop(), **options)
 
 
-def _spool(frame: pl.LazyFrame, cleanup: ExitStack) -> pl.LazyFrame:
+def _spool(frame: pl.LazyFrame) -> pl.LazyFrame:
     """Parse or compute the rows once, into a temporary Parquet file."""
-    folder = cleanup.enter_context(tempfile.TemporaryDirectory(dir=scratch_folder()))
-    path = Path(folder, "rows.parquet")
+    path = scratch_file()
     frame.sink_parquet(path, compression="lz4", statistics=False, row_group_size=SPOOL_GROUP_ROWS)
     return pl.scan_parquet(path, glob=False)
 

@@ -108,7 +108,7 @@ async def _grid(real: Field, synthetic: Field) -> RankGrid:
             lows, highs = points - slack, points + slack
         return np.array(await gather(Ranks(field, lows, highs) for field in sides))
 
-    return RankGrid(points, await rank_of(points), rank_of, shape.values.dtype)
+    return RankGrid(points, await rank_of(points), rank_of, shape.values.dtype, real)
 
 
 def compare_sizes(real: ValueCounts, synthetic: ValueCounts, subject: str, noun: str) -> Score:

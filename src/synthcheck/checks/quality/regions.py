@@ -13,9 +13,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from synthcheck.checks.redaction import FEWEST_ROWS_FOR_POSITIONS, may_show, position, round_step
+from synthcheck.checks.redaction import (
+    FEWEST_ROWS_FOR_POSITIONS,
+    may_show,
+    owners_around,
+    position,
+    round_step,
+)
 from synthcheck.checks.significance import HALVED, changed_groups, log_likelihood_ratio, matters
 from synthcheck.columns.column import Array, per_second
+from synthcheck.columns.table import Field
+from synthcheck.summaries.base import both
 
 QUANTILES = 32
 FINE_QUANTILES = 256
@@ -58,7 +66,15 @@ def grid_ranks(n: int, quantiles: int = QUANTILES) -> Array:
 class RankGrid:
     """Both sides' counts at the points of a grid, which holds the extremes of each."""
 
-    def __init__(self, points: Array, ranks: Array, rank_of: RankOf, dtype: pl.DataType) -> None:
+    def __init__(
+        self,
+        points: Array,
+        ranks: Array,
+        rank_of: RankOf,
+        dtype: pl.DataType,
+        real: Field | None = None,
+    ) -> None:
+        self.real = real
         self.points, self.rank_of, self.dtype = points, rank_of, dtype
         self.below, self.through = ranks[:, 0], ranks[:, 1]
         self.n, self.m = self.through[:, -1].tolist()
@@ -120,10 +136,13 @@ class RankGrid:
         points = np.array(
             [*ends[0], *ends[1]], self.points.dtype if self.dtype == pl.Datetime else None
         )
-        below, through = (await self.rank_of(points)).transpose(1, 0, 2)
+        ranks, owned = await both(
+            self.rank_of(points), owners_around(None if reveal else self.real, points)
+        )
+        below, through = ranks.transpose(1, 0, 2)
         held, exact = through[0] - below[0], np.isin(points, [ends[0][:1] + ends[1][:1]])
-        inside = may_show(np.minimum(through[0], self.n - through[0]))
-        safe = may_show(held, reveal) | (~exact & (held == 0) & inside)
+        inside = may_show(np.minimum(through[0], self.n - through[0])) & owned[0] & owned[2]
+        safe = (may_show(held, reveal) & owned[1]) | (~exact & (held == 0) & inside)
         if region.is_value:
             return region, position(points[0].item(), self.dtype) if safe[0] else None
         sizes = np.array([self.n, self.m])

@@ -8,13 +8,12 @@ import polars as pl
 
 from synthcheck.checks import significance
 from synthcheck.checks.base import ColumnCheck, Group
-from synthcheck.checks.redaction import may_show
+from synthcheck.checks.redaction import common_values
 from synthcheck.checks.score import Cause, Context, Score, judged, require_values
 from synthcheck.checks.significance import MATERIAL_SHARE, changed_groups, matters, no_difference
 from synthcheck.columns.table import Field
 from synthcheck.columns.tagged import python_values
 from synthcheck.errors import IncomputableMetricError
-from synthcheck.metadata import Name
 from synthcheck.metadata.model import DISCRETE
 from synthcheck.results import Check
 from synthcheck.summaries.counts.aligned import AlignedCounts, aligned_counts
@@ -45,12 +44,12 @@ async def tv_complement(real: Field, synthetic: Field) -> Score:
     """Score one minus the total variation distance between the shares of the categories."""
     counts = (await aligned_counts(real, synthetic)).present()
     require_values(counts.real_rows, counts.synthetic_rows, IncomputableMetricError)
-    return Score(counts.overlap(), explain=partial(_explain, counts, real.name))
+    return Score(counts.overlap(), explain=partial(_explain, counts, real))
 
 
-async def _explain(counts: AlignedCounts, column: Name, context: Context) -> Check:
+async def _explain(counts: AlignedCounts, field: Field, context: Context) -> Check:
     """Name the categories that are lost, too common or too rare."""
-    n, m = counts.real_rows, counts.synthetic_rows
+    n, m, column = counts.real_rows, counts.synthetic_rows, field.name
     expected = significance.expected_overlap(counts)
     excess = 1 - counts.overlap() - significance.shuffled_distance(counts)
     overall = excess > significance.dkw_margin(n, m, context.alpha)
@@ -70,8 +69,10 @@ async def _explain(counts: AlignedCounts, column: Name, context: Context) -> Che
     }
     sentences: list[str] = []
     figures: list[dict[str, Any]] = []
+    single = counts.weight == 1
+    common = await common_values(field, counts.values, counts.real * single, context.reveal)
     for kind, places in kinds.items():
-        shown = places[may_show(counts.real[places], context.reveal) & (counts.weight[places] == 1)]
+        shown = places[(common & single)[places]]
         entries = pl.DataFrame(
             {"at": shown, "size": np.abs(change[shown]), "value": counts.values.gather(shown)}
         )

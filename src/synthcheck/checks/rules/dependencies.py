@@ -11,7 +11,7 @@ import numpy as np
 from synthcheck.checks.base import Scope
 from synthcheck.checks.constraints.base import Applied
 from synthcheck.checks.constraints.combinations import FixedCombinations, FixedNullCombinations
-from synthcheck.checks.redaction import may_show
+from synthcheck.checks.redaction import common_values, may_show
 from synthcheck.checks.rules.base import Bonferroni, LearnedRule, transitive_reduction
 from synthcheck.checks.rules.columns import (
     Facet,
@@ -20,10 +20,12 @@ from synthcheck.checks.rules.columns import (
     value_facet,
     valued_columns,
 )
+from synthcheck.checks.score import Context
 from synthcheck.columns.column import Array
 from synthcheck.columns.tagged import python_values
 from synthcheck.dataset.database import MatchedTable
 from synthcheck.dataset.hints import is_code_name
+from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.rows.lookups import NOTHING, Answers, ByValue, Contradicts, Lookup
 from synthcheck.summaries.rows.rules import AnyOf
@@ -99,12 +101,15 @@ class DependencyRule(LearnedRule):
             return set(self.columns) <= set(declared.constraint.by_value(declared.columns))
         return isinstance(declared.constraint, FixedCombinations)
 
+    async def judge(self, context: Context) -> Check:
+        facets = (self.forward.source, self.forward.target) if self.score.value < 1 else ()
+        self._shown = await gather(shown_values(facet, context.reveal) for facet in facets)
+        return await super().judge(context)
+
     def example(self, wrong: dict[Any, int], reveal: bool) -> str:
         """Name a frequent wrong pair of values, and the right one."""
         answers = self.forward.answers
-        sources, targets = (
-            shown_values(f, reveal) for f in (self.forward.source, self.forward.target)
-        )
+        sources, targets = self._shown
         group_of = {value: group for group, value in sources.items()}
         spelled = {value: value for value in targets.values()}  # True comes back as 1.
         for (value, other), count in islice(wrong.items(), EXAMPLES_TRIED):
@@ -120,10 +125,11 @@ class DependencyRule(LearnedRule):
         return ""
 
 
-def shown_values(facet: Facet, reveal: bool) -> dict[int, object]:
+async def shown_values(facet: Facet, reveal: bool) -> dict[int, object]:
     """Give the values that may be shown, by group."""
     assert isinstance(facet.real, ByValue)
-    groups = np.flatnonzero(may_show(facet.counts, reveal))
+    common = await common_values(facet.real.field, facet.real.values, facet.counts, reveal)
+    groups = np.flatnonzero(common)
     return dict(zip(groups.tolist(), python_values(facet.real.values.gather(groups)), strict=True))
 
 

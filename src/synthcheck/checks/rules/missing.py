@@ -14,7 +14,9 @@ from synthcheck.checks.constraints.combinations import (
 )
 from synthcheck.checks.rules.base import LearnedRule
 from synthcheck.checks.rules.dependencies import Dependency, find_dependencies, shown_values
+from synthcheck.checks.score import Context
 from synthcheck.dataset.database import MatchedTable
+from synthcheck.results import Check
 from synthcheck.wording import quote
 
 VALUES_NAMED = 4
@@ -42,6 +44,11 @@ class MissingRule(LearnedRule):
             return declared.constraint.fix_category_values or self.found.source.is_null_flag
         return isinstance(declared.constraint, FixedCombinations)
 
+    async def judge(self, context: Context) -> Check:
+        source = self.found.source
+        self._shown = {} if source.is_null_flag else await shown_values(source, context.reveal)
+        return await super().judge(context)
+
     def claim(self, reveal: bool) -> str:
         """Say when the column is missing, or when it is present if that is shorter."""
         source, target, answers = self.found.source, self.found.target, self.found.answers
@@ -53,7 +60,7 @@ class MissingRule(LearnedRule):
         state, groups = (
             ("missing", missing) if len(missing) <= len(present) else ("present", present)
         )
-        shown = shown_values(source, reveal)
+        shown = self._shown
         if len(groups) > VALUES_NAMED or not all(group in shown for group in groups):
             values = f"has one of {len(groups):,} values" if groups[1:] else "has a certain value"
         else:

@@ -10,7 +10,8 @@ from typing import Any
 import polars as pl
 
 from synthcheck.errors import InputError
-from synthcheck.sources.formats.file_io import corrupt, scratch_file, utf8_path
+from synthcheck.output import scratch_file
+from synthcheck.sources.formats.file_io import corrupt, utf8_path
 from synthcheck.sources.formats.scan import Scan, limit_columns
 from synthcheck.wording import quote
 

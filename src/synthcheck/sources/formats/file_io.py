@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from typing import IO
 
 from synthcheck.errors import InputError
 from synthcheck.metadata.limits import LONGEST_LINE
-from synthcheck.output import scratch_folder
+from synthcheck.output import scratch_file, scratch_folder
 
 _MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 COMPRESSIONS = (*_MODULES, ".zst", ".zip")
@@ -33,18 +32,11 @@ def undecodable(label: object, encoding: str | None = None) -> InputError:
     )
 
 
-def scratch_file(suffix: str = "") -> Path:
-    """Make an empty private file that is deleted when the process ends."""
-    handle, name = tempfile.mkstemp(suffix, dir=scratch_folder())
-    os.close(handle)
-    return Path(name)
-
-
 @contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file, and decompress it if its name says so."""
+def open_bytes(path: Path, copy: Path | None = None) -> Iterator[IO[bytes]]:
+    """Open a file, or a `copy` of it, and decompress it if its name says so."""
     suffix = path.suffix.lower()
-    with path.open("rb") as raw, ExitStack() as stack:
+    with (copy or path).open("rb") as raw, ExitStack() as stack:
         if suffix not in COMPRESSIONS:
             yield raw
             return

@@ -9,7 +9,8 @@ from typing import Any
 import polars as pl
 
 from synthcheck.errors import InputError
-from synthcheck.sources.formats.file_io import BLOCK, for_polars, lines_of, open_text, scratch_file
+from synthcheck.output import scratch_file
+from synthcheck.sources.formats.file_io import BLOCK, for_polars, lines_of, open_text
 from synthcheck.sources.formats.scan import Scan, limit_columns
 
 Nested = dict[str, bool]

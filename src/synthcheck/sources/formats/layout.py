@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from synthcheck.columns.parsing import USUAL_MARKERS
@@ -14,6 +15,10 @@ HEAD_ROWS = 200
 MOST_CAPTIONS = 100
 NUMERIC = re.compile(r"[-+]?\.?\d[-+\d.,:/ TeEZ]*")
 """A number or a date, roughly."""
+_YEAR = re.compile(r"(1[89]|2[01])\d\d")
+_SPAN = re.compile(r"\d[-:/]\d|\d\+$")
+"""What sets a date, a time or a band such as `18-24` apart from a plain number."""
+RISING_LABELS = 6
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
 _COMMENT = re.compile(r"#|sep=.?$|```")
 
@@ -38,7 +43,10 @@ def find_layout(rows: Rows, path: Path) -> Layout:
     header = find_header(rows)
     names, below = list(rows[header]), rows[header + 1 :]
     if _is_data(names, below):
-        raise InputError(f"The first row of {path} looks like data. Add a row of column names.")
+        raise InputError(
+            f"The first row of {path} looks like data. Add a row of column names, "
+            "with a letter in each."
+        )
     if _is_text_record(names, below):
         raise InputError(
             f"The first row of {path} looks like data: it has an e-mail address, or words that "
@@ -89,14 +97,55 @@ def _follows_captions(row: Sequence[str], captions: Rows, below: Rows) -> bool:
 
 
 def _is_data(row: Sequence[str], below: Rows) -> bool:
-    """Detect a first row with numbers in the same columns as the rows below, and shared text."""
-    numeric = [bool(NUMERIC.fullmatch(cell)) for cell in row]
-    words = ["" if numeric[i] else cell for i, cell in enumerate(row)]
-    return (
-        any(numeric)
-        and _recurs(words, below)
-        and all(numeric[i] == _mostly_numeric(below, i) for i, cell in enumerate(row) if cell)
+    """Detect a first row with figures above figures, unless they are labels such as years."""
+    others = [line for line in below if list(line) != list(row)]
+    figures, words = {}, [""] * len(row)
+    for i, cell in enumerate(row):
+        if NUMERIC.fullmatch(cell):
+            if _mostly_numeric(others, i) or not any(_column(others, i)):
+                figures[i] = cell
+        elif cell and cell not in USUAL_MARKERS:
+            if _mostly_numeric(others, i) and cell not in _column(others, i):
+                return False  # A name above numbers.
+            words[i] = cell
+    return bool(figures) and (_recurs(words, others) or not _are_labels(figures, others))
+
+
+def _are_labels(figures: dict[int, str], below: Rows) -> bool:
+    """Tell whether figures form a series, or are each of another kind than those below them."""
+
+    def kind(cell: str) -> str:
+        return "year" if _YEAR.fullmatch(cell) else "span" if _SPAN.search(cell) else "number"
+
+    def stands_out(position: int, cell: str) -> bool:
+        kinds = [kind(other) for other in _column(below, position) if NUMERIC.fullmatch(other)]
+        return kind(cell) != "number" and 4 * kinds.count(kind(cell)) < len(kinds)
+
+    if all(stands_out(*figure) for figure in figures.items()):
+        return True
+    cells = list(figures.values())
+    if cells in (["0"], ["0", "1"], ["1", "2"]):  # The names that pandas and R make up.
+        return True
+    steps = _steps(cells)
+    if len(steps) > 1 and steps[0] and len(set(steps)) == 1:
+        return True
+    if steps == [1] and all(map(_YEAR.fullmatch, cells)):
+        return True
+
+    def rises(line: Sequence[str]) -> bool:
+        steps = _steps([line[i] for i in figures if i < len(line)])
+        return len(steps) >= RISING_LABELS - 1 and min(steps) > 0
+
+    return rises([figures.get(i, "") for i in range(max(figures) + 1)]) and not any(
+        map(rises, below[:20])
     )
+
+
+def _steps(cells: Sequence[str]) -> list[float]:
+    try:
+        return [round(b - a, 9) for a, b in pairwise(map(float, cells))]
+    except ValueError:
+        return []
 
 
 def _is_text_record(row: Sequence[str], below: Rows) -> bool:

@@ -10,7 +10,8 @@ from typing import Any
 
 from synthcheck.errors import InputError
 from synthcheck.metadata.limits import LONGEST_LINE
-from synthcheck.sources.formats.file_io import lines_of, open_text, scratch_file
+from synthcheck.output import scratch_file
+from synthcheck.sources.formats.file_io import lines_of, open_text
 from synthcheck.sources.formats.footers import TOTAL
 from synthcheck.sources.formats.layout import HEAD_ROWS, find_header
 from synthcheck.wording import counted

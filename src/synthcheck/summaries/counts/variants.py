@@ -1,10 +1,11 @@
-"""Finding the cells that equal given texts, apart from letter case, punctuation or type."""
+"""Finding the cells that given texts hold, apart from case, punctuation, type or word order."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Self
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -21,13 +22,24 @@ ZERO_ENDING = r"([ T]00:00(:00)?)?(\.0*)?\s*$"
 BETWEEN = "[^0-9A-Za-z]*"
 START = 6
 LONGEST_PATTERN = 20_000
+SHORTEST_WORD, SHORTEST_NUMBER = 3, 4
+"""A shorter cell counts only as a whole text. From `START` on, it counts even inside a word."""
+FIGURES = (
+    r"[^,;|\t]+",
+    r"\d+",
+    r"-?\d+(?:\.\d+)?",
+    r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?",
+    r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}",
+    r"\d\d? [A-Za-z]{3,9} \d{4}|[A-Za-z]{3,9} \d\d?, \d{4}",
+)
+"""The parts of a text that may be a number or a date."""
 
-Found = Counter[tuple[str, str]]
+Found = Counter[tuple[str, Any]]
 
 
 @dataclass(frozen=True)
 class Variants(Additive[Found]):
-    """Row counts by (text, cell), for each given text and each cell that it is a variant of."""
+    """Row counts by (text, cell), for each given text and each cell that it holds a variant of."""
 
     field: Field
     texts: tuple[str, ...]
@@ -55,8 +67,12 @@ class _Wanted:
     """Some texts, and the words, numbers and dates that they may stand for."""
 
     def __init__(self, texts: pl.Series) -> None:
-        self.texts = texts
-        self.skeletons = _skeletons(texts).to_list()
+        self.whole = texts
+        self.forms = list(zip(texts, _skeletons(texts), map(set, _words(texts)), strict=True))
+        self.words = sorted({word for *_, words in self.forms for word in words})
+        parts = [(text, part) for text in texts for part in _figures(text)]
+        self.texts = [text for text, _ in parts]
+        texts = pl.Series([part for _, part in parts], dtype=pl.String)
         bare = texts.str.strip_chars().str.strip_chars_end(".")
         self.digits = bare.str.replace(ZERO_ENDING, "").str.replace_all("[,_ ]", "")
         dated = bare.str.contains(r"\d\D.*\d.*\d|\d{8}").any()
@@ -80,30 +96,69 @@ class _Wanted:
             return Found()
         cells = _counted(column, values, values.is_in(wanted.drop_nulls().implode()))
         pairs = zip(self.texts, tagged.python_values(wanted), strict=True)
-        return Found({(text, str(cell)): cells[cell] for text, cell in pairs if cell in cells})
+        return Found({(text, cell): cells[cell] for text, cell in pairs if cell in cells})
 
     def _among_texts(self, column: Column) -> Found:
-        values, texts, wanted = column.values, self.texts, self.skeletons
+        values = column.values
         if column.mixed:
             values = values.str.strip_prefix(tagged.TAGS["number"])
         # Stripping every cell would be slow, and most can be ruled out by how they start.
-        starts = "|".join({BETWEEN.join(w[:START]) for w in wanted if w.isascii() and w.isalnum()})
-        likely = values.is_in(texts.implode()) | (values.str.len_bytes() > values.str.len_chars())
-        if len(starts) > LONGEST_PATTERN:
+        likely = values.is_in(self.whole.implode())
+        likely |= values.str.len_bytes() > values.str.len_chars()
+        if len(self.starts) > LONGEST_PATTERN:
             likely = values.is_not_null()
-        elif starts:
-            likely |= values.str.contains(f"(?i)^{BETWEEN}(?:{starts})")
+        elif self.starts:
+            likely |= values.str.contains(f"(?i)^{BETWEEN}(?:{self.starts})")
         likely = likely.fill_null(False)
         if not likely.any():
             return Found()
-        likely = likely.scatter(likely.arg_true(), _skeletons(values.filter(likely)).is_in(wanted))
+        likely = likely.scatter(likely.arg_true(), self._may_hold(values.filter(likely)))
         cells = _counted(column, values, likely)
-        forms = _skeletons(pl.Series(list(map(str, cells)), dtype=pl.String))
-        having = defaultdict(list)
-        for text, skeleton in zip(texts, wanted, strict=True):
-            having[skeleton].append(text)
-        pairs = zip(cells.items(), forms, strict=True)
-        return Found({(t, str(cell)): rows for (cell, rows), form in pairs for t in having[form]})
+        written = pl.Series(list(map(str, cells)), dtype=pl.String)
+        each = zip(cells.items(), _skeletons(written), _words(written).to_list(), strict=True)
+        return Found(
+            {
+                (text, cell): rows
+                for (cell, rows), form, words in each
+                for text, skeleton, has in self.forms
+                if form == skeleton
+                or (len(form) >= START and form in skeleton)
+                or (_is_telling(form) and words and has.issuperset(words))
+            }
+        )
+
+    @cached_property
+    def starts(self) -> str:
+        """A pattern for the first letters of every cell that one of the texts can hold."""
+        forms = [form for _, form, _ in self.forms]
+        starts = {form[i : i + START] for form in forms for i in range(len(form) - START + 1)}
+        starts |= {form[:START] for form in (*forms, *self.words)}
+        return "|".join(BETWEEN.join(s) for s in sorted(starts) if s.isascii() and s.isalnum())
+
+    def _may_hold(self, cells: pl.Series) -> pl.Series:
+        """Mark the cells that are a part of some text, or have only words that the texts have."""
+        together = pl.lit("\n".join(form for _, form, _ in self.forms))
+        inside = pl.select(together.str.contains(pl.lit(_skeletons(cells)), literal=True))
+        known = _words(cells).list.eval(pl.element().is_in(self.words)).list.all()
+        return inside.to_series() | known
+
+
+def _is_telling(text: str) -> bool:
+    return len(text) >= (SHORTEST_WORD if any(map(str.isalpha, text)) else SHORTEST_NUMBER)
+
+
+def _figures(text: str) -> list[str]:
+    parts = {part.strip() for pattern in FIGURES for part in re.findall(pattern, text)}
+    return [text, *sorted(p for p in parts - {text} if _is_telling(p) and re.search(r"\d", p))]
+
+
+def _plain(texts: pl.Series) -> pl.Series:
+    unaccented = texts.str.replace(ZERO_ENDING, "").str.normalize("NFKD")
+    return unaccented.str.to_uppercase().str.to_lowercase().str.replace_all(r"\p{M}+", "")
+
+
+def _words(texts: pl.Series) -> pl.Series:
+    return _plain(texts).str.extract_all(r"\p{L}+|\p{N}+")
 
 
 def _skeletons(texts: pl.Series) -> pl.Series:
@@ -111,8 +166,7 @@ def _skeletons(texts: pl.Series) -> pl.Series:
 
     It drops more than `normalise.fold`, and stays in Polars because it may see a whole column.
     """
-    plain = texts.str.replace(ZERO_ENDING, "").str.normalize("NFKD").str.to_uppercase()
-    kept = plain.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]+", "")
+    kept = _plain(texts).str.replace_all(r"[^\p{L}\p{N}]+", "")
     return kept.zip_with(kept != "", texts)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from synthcheck.checks import significance
 from synthcheck.checks.quality.pairs.groupings import Groups, groups_of
 from synthcheck.checks.quality.pairs.homogeneity import MISPLACED, SIZES, Difference, compare_tables
-from synthcheck.checks.redaction import COMMON_FROM, may_show
+from synthcheck.checks.redaction import COMMON_FROM, Sharing, may_show, sharing
 from synthcheck.checks.score import Cause, Context, judged
 from synthcheck.checks.significance import no_difference
 from synthcheck.columns.column import Array
@@ -23,6 +23,7 @@ from synthcheck.summaries.pairs.pair import Pair, Variable, contingency_tables, 
 from synthcheck.wording import contrast, named, percent
 
 MOST_LINES = SIZES[-1]
+EXAMPLES_TRIED = 50
 FEWEST_FOR_REVERSAL = 0.05
 JOINTLY = "Model these columns together: train longer, or use a generator that conditions on both."
 CHANGED_LINK = Cause("Columns that go together differently", JOINTLY)
@@ -176,7 +177,8 @@ async def _describe(
     groups = await gather(
         groups_of(*each, context.reveal) for each in zip(axes, table.lines, margins, strict=True)
     )
-    if (example := _example(table, difference, groups, way)) is not None:
+    owners = await sharing(*axes, reveal=context.reveal)
+    if (example := _example(table, difference, groups, way, owners)) is not None:
         group, outcome, (real, synthetic), rows = example
         if real and not may_show(round(real * rows), context.reveal):
             shares = (
@@ -218,7 +220,7 @@ def _is_reversed(table: PairTable, difference: Difference, axes: list[Axis]) -> 
 
 
 def _example(
-    table: PairTable, difference: Difference, groups: list[Groups], stronger: int
+    table: PairTable, difference: Difference, groups: list[Groups], stronger: int, owners: Sharing
 ) -> tuple[str, str, list[float], float] | None:
     """Choose a group and an outcome: their words, each side's rate, and the group's real rows.
 
@@ -254,8 +256,13 @@ def _example(
             & (together[1] * size[0] < 2 * COMMON_FROM * size[1])
         )
         merit = np.round(merit * ~hidden, 9)
-        if merit.size and merit.max() > best:
-            cell = np.unravel_index(merit.argmax(), merit.shape)
+        for place in np.argsort(-merit, axis=None, kind="stable")[:EXAMPLES_TRIED]:
+            cell = np.unravel_index(place, merit.shape)
+            if merit[cell] <= best:
+                break
+            members = (each.members[at] for each, at in zip(groups, cell, strict=True))
+            if may_show(together[0][cell]) and not owners.enough(*members):
+                continue
             best, words = (
                 merit[cell],
                 [each.phrases[at] for each, at in zip(groups, cell, strict=True)],

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from synthcheck.checks.redaction import common_levels, may_show, position, unjoined
+from synthcheck.checks.redaction import (
+    common_levels,
+    common_numbers,
+    may_show,
+    position,
+    sharing,
+    unjoined,
+)
 from synthcheck.columns.column import Array
 from synthcheck.columns.tagged import python_values
 from synthcheck.summaries.counts.nulls import Dtype
@@ -20,6 +27,8 @@ class Groups:
 
     phrases: list[str]
     masks: Array
+    members: list[Array]
+    """The same masks, over the groups of the axis."""
 
 
 async def groups_of(axis: Axis, lines: Array, real_rows: Array, reveal: bool) -> Groups:
@@ -38,8 +47,15 @@ async def groups_of(axis: Axis, lines: Array, real_rows: Array, reveal: bool) ->
             for at, v in zip(known, values, strict=True)
         ]
     found = [(words, mask) for words, mask in found if may_show(real_rows @ mask, reveal)]
+    members = [np.isin(np.arange(axis.size), lines[mask]) for _, mask in found]
+    if isinstance(axis, Bins):
+        kept = list(map((await sharing(axis, reveal=reveal)).enough, members))
+        found, members = (
+            list(itertools.compress(found, kept)),
+            list(itertools.compress(members, kept)),
+        )
     masks = np.array([mask for _, mask in found], float).reshape(len(found), len(lines))
-    return Groups([f"{named(axis.field.name)} is {words}" for words, _ in found], masks)
+    return Groups([f"{named(axis.field.name)} is {words}" for words, _ in found], masks, members)
 
 
 async def _ranges(axis: Bins, real_rows: Array, reveal: bool) -> list[tuple[str, Array]]:
@@ -50,7 +66,10 @@ async def _ranges(axis: Bins, real_rows: Array, reveal: bool) -> list[tuple[str,
     low, high = ("early", "late") if dtype == pl.Datetime else ("low", "high")
     found = [("missing", places == bins)]
     if reveal or unjoined(axis.field) is axis.field:  # A join can repeat one parent's value.
-        for at in np.flatnonzero(edges[1:] == np.nextafter(edges[:-1], np.inf)).tolist():
+        ties = np.flatnonzero(edges[1:] == np.nextafter(edges[:-1], np.inf))
+        if len(ties) and not reveal:
+            ties = ties[(await common_numbers(axis.field, edges[ties]))[0]]
+        for at in ties.tolist():
             name = position(edges[at], dtype)
             found += [
                 (name, places == at + 1),
