@@ -5,7 +5,7 @@ import secrets
 import tempfile
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -52,6 +52,8 @@ class Scratch:
     def __init__(self) -> None:
         self._files: list[IO[bytes]] = []
         weakref.finalize(self, _close_all, self._files)
+        if (call := _CALL.get()) is not None:
+            call.callback(self.close)
 
     def file(self) -> Path:
         """Make an empty private file, and give a path by which this process can open it."""
@@ -83,7 +85,16 @@ def _close_all(files: list[IO[bytes]]) -> None:
 
 
 _SCRATCH: ContextVar[Scratch] = ContextVar("scratch")
+_CALL: ContextVar[ExitStack | None] = ContextVar("call", default=None)
 _UNOWNED = Scratch()
+
+
+@contextmanager
+def scratch_scope() -> Iterator[None]:
+    """Close every `Scratch` that is made within the block, however the block ends."""
+    with ExitStack() as call:
+        call.callback(_CALL.reset, _CALL.set(call))
+        yield
 
 
 def scratch_file() -> Path:

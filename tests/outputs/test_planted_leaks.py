@@ -230,7 +230,7 @@ def test_a_combination_that_one_patient_has_reads_as_empty():
     sex = np.where(patient % 2, "f", "m")
     ward = np.where((sex == "f") | (patient == 0), "maternity", "urology")
     real = pl.DataFrame({"patient_id": patient, "sex": sex, "ward": ward})
-    synthetic = real.with_columns(ward=pl.Series(np.where(sex == "f", "maternity", "urology")))
+    synthetic = real.with_columns(pl.col("ward").shuffle(1))
     columns = {name: {"sdtype": "categorical"} for name in ("sex", "ward")}
     metadata = {"columns": columns | {"patient_id": {"sdtype": "id"}}, "sequence_key": "patient_id"}
     for reveal in (False, True):

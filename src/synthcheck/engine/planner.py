@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from synthcheck.engine.passes import Passes
+from synthcheck.output import scratch_scope
 from synthcheck.summaries.base import Call, Request, Summary, gather
 
 T = TypeVar("T")
@@ -101,6 +102,6 @@ class _Planner:
 
 def run(work: Awaitable[T], passes: Passes | None = None) -> T:
     """Run a coroutine that awaits summaries, and give its result."""
-    with passes or Passes() as engine:
+    with scratch_scope(), passes or Passes() as engine:
         result: T = _Planner().run(work, engine.fill)
     return result

@@ -15,7 +15,7 @@ from synthcheck.evaluation.arguments import Settings
 from synthcheck.evaluation.runner import judge_candidates
 from synthcheck.evaluation.verdict import rank_candidates
 from synthcheck.options import FLAGS, Missing, Options
-from synthcheck.output import PathLike
+from synthcheck.output import PathLike, scratch_scope
 from synthcheck.results import Comparison, Result
 from synthcheck.sources.files import FileOptions
 from synthcheck.sources.opening import open_database
@@ -48,7 +48,8 @@ def evaluate(real: Any, synthetic: Any, metadata: Any = None, **options: Unpack[
         synthetic: The same for the synthetic data.
     """
     name = os.fspath(synthetic) if isinstance(synthetic, str | os.PathLike) else None
-    (result,) = judge_candidates(real, {name: synthetic}, metadata, options)
+    with scratch_scope():
+        (result,) = judge_candidates(real, {name: synthetic}, metadata, options)
     _save(result, options)
     return result
 
@@ -66,7 +67,10 @@ def compare(
         real: The real data, as for `evaluate`.
         candidates: The synthetic data sets by name, or a list of their paths.
     """
-    comparison = rank_candidates(judge_candidates(real, _by_name(candidates), metadata, options))
+    with scratch_scope():
+        comparison = rank_candidates(
+            judge_candidates(real, _by_name(candidates), metadata, options)
+        )
     _save(comparison, options)
     return comparison
 
@@ -100,10 +104,10 @@ def infer_metadata(
     real: Any, *, missing: Missing = None, encoding: str | None = None
 ) -> dict[str, Any]:
     """Give what `evaluate` would assume about the real data, in SDV's format. It holds no value."""
-    tables = open_database(real, "real", FileOptions(encoding))
     markers = Settings({"missing": missing}).markers
 
     async def work() -> dict[str, Any]:
+        tables = open_database(real, "real", FileOptions(encoding))
         metadata, _ = await binding.infer_metadata(tuple(tables.items()), markers)
         content = metadata.to_dict()
         for name, table in content["tables"].items():

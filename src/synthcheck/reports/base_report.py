@@ -80,10 +80,6 @@ class BaseReport:
         """Score the synthetic data. Each side is a table, a dict of tables, a file or a folder."""
         started = time.perf_counter()
         described = None if metadata is None else parse_metadata(metadata)
-        real, synthetic = (
-            open_database(real_data, "real"),
-            open_database(synthetic_data, "synthetic"),
-        )
         named = is_database(real_data) and is_database(synthetic_data)
         if constraints is not None and not isinstance(constraints, list):
             raise InputError("constraints must be a list of dicts.")
@@ -91,6 +87,8 @@ class BaseReport:
         declared = tuple(constraints or ()) if Group.CONSTRAINT_VALIDITY in self._properties else ()
 
         async def work() -> tuple[Database, list[BaseCheck], list[str]]:
+            real = open_database(real_data, "real")
+            synthetic = open_database(synthetic_data, "synthetic")
             database = await bind(real, synthetic, described, named=named)
             scope = Scope(database, (self._area,), constraints=declared, **thresholds)
             checks = await catalogue.measure(scope, self._properties)

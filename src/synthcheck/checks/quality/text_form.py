@@ -4,10 +4,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from synthcheck.checks import significance
 from synthcheck.checks.quality.variety import TextCheck
-from synthcheck.checks.redaction import may_show
+from synthcheck.checks.redaction import common_values, may_show
 from synthcheck.checks.score import Cause, Context, Score, judged
 from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
@@ -100,7 +101,11 @@ class TextForm(TextCheck):
             form, place = min((written(counts.values[i]), i) for i in most)
             real, synthetic = int(counts.real[place]), int(counts.synthetic[place])
             # A form of punctuation alone is a value, so it is held to the rule for values.
-            if may_show(real or synthetic, context.reveal):
+            shown = may_show(real or synthetic, context.reveal)
+            if real and not any(map(str.isalnum, form)):
+                field, rows = (await self.column.read())[0], np.array([real])
+                (shown,) = await common_values(field, pl.Series([form]), rows, context.reveal)
+            if shown:
                 details[name] = {"form": form, "real": real / n, "synthetic": synthetic / m}
                 parts.append(
                     f"{quote(form)} is {percent(synthetic / m)} of the synthetic values and "
