@@ -225,6 +225,13 @@ def test_owners_are_counted_in_streamed_files(by):
     assert streamed.charts == whole.charts
 
 
+def test_a_row_without_a_parent_is_its_own_owner():
+    (real, metadata), (synthetic, _) = (owned(visits(1, r), "grandparent") for r in (True, False))
+    stay = pl.when(pl.col("diagnosis") != "Huntington").then("stay_id")
+    real["visits"] = real["visits"].with_columns(stay_id=stay)
+    assert "Huntington" in str(synthcheck.evaluate(real, synthetic, metadata, only="quality"))
+
+
 def test_a_combination_that_one_patient_has_reads_as_empty():
     patient = np.r_[[0] * 100, np.arange(400) % 40 + 1]
     sex = np.where(patient % 2, "f", "m")

@@ -8,6 +8,7 @@ import datetime as dt
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -69,11 +70,24 @@ class Sharing:
 
     def enough(self, *masks: Array) -> bool:
         """Tell whether the rows in these groups, a mask for each axis, have enough owners."""
-        for frame in self.kinds:
-            inside = np.all([m[frame[str(i)].to_numpy()] for i, m in enumerate(masks)], axis=0)
-            if not may_show(frame.filter(inside).select(_OWNERS).item()):
+        for places, owners, unowned in self._arrays:
+            inside = np.all([mask[at] for mask, at in zip(masks, places, strict=True)], axis=0)
+            distinct = len(set(owners[inside & (unowned == 0)].tolist()))
+            if not may_show(distinct + unowned[inside].sum()):
                 return False
         return True
+
+    @cached_property
+    def _arrays(self) -> list[tuple[Array, Array, Array]]:
+        """Each kind in NumPy, which is far quicker for the many small questions of `enough`."""
+        return [
+            (
+                frame.drop(OWNER, ROWS).to_numpy().T,
+                frame[OWNER].fill_null(0).to_numpy(),
+                (frame[ROWS] * frame[OWNER].is_null()).to_numpy(),
+            )
+            for frame in self.kinds
+        ]
 
     def holders(self, rows: Array, *homes: Array) -> Array:
         """Lower a table of real rows to the number of owners, wherever those are too few.
@@ -98,10 +112,15 @@ _OWNERS = pl.col(OWNER).drop_nulls().n_unique() + pl.col(ROWS).filter(pl.col(OWN
 async def sharing(*axes: Axis, reveal: bool = False) -> Sharing:
     """Find who holds the cells of real axes. It reads nothing where rows have no owners."""
     views = [] if reveal else await _beside_owners(tuple(axis.field for axis in axes))
-    requests = (
-        Holders(tuple(map(_moved, axes, fields)), key, COMMON_FROM) for fields, key in views
-    )
-    return Sharing(await gather(requests))
+
+    async def holders(fields: Fields, key: Fields, through: Fields) -> pl.DataFrame:
+        found = Holders(tuple(map(_moved, axes, fields)), key, COMMON_FROM)
+        if not through:
+            return await found
+        joined, direct = await both(found, Holders(axes, through, COMMON_FROM))
+        return pl.concat([joined, direct.filter(pl.col(OWNER).is_null())])
+
+    return Sharing(await gather(holders(*view) for view in views))
 
 
 def _moved(axis: Axis, field: Field) -> Axis:
@@ -124,8 +143,11 @@ async def _owners(table: Table) -> list[Owner]:
 
 
 @shared
-async def _beside_owners(fields: Fields) -> list[tuple[Fields, Fields]]:
-    """Give, for each kind of owner, the fields and the owners' key as columns of one table."""
+async def _beside_owners(fields: Fields) -> list[tuple[Fields, Fields, Fields]]:
+    """Give, for each kind of owner, the fields and the owners' key as columns of one table.
+
+    For grandparents the third is the foreign key that leads to them: the join lacks its blank rows.
+    """
     table = fields[0].table
     if isinstance(table, Joined):
         link = Link(*table.keys)
@@ -134,15 +156,15 @@ async def _beside_owners(fields: Fields) -> list[tuple[Fields, Fields]]:
         parents = tuple(unjoined(f) for f in fields if f.position < split)
         children = tuple(unjoined(f) for f in fields if f.position >= split)
         order = np.argsort(np.argsort([f.position >= split for f in fields], kind="stable"))
-        views = [_joined(link, parents, children, owner.key, True) for owner in above]
-        views += [_joined(link, parents, children, owner.key, False) for owner in own]
-        return [(tuple(moved[at] for at in order), key) for moved, key in views]
-    views = []
+        joins = [_joined(link, parents, children, owner.key, True) for owner in above]
+        joins += [_joined(link, parents, children, owner.key, False) for owner in own]
+        return [(tuple(moved[at] for at in order), key, ()) for moved, key in joins]
+    views: list[tuple[Fields, Fields, Fields]] = []
     for owner in await _owners(table):
-        views.append((fields, owner.key))
+        views.append((fields, owner.key, ()))
         if owner.parent and (above := await _owners(owner.parent[0].table)):
             link = await StoredLink(owner.parent, owner.key).read()
-            views += [_joined(link, (), fields, each.key, True) for each in above]
+            views += [(*_joined(link, (), fields, each.key, True), owner.key) for each in above]
     return views
 
 
