@@ -1,5 +1,6 @@
 """Which parents or entities hold each value or combination. Exact up to a few of them."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,8 @@ from synthcheck.summaries.pairs.axes import Axis, Bins, groups
 from synthcheck.summaries.rows.equality import row_hashes
 
 OWNER, ROWS = "owner", "rows"
+MOST_CELLS = 1 << 20
+LOW_HASH = 1 << 59
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,24 @@ class Holders(Summary[pl.DataFrame]):
 
     def fill(self, batch: Batch) -> pl.DataFrame:
         cells = {str(way): _groups(batch, axis) for way, axis in enumerate(self.axes)}
-        frame = pl.DataFrame(cells).cast(pl.Int32).with_columns(_owners(batch, self.key))
-        listed = frame.filter(pl.col(name) >= 0 for name in cells)
-        return self._lowest(listed.group_by(*cells, OWNER).agg(pl.len().cast(pl.Int64).alias(ROWS)))
+        hashes, blank = _owners(batch, self.key)
+        rows = np.flatnonzero(self._needed(list(cells.values()), hashes, blank))
+        owners = pl.Series(OWNER, hashes[rows]).scatter(np.flatnonzero(blank[rows]), None)
+        frame = pl.DataFrame({name: at[rows].astype(np.int32) for name, at in cells.items()})
+        pooled = frame.with_columns(owners).group_by(*cells, OWNER)
+        return self._lowest(pooled.agg(pl.len().cast(pl.Int64).alias(ROWS)))
+
+    def _needed(self, places: list[Array], hashes: Array, blank: Array) -> Array:
+        """Mark the rows to group. Where low hashes alone fill a cell, its others cannot count."""
+        listed: Array = np.logical_and.reduce([at >= 0 for at in places])
+        shape = [axis.size for axis in self.axes]
+        if math.prod(shape) > MOST_CELLS:
+            return listed
+        cell = np.ravel_multi_index(tuple(places), shape, mode="clip")
+        low = listed & ~blank & (hashes < LOW_HASH)
+        distinct = pl.DataFrame({"cell": cell[low], OWNER: hashes[low]}).unique()
+        thin = np.bincount(distinct["cell"].to_numpy(), minlength=math.prod(shape)) < self.most
+        return np.asarray(listed & (low | blank | thin[cell]))
 
     def merge(self, first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
         return self._lowest(pl.concat([first, second]).group_by(first.columns[:-1]).sum())
@@ -45,9 +63,8 @@ class Holders(Summary[pl.DataFrame]):
 
 
 @per_batch
-def _owners(batch: Batch, key: Fields) -> pl.Series:
-    hashes = pl.Series(OWNER, row_hashes([batch.column(field) for field in key]))
-    return hashes.scatter(np.flatnonzero(is_blank(batch, key)), None)
+def _owners(batch: Batch, key: Fields) -> tuple[Array, Array]:
+    return row_hashes([batch.column(field) for field in key]), is_blank(batch, key)
 
 
 def _groups(batch: Batch, axis: Axis) -> Array:
