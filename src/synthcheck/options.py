@@ -24,6 +24,8 @@ class Options(TypedDict, total=False):
     """The keywords of `evaluate` and `compare`. Only `progress` is no flag."""
 
     holdout: Annotated[Any, Flag("PATH", "Real data that the generator never saw.")]
+    target: Annotated[Texts, Flag("COLUMN", "An outcome to be predicted or explained.", True)]
+    groups: Annotated[Texts, Flag("COLUMN", "A column whose groups must be served well.", True)]
     known: Annotated[Texts, Flag("COLUMN", "What an outsider may know about a person.", True)]
     sensitive: Annotated[Texts, Flag("COLUMN", "What an outsider must not learn.", True)]
     constraints: Annotated[
@@ -33,7 +35,7 @@ class Options(TypedDict, total=False):
         ),
     ]
     only: Annotated[
-        Texts, Flag("AREAS", "Check only some of validity,quality,rules,privacy.", True)
+        Texts, Flag("AREAS", "Check only some of validity,quality,rules,privacy,utility.", True)
     ]
     fail_under: Annotated[
         Mapping[str, float] | Texts,

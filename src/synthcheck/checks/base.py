@@ -34,6 +34,8 @@ class Group(StrEnum):
     COPIED_ROWS = "Copied Rows"
     PERSONAL_IDENTIFIERS = "Personal Identifiers"
     ATTACKS = "Attacks"
+    DETECTION = "Detection"
+    ANALYSES = "Models and Analyses"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,8 @@ class Scope:
         constraints: The declared constraints, as dicts.
         fail_under: The least scores that the user requires, by area.
         waived_columns: Gives the names of a table's columns that are waived for a metric.
+        targets: The outcomes that the user will predict or explain.
+        groups: The columns whose groups must each be served well.
         known: The columns that the user says an outsider may know.
         sensitive: The columns that the user says an outsider must not learn.
     """
@@ -57,6 +61,8 @@ class Scope:
     fail_under: Mapping[str, float] = field(default_factory=dict)
     real_correlation_threshold: float = 0.5
     real_association_threshold: float = 0.3
+    targets: tuple[MatchedColumn, ...] = ()
+    groups: tuple[MatchedColumn, ...] = ()
     known: tuple[MatchedColumn, ...] = ()
     sensitive: tuple[MatchedColumn, ...] = ()
 

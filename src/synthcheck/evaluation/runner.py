@@ -80,6 +80,8 @@ async def _result(database: Database, settings: Settings, name: str | None) -> R
         settings.constraints,
         waivers.columns,
         settings.fail_under,
+        targets=find_columns("target", settings.targets, database),
+        groups=find_columns("groups", settings.groups, database),
         known=find_columns("known", settings.known, database),
         sensitive=find_columns("sensitive", settings.sensitive, database),
     )

@@ -12,7 +12,8 @@ QUESTIONS = {
     "validity": "Is every value valid?",
     "quality": "Is it like the real data?",
     "rules": "Is every row possible?",
-    "privacy": "Is it free of copies?",
+    "privacy": "Does it keep real people hidden?",
+    "utility": "Does it give the same answers?",
 }
 STATUS_WORDS = {
     "fail": "Fails",

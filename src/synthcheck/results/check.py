@@ -9,7 +9,7 @@ from synthcheck.wording import percent, printable
 Status = Literal["pass", "warn", "fail", "not_applicable"]
 STATUSES: tuple[Status, ...] = ("fail", "warn", "pass", "not_applicable")
 """The worst comes first."""
-AREAS = ("validity", "quality", "rules", "privacy")
+AREAS = ("validity", "quality", "rules", "privacy", "utility")
 
 
 @dataclass(frozen=True, repr=False)

@@ -65,9 +65,8 @@ async def propose(sides: tuple[Fields, ...], continuous: list[bool], n: int) -> 
         return n * math.prod(chances) <= MOST_CHANCE
 
     found = await gather(map(search, anchors, blocks))
-    kept = {
-        p.places: p for p in found if p and 1 < len(p.places) < len(rates) and is_sparse(p.core)
-    }
+    rising = sorted(filter(None, found), key=lambda proposal: proposal.signal)
+    kept = {p.places: p for p in rising if 1 < len(p.places) < len(rates) and is_sparse(p.core)}
     return sorted(kept.values(), key=lambda proposal: -proposal.signal)
 
 
