@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from synthcheck.checks.base import BaseCheck, ColumnCheck
+from synthcheck.checks.quality.overall import BELOW_REQUIRED
 from synthcheck.checks.quality.pairs.base import PairCheck
 from synthcheck.checks.score import area_mean
 from synthcheck.evaluation.arguments import SCORED_AREAS
@@ -46,13 +47,19 @@ def held_to(least: float | None, subject: BaseCheck, check: Check) -> Check:
 def missed_areas(
     checks: Sequence[Check], scores: Scores, fail_under: Mapping[str, float]
 ) -> list[str]:
-    """Name the areas that are below their required score: quality as a whole, validity anywhere."""
-    failed = (c.score for c in checks if c.area == "validity" and c.status == "fail")
-    lowest = {
-        "validity": min((s for s in failed if s is not None), default=1),
-        "quality": scores.get("quality"),
+    """Name the areas that fail on their required score: quality as a whole, validity anywhere.
+
+    Waived checks take no part, so a result with a missed area has always failed.
+    """
+    missed = {
+        check.area
+        for check in checks
+        if check.status == "fail"
+        and (check.area == "validity" or check.cause == BELOW_REQUIRED.title)
+        and check.score is not None
+        and check.score < fail_under.get(check.area, 0)
     }
-    return [area for area, least in fail_under.items() if (lowest[area] or 0) < least]
+    return [area for area in fail_under if area in missed and area in scores]
 
 
 def verdict(checks: Sequence[Check]) -> Verdict:

@@ -51,6 +51,14 @@ def _cases(result: Result) -> Iterator[Case]:
             message = f"Warning: {message}"
         name = f"{check.metric}({', '.join(check.columns)})"
         yield ".".join(filter(None, [check.area, check.table])), name, outcome, message
-    for area in result.fail_under:
-        message = f"{score_text(result.scores.get(area))}: {score_remarks(result, area)}."
-        yield area, "score", "failure" if area in result.missed else "system-out", message
+    for area, least in result.fail_under.items():
+        score, missed = result.scores.get(area), area in result.missed
+        remarks = score_remarks(result, area)
+        if not missed and result.waived and (score or 0) < least:
+            remarks = f"the required {least:g} does not apply to what is waived"
+        yield (
+            area,
+            "score",
+            "failure" if missed else "system-out",
+            f"{score_text(score)}: {remarks}.",
+        )

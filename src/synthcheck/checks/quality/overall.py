@@ -37,11 +37,17 @@ class OverallQuality(BaseCheck):
             yield replace(found, area=cls.area, metric=cls.metric, counted=False)
 
 
+def _lead(kept: list[Check], scored: list[Check]) -> str:
+    return "The" if len(kept) == len(scored) else "Without the waived checks, the"
+
+
 def _below(required: float, scored: list[Check]) -> Check | None:
-    score = area_mean(scored, lambda check: check.score) or 0.0
-    if score >= required:
+    kept = [check for check in scored if not check.waived]
+    score = area_mean(kept, lambda check: check.score) or 0.0
+    if score >= required or (scored and not kept):
         return None
-    message = "The quality score is {}, below the required {}.".format(*percents(score, required))
+    ours, theirs = percents(score, required)
+    message = f"{_lead(kept, scored)} quality score is {ours}, below the required {theirs}."
     found = judged("fail", message, required - score, cause=BELOW_REQUIRED)
     return replace(found, score=score, details={"required": required})
 
@@ -55,10 +61,9 @@ def _below_fresh(scored: list[Check], checks: Sequence[Check]) -> Check | None:
         return None
     if expected - score <= FAILS_BELOW_FRESH:
         return None
-    lead = "The" if len(kept) == len(scored) else "Without the waived checks, the"
     message = (
-        f"{lead} quality score is {percent(score)}, where fresh real data would score "
-        f"{percent(expected)}."
+        f"{_lead(kept, scored)} quality score is {percent(score)}, where fresh real data would "
+        f"score {percent(expected)}."
     )
     found = judged("fail", message, expected - score, expected, OverallQuality.cause)
     return replace(found, score=score, details={"shortfall": expected - score})
