@@ -56,6 +56,9 @@ def number(text):
 def share_where(frame, words):
     """Work out, from the words alone, the share of values that a sentence speaks of."""
     values, test = frame["x"].drop_nulls(), pl.lit(True)
+    if step := re.fullmatch(r"a whole number|a multiple of ([\d,.]+)", words):
+        steps = values / float((step[1] or "1").replace(",", ""))
+        return ((steps - steps.round()).abs() < 1e-9).mean()
     for relation, text in re.findall(r"(above |at most |)(-?[\d,.]+(?:e[-+]\d+)?)", words):
         at = float(text.replace(",", ""))
         near = (X - at).abs() <= 1e-11 * abs(at)

@@ -122,7 +122,9 @@ class BaseCheck:
         """Keep the score, which is 0 if the synthetic data lacks something that the check needs."""
         reason = self._lacking()
         if reason is not None and (score.undefined is None or score.undefined.side != "real"):
-            score = Score(0.0, score.breakdown, undefined=Absent("synthetic", reason))
+            fresh = score.undefined.fresh if score.undefined else None
+            absent = Absent("synthetic", reason, fresh=fresh)
+            score = Score(0.0, score.breakdown, undefined=absent)
         self.score = score
 
     def _lacking(self) -> str | None:

@@ -14,6 +14,7 @@ from synthcheck.wording import percent
 
 Side = Literal["real", "synthetic", "neither"]
 FALSE_ALARM_RATE = 0.05
+TOO_FEW = "Too few synthetic values, or too alike, to tell. Fresh real data could be so too."
 
 
 @dataclass(frozen=True)
@@ -62,11 +63,20 @@ UNUSABLE = Cause(
 )
 
 
+@dataclass(frozen=True)
+class Fresh:
+    """What fresh real data would score, and the chance that it would have no score either."""
+
+    expected: float
+    undefined: float
+
+
 class Undefined(Exception):
     """A formula has no value for this data, because of one side.
 
     A report scores 0 if that is the synthetic side, and leaves the check out otherwise. A metric
-    that is called directly raises `error`, or if there is none gives NaN and `breakdown`.
+    that is called directly raises `error`, or if there is none gives NaN and `breakdown`. `fresh`
+    is awaited only to judge the check.
     """
 
     def __init__(
@@ -75,8 +85,10 @@ class Undefined(Exception):
         reason: str,
         error: type[SynthcheckError] | None = None,
         breakdown: dict[str, Any] | None = None,
+        fresh: Callable[[], Awaitable[Fresh | None]] | None = None,
     ) -> None:
         super().__init__(reason)
+        self.fresh = fresh
         self.side, self.reason, self.error, self.breakdown = side, reason, error, breakdown or {}
 
 
@@ -116,9 +128,12 @@ class Score:
         elif self.undefined is not None:
             absent = isinstance(self.undefined, Absent)
             status: Status = "fail" if absent or area != "quality" else "warn"
-            found = judged(
-                status, self.undefined.reason, 1.0, cause=ABSENT_DATA if absent else UNUSABLE
-            )
+            reason, cause = self.undefined.reason, ABSENT_DATA if absent else UNUSABLE
+            fresh = await self.undefined.fresh() if self.undefined.fresh else None
+            if fresh and not absent and fresh.undefined > context.alpha:
+                found = judged("pass", TOO_FEW, expected=fresh.expected)
+            else:
+                found = judged(status, reason, 1.0, fresh.expected if fresh else None, cause)
         elif self.explain is not None:
             found = await self.explain(context)
         else:
@@ -147,13 +162,14 @@ def require_values(
     synthetic: int,
     error: type[SynthcheckError] | None = None,
     breakdown: dict[str, Any] | None = None,
+    fresh: Callable[[], Awaitable[Fresh | None]] | None = None,
 ) -> None:
     """Stop a metric unless both sides have something to compare."""
     if not real:
         raise Undefined("real", "The real data has no values to compare with.", error, breakdown)
     if not synthetic:
         raise Undefined(
-            "synthetic", "The synthetic data has no usable values here.", error, breakdown
+            "synthetic", "The synthetic data has no usable values here.", error, breakdown, fresh
         )
 
 

@@ -9,6 +9,7 @@ from synthcheck.checks.score import judged
 from synthcheck.columns.column import Array
 from synthcheck.results import Check
 from synthcheck.summaries.counts.aligned import AlignedCounts
+from synthcheck.summaries.rows.repeats import log_choose
 
 SMALL_COUNT = 24
 LARGEST_EXACT = 2000
@@ -74,9 +75,36 @@ def _by_count(counts: Array, weight: Array) -> tuple[Array, Array]:
     return np.r_[cells.nonzero()[0], counts[large]], np.r_[cells[cells > 0], weight[large]]
 
 
-def expected_overlap(aligned: AlignedCounts) -> float:
-    """Estimate, from the real counts, the overlap with fresh real data of the synthetic size."""
-    n, m = aligned.real_rows, aligned.synthetic_rows
+def fresh_values(values: int, n: int, m: int) -> float:
+    """Give how many of m fresh rows would have a value, if so many of n real rows do.
+
+    Expected scores take this size, so that a generator cannot move them by leaving cells empty.
+    """
+    return max(values * m / n, 1.0)
+
+
+def chance_empty(values: int, n: int, m: int) -> float:
+    """Give the chance that none of m fresh rows has a value, if so many of n real rows do."""
+    return chance_all_synthetic(values, m, n)
+
+
+def chance_constant(things: dict[int, int], n: float, m: float, unit: float = 1) -> float:
+    """Give the chance that m fresh rows are all one of the `things` that n real rows hold.
+
+    That is the chance that all other rows fall on the real side, if the rows are dealt anew in
+    clusters of `unit`. `things` says how many things have each number of rows.
+    """
+    fresh = m / unit
+    ways = log_choose(n / unit + fresh, fresh)
+    return sum(
+        count * math.exp(log_choose(rows / unit + fresh, fresh) - ways)
+        for rows, count in things.items()
+    )
+
+
+def expected_overlap(aligned: AlignedCounts, size: float | None = None) -> float:
+    """Estimate the overlap with fresh real data of a size, by default the synthetic one."""
+    n, m = aligned.real_rows, size or aligned.synthetic_rows
     counts, cells = _by_count(aligned.real, aligned.weight)
     ratio = float(f"{n / m:.2g}")
     small = _small_count_weights(ratio)[np.minimum(counts, SMALL_COUNT)]
@@ -135,7 +163,7 @@ def _bridges() -> Array:
     return np.abs(np.r_[np.zeros((1, 384)), steps.cumsum(axis=0)]).astype(np.float32)
 
 
-def expected_ks(through: Array, below: Array, n: int, m: int) -> float:
+def expected_ks(through: Array, below: Array, n: int, m: float) -> float:
     """Give the mean KS statistic of two samples, given the real shares up to and below some values.
 
     It is the mean maximum of a Brownian bridge, without the stretches that tied values jump over.

@@ -1,17 +1,22 @@
-"""Columns that are constant or empty, where fresh real data would not be."""
+"""Columns that are constant or empty, or all but, where fresh real data would not be."""
 
 import math
 
+import numpy as np
+
+from synthcheck.checks.quality.distribution import grid_marks
 from synthcheck.checks.quality.variety import VarietyCheck, entity_keys, varies
 from synthcheck.checks.redaction import shareable
 from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
+from synthcheck.checks.significance import chance_constant, log_likelihood_ratio
+from synthcheck.columns.table import Field
 from synthcheck.columns.tagged import python_values
 from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, NullCounts
 from synthcheck.summaries.counts.values import known_counts
-from synthcheck.summaries.rows.repeats import Spectrum, log_choose, row_spectrum, value_spectrum
-from synthcheck.wording import counted, out_of, quote
+from synthcheck.summaries.rows.repeats import Spectrum, row_spectrum, value_spectrum
+from synthcheck.wording import contrast, counted, out_of, quote
 
 CONSTANT = Cause(
     "Columns that hold one value",
@@ -25,6 +30,10 @@ EMPTY = Cause(
     "missing ones.",
     sweeping=True,
 )
+ALMOST_CONSTANT = Cause("Columns that almost always hold one value", CONSTANT.advice, sweeping=True)
+ALMOST_EMPTY = Cause("Columns that are almost empty", EMPTY.advice, sweeping=True)
+REMNANT = 0.05
+"""A column has collapsed if it keeps at most this part of its values, or of its unusual ones."""
 
 
 class ConstantColumn(VarietyCheck):
@@ -35,7 +44,15 @@ class ConstantColumn(VarietyCheck):
         (before, after), varied = await both(
             gather(map(CountNulls, (real, synthetic))), varies(synthetic, self.spec)
         )
+        if _is_remnant(after.rows - after.missing, after.rows, before.values, before.rows):
+            return self._almost_empty(before, after)
         if varied:
+            if await self._has_dominant_value(synthetic):
+                old, new = await gather(map(self._spectrum, (real, synthetic)))
+                if _is_remnant(
+                    new.rows - new.commonest, new.rows, old.rows - old.commonest, old.rows
+                ):
+                    return self._almost_constant(old, new, before, after)
             return _fine("The column holds more than one value.", before, after)
         if not before.values:
             raise Undefined("real", "The real column is empty, so it has no variety to lose.")
@@ -48,6 +65,60 @@ class ConstantColumn(VarietyCheck):
         if not after.missing and before.missing > before.values:  # A flag that is usually blank.
             return self._constant(Spectrum({before.missing: 1, before.values: 1}), before, after)
         return _fine("The column holds one value, as the real one does.", before, after)
+
+    async def _has_dominant_value(self, field: Field) -> bool:
+        """Tell, from what other checks count anyway, whether one value may hold most rows."""
+        if not self.spec.statistical:
+            return False
+        if self.spec.continuous:
+            marks = await grid_marks(field)
+            return bool(marks[len(marks) // 4] == marks[len(marks) * 3 // 4])
+        counts = await known_counts(field)
+        return counts is not None and 2 * counts.present().counts.max() > counts.present().rows
+
+    async def _spectrum(self, field: Field) -> Spectrum:
+        counts = await known_counts(field) if self.spec.discrete else None
+        if counts is None:
+            return await value_spectrum(field)
+        times, things = np.unique(counts.present().counts, return_counts=True)
+        return Spectrum(dict(zip(times.tolist(), things.tolist(), strict=True)))
+
+    def _almost_empty(self, before: NullCounts, after: NullCounts) -> Score:
+        held = after.rows - after.missing
+        shares = contrast(held / after.rows, before.values / before.rows)
+        message = f"The column is almost empty: it has a value in {shares}."
+        counts = before.values, held, before.rows, after.rows
+        return self._remnant(counts, message, ALMOST_EMPTY, _details(before, after))
+
+    def _almost_constant(
+        self, real: Spectrum, synthetic: Spectrum, before: NullCounts, after: NullCounts
+    ) -> Score:
+        theirs, ours = (side.rows - side.commonest for side in (real, synthetic))
+        message = (
+            "The column is almost constant: "
+            f"{out_of(ours, synthetic.rows, 'synthetic value', 'differs', 'differ')} from the "
+            f"commonest one, against {theirs:,} of {counted(real.rows, 'real one')}."
+        )
+        details = _details(before, after) | {"minority": ours, "real_minority": theirs}
+        counts = theirs, ours, real.rows, synthetic.rows
+        return self._remnant(counts, message, ALMOST_CONSTANT, details)
+
+    def _remnant(
+        self, counts: tuple[int, int, int, int], message: str, cause: Cause, details: dict[str, int]
+    ) -> Score:
+        """Fail if so few are left beyond chance. `counts` are each side's part, then its whole."""
+        real, synthetic, n, m = counts
+
+        async def explain(context: Context) -> Check:
+            evidence = float(log_likelihood_ratio(np.array(real), np.array(synthetic), n, m))
+            needed = -math.log(context.alpha)
+            if evidence <= needed or evidence <= needed * await self._rows_per_entity():
+                return judged(
+                    "pass", f"{message} Fresh real data could be so too.", details=details
+                )
+            return judged("fail", message, 1.0, cause=cause, details=details)
+
+        return Score(synthetic * n / (real * m), explain=explain)
 
     def _empty(self, before: NullCounts, after: NullCounts) -> Score:
         async def explain(context: Context) -> Check:
@@ -76,32 +147,22 @@ class ConstantColumn(VarietyCheck):
             if after.values < after.rows:
                 rows += " with a value"
             if real.rows > before.values:
-                contrast = f"{before.missing:,} of {counted(before.rows, 'real row')} are empty"
+                other = f"{before.missing:,} of {counted(before.rows, 'real row')} are empty"
             elif others < real.commonest:
                 differ = out_of(others, real.rows, "real value", "differs", "differ")
-                contrast = f"{differ} from the usual one"
+                other = f"{differ} from the usual one"
             else:
-                contrast = f"the real column has {real.distinct:,} different values"
-            message = f"{rows} holds {await self._value(context)}, but {contrast}."
+                other = f"the real column has {real.distinct:,} different values"
+            message = f"{rows} holds {await self._value(context)}, but {other}."
             return judged("fail", message, 1.0, details=details)
 
         return Score(0.0, explain=explain)
 
     async def _is_chance(self, things: dict[int, int], n: int, m: int, context: Context) -> bool:
-        """Tell whether m fresh rows could all be one of the `things` that n real rows hold.
-
-        That is the chance that all other rows fall on the real side, if the rows are dealt anew.
-        """
-
-        def chance(unit: float) -> float:
-            fresh = m / unit
-            ways = log_choose(n / unit + fresh, fresh)
-            return sum(
-                count * math.exp(log_choose(rows / unit + fresh, fresh) - ways)
-                for rows, count in things.items()
-            )
-
-        return chance(1) > context.alpha or chance(await self._rows_per_entity()) > context.alpha
+        """Tell whether m fresh rows could all be one of the `things` that n real rows hold."""
+        if chance_constant(things, n, m) > context.alpha:
+            return True
+        return chance_constant(things, n, m, await self._rows_per_entity()) > context.alpha
 
     async def _rows_per_entity(self) -> float:
         """Give the rows of a sequence or parent, if the column describes those and not the rows."""
@@ -124,6 +185,11 @@ class ConstantColumn(VarietyCheck):
         value = python_values(held.present().in_order().values.head(1))[0]
         shown = context.reveal or (await shareable([value], real, known, context.private))[0]
         return quote(value) if shown else "the same value"
+
+
+def _is_remnant(synthetic: int, m: int, real: int, n: int) -> bool:
+    """Tell whether some of m synthetic rows are a mere trace of the share among n real ones."""
+    return synthetic > 0 and real > 0 and synthetic * n <= REMNANT * real * m
 
 
 def _details(real: NullCounts, synthetic: NullCounts) -> dict[str, int]:

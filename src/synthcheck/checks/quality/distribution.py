@@ -1,5 +1,7 @@
 """Numbers and dates whose distribution has changed: as a whole, in a tail or at one value."""
 
+from contextlib import suppress
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
@@ -9,8 +11,8 @@ import polars as pl
 from synthcheck.checks import significance
 from synthcheck.checks.base import ColumnCheck, Group
 from synthcheck.checks.quality.regions import FINE_QUANTILES, RankGrid, Region, grid_ranks
-from synthcheck.checks.redaction import position
-from synthcheck.checks.score import Cause, Context, Score, judged, require_values
+from synthcheck.checks.redaction import position, shareable
+from synthcheck.checks.score import Cause, Context, Fresh, Score, Undefined, judged, require_values
 from synthcheck.checks.significance import (
     MATERIAL_SHARE,
     expected_ks,
@@ -33,6 +35,8 @@ from synthcheck.summaries.numeric.order import (
     ks_statistic,
     order_statistics,
 )
+from synthcheck.summaries.numeric.steps import STEPS, CommonSteps, IsUnrounded
+from synthcheck.summaries.rows.violations import CountViolations
 from synthcheck.wording import contrast, named
 
 SHAPE = Cause(
@@ -45,6 +49,13 @@ SPIKES = Cause(
     "Have the generator treat much-repeated values, such as 0, as cases of their own, and fill "
     "in no gaps.",
 )
+COARSER = Cause(
+    "Numbers that have lost precision",
+    "Have the generator keep the real decimals, and check that no later step rounds the numbers "
+    "or stores them as integers.",
+)
+BUNCHED = "The values are bunched, as if rounded"
+MOSTLY_ROUND = 0.9
 TAILS = Cause(
     "Extremes that are cut off or inflated",
     "Turn off any clipping or removal of outliers, or model the column by its observed quantiles.",
@@ -61,26 +72,46 @@ class KSComplement(ColumnCheck):
         if not self.scope.thorough:
             return await ks_complement(real, synthetic)
         # The grid that explains the score is counted in the same passes.
-        return (await both(ks_complement(real, synthetic), _grid(real, synthetic)))[0]
+        return (await both(ks_complement(real, synthetic), _prepare(real, synthetic)))[0]
 
 
 async def ks_complement(real: Field, synthetic: Field) -> Score:
     """Score one minus the two-sample Kolmogorov-Smirnov statistic."""
-    n, m = (cells.values for cells in await gather(map(CountNulls, (real, synthetic))))
-    require_values(n, m)
+    before, after = await gather(map(CountNulls, (real, synthetic)))
+    n, m, sizes = before.values, after.values, (before.values, before.rows, after.rows)
+
+    async def usual(other: Field, size: float) -> float:
+        grid, marks = await both(_grid(real, other), grid_marks(real))
+        own = np.isin(grid.points, marks)  # So that a generator cannot move what is expected.
+        return expected_ks(grid.through[0, own] / n, grid.below[0, own] / n, n, size)
+
+    async def fresh() -> Fresh | None:
+        if not after.rows:
+            return None
+        expected = 1 - await usual(real, significance.fresh_values(*sizes))
+        return Fresh(expected, 0.0 if after.invalid else significance.chance_empty(*sizes))
+
+    require_values(n, m, fresh=fresh)
     ks = await ks_statistic(real, synthetic)
 
     async def explain(context: Context) -> Check:
-        grid, marks = await both(_grid(real, synthetic), _marks(real))
-        own = np.isin(grid.points, marks)  # So that a generator cannot move what is expected.
-        usual = expected_ks(grid.through[0, own] / n, grid.below[0, own] / n, n, m)
-        return await _judge(ks, usual, grid, named(real.name), "values", context)
+        grid, chance = await both(_grid(real, synthetic), usual(synthetic, m))
+        subject, fields = named(real.name), (real, synthetic)
+        check = await _judge(ks, chance, grid, subject, "values", context, fields)
+        if (size := significance.fresh_values(*sizes)) == m:
+            return check
+        return replace(check, expected=1 - await usual(synthetic, size))
 
     return Score(1 - ks.size, explain=explain)
 
 
+async def _prepare(real: Field, synthetic: Field) -> None:
+    with suppress(Undefined):  # The score says why.
+        await _grid(real, synthetic)
+
+
 @shared
-async def _marks(field: Field) -> Array:
+async def grid_marks(field: Field) -> Array:
     """Give a column's values at the ranks of the grid, and each one that many rows hold."""
     n = (await CountNulls(field)).values
     coarse, fine = grid_ranks(n), grid_ranks(n, 2 * FINE_QUANTILES)
@@ -94,7 +125,7 @@ async def _grid(real: Field, synthetic: Field) -> RankGrid:
     sides = real, synthetic
     counts, shape = await both(gather(map(CountNulls, sides)), Dtype(real))
     require_values(counts[0].values, counts[1].values)
-    marks = await gather(map(_marks, sides))
+    marks = await gather(map(grid_marks, sides))
     points, zero = np.unique(np.concatenate(marks)), 0.0
     if points.dtype.kind == "f":
         near = noise_at_zero(*points[np.isfinite(points)].tolist())
@@ -137,11 +168,17 @@ def compare_sizes(real: ValueCounts, synthetic: ValueCounts, subject: str, noun:
 
 
 async def _judge(
-    ks: KSStatistic, usual: float, grid: RankGrid, subject: str, noun: str, context: Context
+    ks: KSStatistic,
+    usual: float,
+    grid: RankGrid,
+    subject: str,
+    noun: str,
+    context: Context,
+    fields: tuple[Field, Field] | None = None,
 ) -> Check:
     """Test the whole distribution and its regions, and describe the plainest difference.
 
-    `usual` is the KS statistic that chance alone would give.
+    `usual` is the KS statistic that chance alone would give. Group sizes have no `fields`.
     """
     n, m, alpha = grid.n, grid.m, context.alpha / 2
     overall = ks.size > significance.dkw_margin(n, m, alpha / 2)
@@ -155,6 +192,14 @@ async def _judge(
         return no_difference(1 - usual, overall or grid.beyond_chance)
     lead, region, cause = _plainest(grid, values, tails, stretches, ks)
     region, place = await grid.describe(region, context.reveal)
+    severity = max(ks.size - usual, abs(region.change))
+    if lead == BUNCHED and fields and (rounding := await _rounding(*fields, grid)):
+        lead, place, share = rounding
+        message = f"{lead}: {subject} is {place} in {contrast(1, share, noun)}."
+        figures = {"distance": ks.size, "real": share, "synthetic": 1.0}
+        return judged("warn", message, severity, 1 - usual, COARSER, details=figures)
+    if place is None and region.is_value and region.low is not None:
+        place = await _invented(region.low, grid, fields, context)
     details: dict[str, Any] = {
         "distance": ks.size,
         "real": region.real,
@@ -162,22 +207,45 @@ async def _judge(
     }
     shares = contrast(region.synthetic, region.real, noun)
     if place is None:
-        end = "low end" if region.low is None else "high end"
-        stretch = (
-            "one stretch of the range"
-            if None not in (region.low, region.high)
-            else f"the {end} of the range"
-        )
-        message = f"{lead}: {'one value' if region.is_value else stretch} has {shares}."
+        message = f"{lead}: {grid.locate(region, subject)} has {shares}."
     else:
         message = f"{lead}: {subject} is {place} in {shares}."
         ends = {"low": region.low, "high": region.high}
         details |= {
             end: None if at is None else position(at, grid.dtype) for end, at in ends.items()
         }
-    return judged(
-        "warn", message, max(ks.size - usual, abs(region.change)), 1 - usual, cause, details=details
-    )
+    return judged("warn", message, severity, 1 - usual, cause, details=details)
+
+
+async def _rounding(real: Field, synthetic: Field, grid: RankGrid) -> tuple[str, str, float] | None:
+    """Word a step that all synthetic values keep to, and give the share of real ones that do."""
+    if grid.dtype == pl.Datetime:
+        return None
+    whole = (await Dtype(synthetic)).values.dtype.is_integer()
+    found = await CommonSteps(synthetic, tuple(s for s in STEPS if s.denominator == 1 or not whole))
+    if found is None:
+        return None
+    step = found.steps[0]
+    share = 1 - await CountViolations(IsUnrounded(real, step)) / grid.n
+    if share > MOSTLY_ROUND:
+        return None
+    if step == 1:
+        return "The values are bunched, as if their decimals were dropped", "a whole number", share
+    return BUNCHED, f"a multiple of {float(step):,.12g}", share
+
+
+async def _invented(
+    at: float, grid: RankGrid, fields: tuple[Field, Field] | None, context: Context
+) -> str | None:
+    """Write a number that is far from every real one, unless it is a rare cell elsewhere."""
+    if not await grid.is_isolated(at):
+        return None
+    if fields is not None:
+        value = int(at) if float(at).is_integer() else at
+        nothing = ValueCounts(pl.Series(dtype=pl.Float64), np.zeros(0, np.int64))
+        if not (await shareable([value], fields[0], nothing, context.private))[0]:
+            return None
+    return position(at, grid.dtype)
 
 
 def _plainest(
@@ -220,11 +288,7 @@ def _spikes(values: list[Region], tail: Region | None, ks: KSStatistic) -> str |
     along = [value for value in values if value.change * first.change > 0]
     moved, back = (abs(sum(v.change for v in some)) for some in (along, set(values) - set(along)))
     if moved > 3 * back and moved > ks.size and along[2:]:
-        return (
-            "The values are bunched, as if rounded"
-            if first.change > 0
-            else "Common values are smeared out"
-        )
+        return BUNCHED if first.change > 0 else "Common values are smeared out"
     if tail is None or (first.evidence >= tail.evidence / 2 and abs(first.change) >= ks.size / 2):
         return f"One value is too {'common' if first.change > 0 else 'rare'}"
     return None

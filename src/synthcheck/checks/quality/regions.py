@@ -149,6 +149,30 @@ class RankGrid:
                     best = each
         return (region, None) if best is None else (best, self._words(best))
 
+    async def is_isolated(self, at: float) -> bool:
+        """Tell whether no real value is near a number, so that it gives none away."""
+        low, middle, high = self.quantiles(0.05, 0.5, 0.95)[0].tolist()
+        margin = max((high - low) / 40, abs(at - middle) / 10)
+        if self.dtype == pl.Datetime or not 0 < margin < 1e300:
+            return False
+        (below, through), _ = await self.rank_of(np.array([at - margin, at + margin]))
+        return bool(below[0] == through[1])
+
+    def locate(self, region: Region, subject: str) -> str:
+        """Say where a region is by the ranks of the real values, which gives none of them away."""
+        if region.low is None or region.high is None:
+            return f"the {'low' if region.low is None else 'high'} end of {subject}"
+        places = self.points.searchsorted([region.low, region.high]).clip(0, len(self.points) - 1)
+        start, end = (5 * round(20 * rows / self.n) for rows in self.through[0, places].tolist())
+        if start == end:
+            ends = {0: "at the low end of the real ones", 100: "at the high end of the real ones"}
+            where = ends.get(start, f"near the real {start}th percentile")
+        else:
+            first = f"{start}th percentile" if start else "minimum"
+            last = f"{end}th percentile" if end < 100 else "maximum"
+            where = f"from about the real {first} to the {last}"
+        return f"{'one value' if region.is_value else 'a stretch'} of {subject}, {where},"
+
     def _words(self, region: Region) -> str:
         above, up_to = (
             ("after", "no later than") if self.dtype == pl.Datetime else ("above", "at most")

@@ -1,6 +1,5 @@
 """Categories whose share of the rows has changed."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,16 +7,19 @@ import polars as pl
 
 from synthcheck.checks import significance
 from synthcheck.checks.base import ColumnCheck, Group
-from synthcheck.checks.redaction import may_show
-from synthcheck.checks.score import Cause, Context, Score, judged, require_values
+from synthcheck.checks.redaction import VALUES_EXAMINED, may_show
+from synthcheck.checks.score import Cause, Context, Fresh, Score, judged, require_values
 from synthcheck.checks.significance import MATERIAL_SHARE, changed_groups, matters, no_difference
+from synthcheck.checks.validity.categories import nameable
+from synthcheck.checks.validity.corruptions import resemblances
+from synthcheck.columns.column import Array
 from synthcheck.columns.table import Field
 from synthcheck.columns.tagged import python_values
 from synthcheck.errors import IncomputableMetricError
-from synthcheck.metadata import Name
 from synthcheck.metadata.model import DISCRETE
 from synthcheck.results import Check
 from synthcheck.summaries.counts.aligned import AlignedCounts, aligned_counts
+from synthcheck.summaries.counts.values import known_counts
 from synthcheck.wording import contrast, counted, listed, named, percents, quote
 
 CATEGORIES_NAMED = 2
@@ -43,15 +45,26 @@ class TVComplement(ColumnCheck):
 
 async def tv_complement(real: Field, synthetic: Field) -> Score:
     """Score one minus the total variation distance between the shares of the categories."""
-    counts = (await aligned_counts(real, synthetic)).present()
-    require_values(counts.real_rows, counts.synthetic_rows, IncomputableMetricError)
-    return Score(counts.overlap(), explain=partial(_explain, counts, real.name))
+    every = await aligned_counts(real, synthetic)
+    counts = every.present()
+    sizes = counts.real_rows, every.real_rows, every.synthetic_rows
+
+    def expected() -> float:
+        return significance.expected_overlap(counts, significance.fresh_values(*sizes))
+
+    async def fresh() -> Fresh | None:
+        return Fresh(expected(), significance.chance_empty(*sizes)) if sizes[2] else None
+
+    async def explain(context: Context) -> Check:
+        return await _explain(counts, real, expected(), context)
+
+    require_values(counts.real_rows, counts.synthetic_rows, IncomputableMetricError, fresh=fresh)
+    return Score(counts.overlap(), explain=explain)
 
 
-async def _explain(counts: AlignedCounts, column: Name, context: Context) -> Check:
+async def _explain(counts: AlignedCounts, field: Field, expected: float, context: Context) -> Check:
     """Name the categories that are lost, too common or too rare."""
-    n, m = counts.real_rows, counts.synthetic_rows
-    expected = significance.expected_overlap(counts)
+    n, m, column = counts.real_rows, counts.synthetic_rows, field.name
     excess = 1 - counts.overlap() - significance.shuffled_distance(counts)
     overall = excess > significance.dkw_margin(n, m, context.alpha)
     real, synthetic = counts.real / n, counts.synthetic / m
@@ -70,8 +83,9 @@ async def _explain(counts: AlignedCounts, column: Name, context: Context) -> Che
     }
     sentences: list[str] = []
     figures: list[dict[str, Any]] = []
+    may_name = await _may_name(counts, telling, field, context)
     for kind, places in kinds.items():
-        shown = places[may_show(counts.real[places], context.reveal) & (counts.weight[places] == 1)]
+        shown = places[may_name[places]]
         entries = pl.DataFrame(
             {"at": shown, "size": np.abs(change[shown]), "value": counts.values.gather(shown)}
         )
@@ -79,12 +93,26 @@ async def _explain(counts: AlignedCounts, column: Name, context: Context) -> Che
         parts: list[str] = []
         for at, value in zip(largest["at"], python_values(largest["value"]), strict=True):
             shares = float(synthetic[at]), float(real[at])
-            words = " against ".join(percents(*shares)) if figures else contrast(*shares, "values")
+            words = " against ".join(percents(*shares))
+            if not (parts or sentences):
+                words = contrast(*shares, "values")
             parts.append(f"{quote(value)} ({words})")
             figures.append({"value": str(value), "real": shares[1], "synthetic": shares[0]})
         if rest := int(counts.weight[places].sum()) - len(parts):
             noun = "other" if parts else "rare or invented"
-            parts.append(counted(rest, f"{noun} category", f"{noun} categories"))
+            others = np.setdiff1d(places, largest["at"].to_numpy())
+            ours, theirs = (
+                int(side[others] @ counts.weight[others])
+                for side in (counts.synthetic, counts.real)
+            )
+            shares = ours / m, theirs / n
+            words = " against ".join(percents(*shares))
+            if not (parts or sentences):
+                words = contrast(*shares, "values")
+            together = "together " * (rest > 1)
+            parts.append(
+                f"{counted(rest, f'{noun} category', f'{noun} categories')} ({together}{words})"
+            )
         where = "" if sentences or column is None else f" in {named(column)}"
         sentences += [f"{kind}{where}: {listed(parts)}."] * bool(parts)
     severity = max(excess, float(np.abs(change[telling]).max()))
@@ -92,3 +120,19 @@ async def _explain(counts: AlignedCounts, column: Name, context: Context) -> Che
     lost, thinned = (-change[kinds[kind]].sum() for kind in ("Lost", "Too rare"))
     cause = LOST if lost > thinned else SHARES
     return judged("warn", " ".join(sentences), severity, expected, cause, details=details)
+
+
+async def _may_name(counts: AlignedCounts, places: Array, real: Field, context: Context) -> Array:
+    """Mark the common categories, and the invented ones among some that give nothing away."""
+    single = counts.weight == 1
+    marks: Array = may_show(counts.real, context.reveal) & single
+    new = places[(counts.real[places] == 0) & single[places] & ~marks[places]]
+    if len(new):
+        entries = pl.DataFrame(
+            {"at": new, "rows": counts.synthetic[new], "value": counts.values.gather(new)}
+        )
+        largest = entries.sort("rows", "value", descending=[True, False]).head(VALUES_EXAMINED)
+        values, known = python_values(largest["value"]), await known_counts(real)
+        alike = resemblances(values, known, 0.0)
+        marks[largest["at"].to_numpy()] = await nameable(values, alike, real, known, context)
+    return marks

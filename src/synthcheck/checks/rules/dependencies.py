@@ -113,9 +113,11 @@ class DependencyRule(LearnedRule):
                 continue
             right = targets.get(int(answers.groups[group]))
             if right is not None and (reveal or other in spelled):
+                source, target = (quote(column.name) for column in self.columns)
                 return (
-                    f" For example, {quote(sources[group])} goes with {quote(right)}, "
-                    f"but has {quote(spelled.get(other, other))} in {counted(count, 'row')}."
+                    f" For example, where {source} is {quote(sources[group])}, {target} should be "
+                    f"{quote(right)}, but is {quote(spelled.get(other, other))} in "
+                    f"{counted(count, 'row')}."
                 )
         return ""
 

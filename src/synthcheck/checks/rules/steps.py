@@ -22,7 +22,9 @@ from synthcheck.summaries.counts.values import FewCounts
 from synthcheck.summaries.numeric.extent import Extent, Outside, Range
 from synthcheck.summaries.numeric.steps import (
     FLOAT32_NOISE,
+    POWERS,
     RELATIVE_NOISE,
+    STEPS,
     CommonSteps,
     IsUnrounded,
 )
@@ -34,10 +36,6 @@ NOT_ROUNDED = Cause(
     "Round the generated numbers and times to the same decimals or step as the real ones.",
 )
 FEWEST_VALUES = 10
-POWERS = tuple(Fraction(10) ** exponent for exponent in range(-6, 7))
-STEPS = tuple(
-    sorted({*POWERS, *(power / part for power in POWERS[2:] for part in (2, 4, 5))}, reverse=True)
-)
 WHOLE_STEPS = tuple(step for step in STEPS if step > 1 and step.denominator == 1)
 TIMES = {
     86_400: "at midnight",

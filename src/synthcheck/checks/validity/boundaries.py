@@ -146,7 +146,7 @@ async def _explain(
         causes.insert(0, WRONG_TYPE)
     state = "invalid" if causes else "unlike any real one" if nulls else "outside the real range"
     lead = out_of(violations.count, cells.rows, "value", "is", "are")
-    message = f"{lead} {state}: {listed(faults)}." + f" That is {why}." * bool(why)
+    message = f"{lead} {state}: {listed(faults)}." + f" {why}" * bool(why)
     if causes:
         real_rate = await violation_rate(IsOutside(real, test.bounds, test.nullable))
         alike = real_rate if status != "fail" else NONE_REAL
@@ -163,7 +163,9 @@ async def _explain(
         "missing": nulls,
         "unreadable": cells.invalid,
     }
-    return replace(check, details=check.details | figures)
+    # With no readable value left, every other finding on the column follows from this one.
+    sweeping = check.status == "fail" and bool(cells.invalid) and not cells.values
+    return replace(check, details=check.details | figures, sweeping=sweeping)
 
 
 async def _describe_invalid(synthetic: Field, real: Field, numeric: bool, context: Context) -> str:

@@ -37,6 +37,7 @@ OPEN_ENDED_FROM = 2
 """A column with so many values that occur once usually has new ones in a fresh sample."""
 STRAY_VARIANTS = 2
 """Such a column was likely typed by people, so this many variants of a value only warn."""
+FEW_PLACEHOLDERS = "A placeholder is likely the generator's own, but so few rows only warn."
 GARBLED = Cause(
     "Garbled categories",
     "Have the generator choose among the real categories instead of writing them as text, or map "
@@ -122,7 +123,8 @@ async def _explain(
         )
         check = blame(violations, m, f"{message} {usual}", "pass")
     else:
-        check = blame(violations, m, f"{message} {AS_FEW}", "warn", cause)
+        excuse = FEW_PLACEHOLDERS if any(map(is_placeholder, invented)) else AS_FEW
+        check = blame(violations, m, f"{message} {excuse}", "warn", cause)
     return replace(
         check, details=check.details | {"values": len(invented), "expected_rows": new_rows}
     )
@@ -160,6 +162,23 @@ def _too_many(
     return more or bool(rivals * chance_all_synthetic(most, n, m) < context.alpha)
 
 
+async def nameable(
+    invented: list[Any],
+    alike: dict[Any, Resemblance],
+    real: Field,
+    counts: ValueCounts | None,
+    context: Context,
+) -> list[bool]:
+    """Tell which invented values give nothing away, themselves or by what they resemble."""
+    if context.reveal:
+        return [True] * len(invented)
+    meant = [alike[value].valid if value in alike else None for value in invented]
+    safe = await gather(
+        shareable(values, real, counts, context.private) for values in (invented, meant)
+    )
+    return [own and other for own, other in zip(*safe, strict=True)]
+
+
 async def _describe(
     invented: dict[Any, int],
     alike: dict[Any, Resemblance],
@@ -169,16 +188,8 @@ async def _describe(
 ) -> str:
     """List the commonest values that may be shown, and say which valid ones they resemble."""
     examined = list(invented)[:VALUES_EXAMINED]
-    safe = (
-        [True] * len(examined)
-        if context.reveal
-        else await shareable(examined, real, counts, context.private)
-    )
+    safe = await nameable(examined, alike, real, counts, context)
     shown = [value for value, fine in zip(examined, safe, strict=True) if fine][:VALUES_NAMED]
-    if not context.reveal:
-        meant = [alike[value].valid for value in shown if value in alike]
-        fine = dict(zip(meant, await shareable(meant, real, counts, context.private), strict=True))
-        shown = [value for value in shown if value not in alike or fine[alike[value].valid]]
     parts = [f"{quote(value)} ({counted(invented[value], 'row')})" for value in shown]
     if rest := len(invented) - len(shown):
         parts.append(counted(rest, "other value" if shown else "distinct value"))

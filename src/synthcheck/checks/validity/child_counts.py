@@ -66,5 +66,5 @@ async def _explain(
     status, why = judge_ends(marks, extent, sides, real.rows, synthetic.rows, context.alpha)
     lead = out_of(sum(sides), synthetic.rows, "parent", "has", "have")
     message = f"{lead} a number of children outside the real range ({ways})."
-    message += f" That is {why}." if why else " Fresh real data does that too."
+    message += f" {why}" if why else " Fresh real data does that too."
     return blame(await FindViolations(test), synthetic.rows, message, status, CHILD_COUNTS, parent)

@@ -17,6 +17,10 @@ ABSOLUTE_NOISE = 1e-11
 """What is left of a rounding error after larger numbers are subtracted, as in a balance."""
 FLOAT32_NOISE = 2.0**-22
 SCREENED = 32
+POWERS = tuple(Fraction(10) ** exponent for exponent in range(-6, 7))
+STEPS = tuple(
+    sorted({*POWERS, *(power / part for power in POWERS[2:] for part in (2, 4, 5))}, reverse=True)
+)
 
 
 def _is_float32(values: Array) -> Array:

@@ -125,6 +125,8 @@ async def level_axes(real: Field, synthetic: Field) -> tuple[Axis, Axis]:
 def _equal_parts(extent: Range, bins: int) -> Array:
     low, high = (0.0, 1.0) if extent.empty else (float(extent.low), float(extent.high))
     margin = 0.5 if low == high else 0.0
+    if high - low == np.inf:  # The width overflows, though the ends do not.
+        return np.linspace(low / 4, high / 4, bins + 1) * 4
     return np.linspace(low - margin, high + margin, bins + 1)
 
 

@@ -10,15 +10,18 @@ import numpy as np
 from synthcheck.arguments import check_threshold
 from synthcheck.checks.quality.pairs.base import PairCheck
 from synthcheck.checks.quality.pairs.dependence import Dependence
-from synthcheck.checks.score import Score, Undefined
+from synthcheck.checks.score import Fresh, Score, Undefined
+from synthcheck.checks.significance import chance_constant, fresh_values
 from synthcheck.columns.table import Field
 from synthcheck.errors import ConstantInputError, InputError, SynthcheckError
 from synthcheck.summaries.base import both, gather
+from synthcheck.summaries.counts.nulls import CountNulls
 from synthcheck.summaries.keys.links import Joined
 from synthcheck.summaries.numeric.derived import ranked
 from synthcheck.summaries.numeric.extent import Extent
 from synthcheck.summaries.numeric.moments import CoMoments, JointSpread
 from synthcheck.summaries.pairs.pair import Variable
+from synthcheck.summaries.rows.repeats import value_spectrum
 from synthcheck.wording import quote
 
 
@@ -67,20 +70,38 @@ async def correlation_similarity(
     check_threshold(real_correlation_threshold, "real_correlation_threshold")
     sides = [(first.real, second.real), (first.synthetic, second.synthetic)]
     columns = await gather(ranked(*side) for side in sides) if coefficient == "Spearman" else sides
-    real, synthetic = await gather(CoMoments(*side) for side in columns)
+    (real, synthetic), null_counts = await both(
+        gather(CoMoments(*side) for side in columns), gather(CountNulls(side[0]) for side in sides)
+    )
     before, after = real.correlation, synthetic.correlation
     breakdown = {"real": before, "synthetic": math.nan}
     if math.isnan(before):
         raise Undefined("real", *await _why_not(sides[0], real, "real"), breakdown)
+    n, m = (cells.rows for cells in null_counts)
+    size = fresh_values(real.first.count, n, m)
+    noise = math.sqrt(2 / math.pi * (1 / real.first.count + 1 / size))
+    expected = 1 - (1 - before**2) * noise / 2
+
+    async def fresh() -> Fresh | None:
+        chance = await _chance_undefined(sides[0], size, synthetic.first.count)
+        return Fresh(expected, chance) if m else None
+
     if math.isnan(after):
-        raise Undefined("synthetic", *await _why_not(sides[1], synthetic, "synthetic"), breakdown)
+        why = await _why_not(sides[1], synthetic, "synthetic")
+        raise Undefined("synthetic", *why, breakdown, fresh)
     if 0 < real_correlation_threshold >= abs(before):
         raise Undefined("neither", "The real correlation is below the threshold.", None, breakdown)
     breakdown["synthetic"] = after
-    noise = math.sqrt(2 / math.pi * (1 / real.first.count + 1 / synthetic.first.count))
-    expected = 1 - (1 - before**2) * noise / 2
     value = 1 - abs(before - after) / 2
     return Score(value, breakdown, Dependence(first, second, lambda: expected))
+
+
+async def _chance_undefined(real: tuple[Field, Field], expected: float, rows: int) -> float:
+    """Give the chance that fresh data has under two complete rows, or a constant in so many."""
+    if rows < 2:
+        return math.exp(-expected) * (1 + expected)
+    spectra = await gather(map(value_spectrum, real))
+    return max(chance_constant(each.things, each.rows, rows) for each in spectra)
 
 
 async def _why_not(

@@ -255,10 +255,12 @@ def _example(
         )
         merit = np.round(merit * ~hidden, 9)
         if merit.size and merit.max() > best:
-            cell = np.unravel_index(merit.argmax(), merit.shape)
-            best, words = (
-                merit[cell],
-                [each.phrases[at] for each, at in zip(groups, cell, strict=True)],
-            )
+            best, cell = merit.max(), divmod(int(merit.argmax()), merit.shape[1])
+            if (present := groups[1 - way].present) is not None:
+                # Where the real rows have no value at all, which value it is does not matter.
+                wider = (present, cell[1]) if way else (cell[0], present)
+                if not together[0][wider] and together[1][wider]:
+                    cell = wider
+            words = [each.phrases[at] for each, at in zip(groups, cell, strict=True)]
             found = words[way], words[1 - way], rates[:, *cell].tolist(), float(size[0][cell])
     return found

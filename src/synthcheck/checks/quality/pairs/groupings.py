@@ -13,13 +13,19 @@ from synthcheck.summaries.counts.nulls import Dtype
 from synthcheck.summaries.pairs.axes import Axis, Bins
 from synthcheck.wording import named, percent, quote
 
+MISSING = "is missing"
+
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """Ways to say which rows are meant, each with a mask over the lines of a table."""
+    """Ways to say which rows are meant, each with a mask over the lines of a table.
+
+    `present` is the place of the group of all rows with a value, if real ones can lack it.
+    """
 
     phrases: list[str]
     masks: Array
+    present: int | None = None
 
 
 async def groups_of(axis: Axis, lines: Array, real_rows: Array, reveal: bool) -> Groups:
@@ -34,12 +40,16 @@ async def groups_of(axis: Axis, lines: Array, real_rows: Array, reveal: bool) ->
         known = places[(lines >= 0) & shown[lines]]
         values = python_values(axis.values.gather(lines[known]))
         found = [
-            ("missing" if v is None else quote(v), places == at)
+            (MISSING if v is None else f"is {quote(v)}", places == at)
             for at, v in zip(known, values, strict=True)
         ]
     found = [(words, mask) for words, mask in found if may_show(real_rows @ mask, reveal)]
+    present, gaps = None, next((mask for words, mask in found if words == MISSING), None)
+    if gaps is not None and real_rows @ gaps and may_show(real_rows @ ~gaps, reveal):
+        present = len(found)
+        found.append(("has a value", ~gaps))
     masks = np.array([mask for _, mask in found], float).reshape(len(found), len(lines))
-    return Groups([f"{named(axis.field.name)} is {words}" for words, _ in found], masks)
+    return Groups([f"{named(axis.field.name)} {words}" for words, _ in found], masks, present)
 
 
 async def _ranges(axis: Bins, real_rows: Array, reveal: bool) -> list[tuple[str, Array]]:
@@ -48,19 +58,25 @@ async def _ranges(axis: Bins, real_rows: Array, reveal: bool) -> list[tuple[str,
     shares = np.r_[0, real_rows[:bins].cumsum()] / max(real_rows[:bins].sum(), 1)
     dtype = (await Dtype(axis.field)).values.dtype
     low, high = ("early", "late") if dtype == pl.Datetime else ("low", "high")
-    found = [("missing", places == bins)]
+    found = [(MISSING, places == bins)]
     if reveal or unjoined(axis.field) is axis.field:  # A join can repeat one parent's value.
         for at in np.flatnonzero(edges[1:] == np.nextafter(edges[:-1], np.inf)).tolist():
             name = position(edges[at], dtype)
             found += [
-                (name, places == at + 1),
-                (f"not {name}", (places != at + 1) & (places < bins)),
+                (f"is {name}", places == at + 1),
+                (f"has a value other than {name}", (places != at + 1) & (places < bins)),
             ]
     for start, end in itertools.combinations(range(bins + 1), 2):
         share, mask = shares[end] - shares[start], (places >= start) & (places < end)
         if 0 < share <= 0.7 and (start == 0 or end == bins):
             word, side = (low, "bottom") if start == 0 else (high, "top")
-            found.append((f"{word} (the {side} {percent(share, 0)} of real values)", mask))
+            words = f"is {word} (the {side} {percent(share, 0)} of real values)"
+            if share > 0.55:  # Most values are neither low nor high.
+                way = "below the top" if start == 0 else "above the bottom"
+                if dtype == pl.Datetime:
+                    way = "before the latest" if start == 0 else "after the earliest"
+                words = f"is {way} {percent(1 - share, 0)} of real values"
+            found.append((words, mask))
         elif 0 < share <= 0.7 and shares[start] > 0 and shares[end] < 1 and start + end == bins:
-            found.append((f"middling (the middle {percent(share, 0)} of real values)", mask))
+            found.append((f"is middling (the middle {percent(share, 0)} of real values)", mask))
     return found
