@@ -38,6 +38,8 @@ CATALOGUE = (
     "rules.dependencies:DependencyRule",
     "rules.missing:MissingRule",
     "rules.orders:OrderRule",
+    "rules.formulas:FormulaRule",
+    "rules.formulas:CurveRule",
     "rules.whole_numbers:WholeNumberRule",
     "rules.steps:StepRule",
     "rules.steps:TimeOfDayRule",

@@ -1,0 +1,67 @@
+"""Numbers that are worked out from others."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from synthcheck import evaluate
+
+ROW, PRICE, QTY, TAX, OUT = pl.int_range(pl.len()), *map(pl.col, ("price", "qty", "tax", "out"))
+
+
+def orders(seed, formula, rows=3000):
+    random = np.random.default_rng(seed)
+    return pl.DataFrame(
+        {
+            "qty": random.poisson(2, rows) + 1,
+            "price": random.lognormal(3, 0.8, rows).round(2),
+            "tax": random.uniform(1, 9, rows).round(2),
+        }
+    ).with_columns(out=formula)
+
+
+def derived(real, synthetic):
+    checks = evaluate(real, synthetic, only="rules").checks
+    return [check for check in checks if check.metric in ("FormulaRule", "CurveRule")]
+
+
+@pytest.mark.parametrize(
+    ("formula", "claim"),
+    [
+        ((PRICE * QTY).round(2), "'out' is 'qty' times 'price'"),
+        ((PRICE * TAX).round(0), "'out' is 'price' times 'tax'"),
+        ((PRICE * TAX).cast(pl.Float32), "'out' is 'price' times 'tax'"),
+        (pl.when(ROW % 9 > 0).then(PRICE + TAX), "'out' is 'price' plus 'tax'"),
+        ((PRICE - TAX).round(2), "'price' is 'tax' plus 'out'"),
+        ((PRICE / TAX).round(3), "'price' is 'tax' times 'out'"),
+        (PRICE.log(), "'out' rises along one curve as 'price' rises"),
+        (1 / PRICE, "'out' falls along one curve as 'price' rises"),
+    ],
+)
+def test_a_derived_number_must_follow(formula, claim):
+    real, fresh = orders(1, formula), orders(2, formula)
+    (check,) = derived(real, fresh)
+    assert (check.details["rule"], check.status, check.failed_rows) == (claim, "pass", 0)
+    (check,) = derived(real, fresh.with_columns(OUT.reverse()))
+    assert check.status == "fail"
+    few = fresh.with_columns(out=pl.when(ROW < 150).then(OUT.reverse()).otherwise(OUT))
+    (check,) = derived(real, few)
+    assert check.status == "warn"
+    assert max(check.rows) < 150
+
+
+def test_a_total_that_is_slightly_off_fails():
+    real, fresh = (orders(seed, (PRICE * QTY).round(2)) for seed in (1, 2))
+    off = fresh.with_columns((OUT * (1 + ROW % 16 / 100)).round(2))
+    assert not evaluate(real, off).passed
+
+
+def test_a_generator_need_only_come_close_to_a_curve():
+    close = orders(2, PRICE.log() + (ROW % 3 - 1) / 200)
+    assert [check.failed_rows for check in derived(orders(1, PRICE.log()), close)] == [0]
+
+
+@pytest.mark.parametrize("formula", [PRICE * QTY + TAX, PRICE, PRICE + ROW % 7, pl.lit(0.0)])
+def test_nothing_else_is_taken_for_a_formula(formula):
+    real = orders(1, formula).with_columns(tiny=TAX / 1e12, zero=0.0)
+    assert [check.columns for check in derived(real, real)] == [["tax", "tiny"]]
