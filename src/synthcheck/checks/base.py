@@ -83,7 +83,7 @@ class BaseCheck:
         area: The area that it counts for, which is the name of its package.
         cause: The cause of its findings, unless one names another.
         picture: How the page draws offending rows: in their `distribution`, or as a `share`.
-        unchecked: A caveat that the page adds to its area's summary where it could not run.
+        unchecked: What it looks for, if that must be listed beside the verdict when it cannot run.
         scored: Whether it is part of its area's score.
         link: The relationship that it is about, if any.
     """
@@ -133,7 +133,9 @@ class BaseCheck:
         """Keep the score, which is 0 if the synthetic data lacks something that the check needs."""
         reason = self._lacking()
         if reason is not None and (score.undefined is None or score.undefined.side != "real"):
-            score = Score(0.0, score.breakdown, undefined=Absent("synthetic", reason))
+            fresh = score.undefined.fresh if score.undefined else None
+            absent = Absent("synthetic", reason, fresh=fresh)
+            score = Score(0.0, score.breakdown, undefined=absent)
         self.score = score
 
     def _lacking(self) -> str | None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from synthcheck.checks.base import Group
 from synthcheck.results import Check, Status
 from synthcheck.results.check import STATUSES
 from synthcheck.results.result import Problem
@@ -22,7 +23,9 @@ def group_findings(checks: Sequence[Check]) -> list[Problem]:
         key=lambda at: (
             not checks[at].sweeping,
             len(checks[at].columns) * checks[at].sweeping,
+            checks[at].area == "utility",
             checks[at].area == "quality",
+            checks[at].area == "privacy" and not _is_of_whole_rows(checks[at]),
         ),
     ):
         check = checks[at]
@@ -43,6 +46,10 @@ def _order(check: Check) -> tuple[bool, bool, float]:
     return check.status != "fail", check.area != "privacy", -check.severity
 
 
+def _is_of_whole_rows(check: Check) -> bool:
+    return check.group == Group.COPIED_ROWS and not check.columns
+
+
 def _subjects(check: Check) -> Iterator[tuple[str | None, frozenset[str]]]:
     """Give what a check is about: its table, each of its columns, and those together."""
     yield check.table, frozenset()
@@ -55,12 +62,15 @@ def _subjects(check: Check) -> Iterator[tuple[str | None, frozenset[str]]]:
 
 def _explains(root: Check, check: Check) -> bool:
     """Tell whether a finding on a subject of another would go away with it."""
-    if check.area == "privacy" or STATUSES.index(check.status) < STATUSES.index(root.status):
+    if STATUSES.index(check.status) < STATUSES.index(root.status):
         return False
+    if check.area == "privacy":
+        large = _is_of_whole_rows(root) and root.severity >= check.severity / 3
+        return large and root.status == "fail" and check.group != Group.PERSONAL_IDENTIFIERS
     if root.sweeping and root.columns:
         return True
     if root.sweeping:  # Wrong values stay wrong, however well the table's rows are mended.
-        return check.area == "quality" or check.cause == root.cause
+        return check.area in ("quality", "utility") or check.cause == root.cause
     same_columns = root.columns and set(root.columns) == set(check.columns)
     as_large = root.failed_rows and root.severity >= check.severity / 3
     return bool(same_columns and as_large and check.area == "quality" != root.area)

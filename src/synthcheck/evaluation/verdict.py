@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from synthcheck.checks.base import BaseCheck, ColumnCheck
+from synthcheck.checks.quality.overall import BELOW_REQUIRED
 from synthcheck.checks.quality.pairs.base import PairCheck
 from synthcheck.checks.score import area_mean
 from synthcheck.evaluation.arguments import SCORED_AREAS
@@ -46,13 +47,19 @@ def held_to(least: float | None, subject: BaseCheck, check: Check) -> Check:
 def missed_areas(
     checks: Sequence[Check], scores: Scores, fail_under: Mapping[str, float]
 ) -> list[str]:
-    """Name the areas that are below their required score: quality as a whole, validity anywhere."""
-    failed = (c.score for c in checks if c.area == "validity" and c.status == "fail")
-    lowest = {
-        "validity": min((s for s in failed if s is not None), default=1),
-        "quality": scores.get("quality"),
+    """Name the areas that fail on their required score: quality as a whole, validity anywhere.
+
+    Waived checks take no part, so a result with a missed area has always failed.
+    """
+    missed = {
+        check.area
+        for check in checks
+        if check.status == "fail"
+        and (check.area == "validity" or check.cause == BELOW_REQUIRED.title)
+        and check.score is not None
+        and check.score < fail_under.get(check.area, 0)
     }
-    return [area for area, least in fail_under.items() if (lowest[area] or 0) < least]
+    return [area for area in fail_under if area in missed and area in scores]
 
 
 def verdict(checks: Sequence[Check]) -> Verdict:
@@ -81,20 +88,27 @@ def pairs_after_their_columns(measured: list[BaseCheck], checks: list[Check]) ->
 
 def rank_candidates(results: Iterable[Result]) -> Comparison:
     """Put the best first. Scores reward likeness, so a copy must lose on other grounds."""
-    return Comparison(sorted(results, key=_standing))
+    return Comparison(sorted(results, key=lambda result: tuple(_standing(result).values())))
 
 
-def _standing(result: Result) -> tuple[float, ...]:
-    """Order by leaks, the verdict, being a near miss, a collapse, and the scores."""
+def _standing(result: Result) -> dict[str, float]:
+    """Give the grounds for a rank in order, each as what it says of the worse of two results."""
     leaks = [check.severity for check in result.failures if check.area == "privacy"]
-    wrecked = not result.passed and not result.near_miss
-    collapsed = any(check.sweeping for check in result.failures)
-    scores = (-(result.scores.get(area) or 0.0) for area in ("quality", "validity"))
-    return (
-        bool(leaks),
-        max(leaks, default=0),
-        VERDICTS.index(result.verdict),
-        wrecked,
-        collapsed,
-        *scores,
-    )
+    gaps = [check.severity for check in result.findings if check.area == "utility"]
+    return {
+        "fails on privacy": bool(leaks),
+        "has a larger leak": max(leaks, default=0),
+        "fails": not result.passed,
+        "has warnings": result.verdict == "passed with warnings",
+        "fails on more than a few rows": not result.passed and not result.near_miss,
+        "has lost or collapsed a column or table": any(check.sweeping for check in result.failures),
+        "has larger gaps in utility": round(sum(gaps), 2),
+        "has a lower quality score": -(result.scores.get("quality") or 0.0),
+        "has a lower validity score": -(result.scores.get("validity") or 0.0),
+    }
+
+
+def deciding_ground(better: Result, worse: Result) -> str | None:
+    """Say what puts one result below another, or None if they are level."""
+    ours, theirs = _standing(better), _standing(worse)
+    return next((ground for ground in ours if ours[ground] != theirs[ground]), None)

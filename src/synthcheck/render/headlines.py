@@ -1,7 +1,6 @@
 """The page's short answers: one sentence for the whole result, and one for each area."""
 
 from synthcheck.checks.base import Group
-from synthcheck.checks.catalogue import class_of
 from synthcheck.render.phrases import closeness, headline, standing
 from synthcheck.results import Result
 from synthcheck.wording import counted, listed, percent
@@ -66,9 +65,7 @@ def answer(result: Result, area: str) -> str:
             return "Not asked for."
         return UNCHECKED[standing(result, area)[1]]
     if not found:
-        left = (c for c in result.checks if c.area == area and c.status == "not_applicable")
-        caveats = filter(None, dict.fromkeys(class_of(check).unchecked for check in left))
-        return " ".join([f"{counted(len(checks), 'check')} found nothing.", *caveats])
+        return f"{counted(len(checks), 'check')} found nothing."
     if area != "quality":
         return f"{len(found):,} of {counted(len(checks), 'check')} found faults." * (
             len(checks) > 1

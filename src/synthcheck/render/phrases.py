@@ -1,19 +1,28 @@
 """What the terminal, the page and JUnit all say about a result."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from synthcheck.checks.catalogue import class_of
+from synthcheck.evaluation.verdict import deciding_ground
 from synthcheck.results import Check, Result, Status
 from synthcheck.results.result import NEAR_MISS_SHARE, Problem
 from synthcheck.wording import counted, listed, percent
 
 SUBJECTS_NAMED = 3
+COLUMNS_NAMED = 6
+PARTLY_CHECKED = "no finding in what ran"
+FEWEST_SCORES = 6
+"""With fewer checks, chance alone can halve the distance of the quality score from 1."""
 
 
 def subject(check: Check, result: Result) -> str:
     """Name what a check is about."""
-    columns = " & ".join(check.columns)
+    columns = " & ".join(check.columns[:COLUMNS_NAMED])
+    if len(check.columns) > COLUMNS_NAMED + 1:
+        columns += f" & {len(check.columns) - COLUMNS_NAMED:,} more"
+    else:
+        columns = " & ".join(check.columns)
     if columns and len(result.tables) > 1:
         return f"{check.table}: {columns}"
     return columns or check.table or "all the data"
@@ -36,10 +45,16 @@ def score_remarks(result: Result, area: str) -> str:
     remarks = []
     if (expected := result.expected.get(area)) is not None:
         remarks.append(f"fresh real data would score {percent(expected)}")
+        scores = sum(check.counted for check in result.checks if check.area == area)
+        score = result.scores.get(area) or 0
+        if scores >= FEWEST_SCORES and 1 - score < (1 - expected) * (0.5 - 2 / scores):
+            remarks.append("so close a fit suggests that the real data was copied or overfitted")
     if area in result.fail_under:
         least, missed = result.fail_under[area], area in result.missed
         only_a_part = missed and (result.scores.get(area) or 0) >= least
         relation = "a check is below" if only_a_part else "below" if missed else "meets"
+        if not missed and result.waived and (result.scores.get(area) or 0) < least:
+            relation = "what is not waived meets"
         remarks.append(f"{relation} the required {least:g}")
     return "; ".join(remarks)
 
@@ -52,11 +67,31 @@ def standing(result: Result, area: str) -> tuple[Status, str]:
     if words := tally(checks):
         return "warn", words
     if any(check.status == "pass" for check in checks):
-        return "pass", "nothing found"
+        return "pass", PARTLY_CHECKED if _skipped(checks) else "nothing found"
     if checks and all(check.waived for check in checks):
         return "not_applicable", "waived"
     none_learned = area == "rules" and area in result.areas and not checks
     return "not_applicable", "none to learn" if none_learned else "not checked"
+
+
+def _skipped(checks: Iterable[Check]) -> list[Check]:
+    """Give the checks that could not run and that a reader would otherwise take as passed."""
+    left = (check for check in checks if check.status == "not_applicable" and not check.waived)
+    return [check for check in left if class_of(check).unchecked]
+
+
+def not_run(result: Result, areas: Sequence[str]) -> list[str]:
+    """Give a sentence for each reason why something was not looked for, with how to run it."""
+    by_reason = defaultdict(list)
+    for check in _skipped(check for check in result.checks if check.area in areas):
+        by_reason[check.message].append(check)
+    sentences = []
+    for reason, checks in by_reason.items():
+        what = listed(dict.fromkeys(class_of(check).unchecked for check in checks))
+        tables = dict.fromkeys(str(check.table) for check in checks if check.table)
+        where = f" in {listed(tables, SUBJECTS_NAMED)}" * (0 < len(tables) < len(result.tables))
+        sentences.append(f"Not run{where}: {what}. {reason}")
+    return sentences
 
 
 def totals(result: Result) -> str:
@@ -72,13 +107,26 @@ def totals(result: Result) -> str:
 
 def ranking_rule(results: Sequence[Result]) -> str:
     """Say how candidates are ranked, and warn where nothing stops a copy from winning."""
-    rule = "Ranked by verdict, with near misses ahead of other failures, then by score."
+    rule = (
+        "Ranked by verdict, with near misses ahead of other failures, then by utility and by score."
+    )
     if any(standing(result, "privacy")[0] == "not_applicable" for result in results):
         return (
             f"{rule} Privacy was not checked for every candidate, so a copy of the real data "
             "could rank first."
         )
     return f"{rule} A candidate that fails on privacy comes last."
+
+
+def reason_for_rank(results: Sequence[Result], result: Result) -> str:
+    """Say why a candidate stands below the one before it, or the first above the second."""
+    place = next(at for at, each in enumerate(results) if each is result)
+    if len(results) < 2:
+        return ""
+    better, worse = results[max(place - 1, 0) :][:2]
+    if (ground := deciding_ground(better, worse)) is None:
+        return f"Level with #{place or 2}."
+    return f"Below #{place}, as it {ground}." if place else f"Above #2, which {ground}."
 
 
 def title(check: Check) -> str:
@@ -121,7 +169,7 @@ def closeness(result: Result) -> str:
     blamed = [check.failed_rows or 0 for check in result.findings if check.area != "quality"]
     if result.passed and blamed and all(blamed) and sum(blamed) <= NEAR_MISS_SHARE * rows_in_all:
         return (
-            f"A near miss: nothing fails, and only {counted(sum(blamed), 'entry', 'entries')} in "
+            f"Nothing fails, and only {counted(sum(blamed), 'entry', 'entries')} in "
             f"{counted(rows_in_all, 'row')} {'is' if sum(blamed) == 1 else 'are'} in doubt."
         )
     return ""

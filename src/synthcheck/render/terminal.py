@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from synthcheck.render.phrases import (
+    PARTLY_CHECKED,
     closeness,
     headline,
+    not_run,
     ranking_rule,
+    reason_for_rank,
     score_remarks,
     score_text,
     standing,
@@ -67,6 +70,7 @@ def _single(result: Result) -> Iterator[Line]:
             (shown, "bold"),
             (f"  ({remarks})" * bool(remarks), "dim"),
         ]
+    yield from ([(f"  {sentence}", "dim")] for sentence in not_run(result, result.areas))
     for problem in result.problems:
         yield from ([], *_problem(problem, result, MOST_FINDINGS[problem.status]))
     yield []
@@ -89,6 +93,7 @@ def _several(results: Sequence[Result]) -> Iterator[Line]:
             status, words = standing(result, area)
             if area in result.scores:
                 words = score_text(result.scores[area]) + " fails" * (status == "fail")
+            words = "partly run" if words == PARTLY_CHECKED else words
             row.append((words.partition(" and ")[0], STYLES.get(status, "")))
         table.append(row)
     widths = [max(len(text) for text, _ in column) for column in zip(*table, strict=True)]
@@ -97,11 +102,12 @@ def _several(results: Sequence[Result]) -> Iterator[Line]:
         cells = zip(row, widths, strict=True)
         yield [*((text.ljust(width + 2), style) for (text, style), width in cells), name]
     yield [(ranking_rule(results), "dim")]
+    for sentence in dict.fromkeys(s for result in results for s in not_run(result, areas)):
+        yield [(sentence, "dim")]
     for result in results:
         yield []
         yield _heading(result)
-        if near := closeness(result):
-            yield [(near, "")]
+        yield [(f"{reason_for_rank(results, result)} {closeness(result)}".strip(), "")]
         for problem in result.problems[:PROBLEMS_OF_A_CANDIDATE]:
             yield from _problem(problem, result, 0 if problem is not result.problems[0] else 1)
         if rest := result.problems[PROBLEMS_OF_A_CANDIDATE:]:

@@ -48,6 +48,11 @@ def record_columns(table: MatchedTable, database: Database) -> list[MatchedColum
     return [column for column in columns if not column.absent]
 
 
+def lookup_name(table: MatchedTable, database: Database) -> str | None:
+    """Name a table that could be a lookup table, as one of several can."""
+    return table.name if len(database.tables) > 1 else None
+
+
 def by_name(columns: Iterable[MatchedColumn]) -> list[MatchedColumn]:
     """Sort columns, so that no sample and no tie depends on their order in the table."""
     return sorted(columns, key=lambda column: str(column.name))

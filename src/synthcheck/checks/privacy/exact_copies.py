@@ -6,7 +6,13 @@ from dataclasses import replace
 import polars as pl
 
 from synthcheck.checks.base import Group, TableCheck
-from synthcheck.checks.privacy.base import Evidence, judge_matches, read_sides, record_columns
+from synthcheck.checks.privacy.base import (
+    Evidence,
+    judge_matches,
+    lookup_name,
+    read_sides,
+    record_columns,
+)
 from synthcheck.checks.score import Cause, Context, Score, require_values
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import Database, MatchedTable
@@ -38,7 +44,7 @@ class ExactCopies(TableCheck):
 
     async def measure(self) -> Score:
         rule = await same_record(self.table, self.scope.database)
-        return await measure_copies(rule, self.table.name)
+        return await measure_copies(rule, lookup_name(self.table, self.scope.database))
 
 
 async def same_record(table: MatchedTable, database: Database) -> SameRecord:

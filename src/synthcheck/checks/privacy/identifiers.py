@@ -4,7 +4,13 @@ import math
 from dataclasses import dataclass, replace
 
 from synthcheck.checks.base import ColumnCheck, Group
-from synthcheck.checks.privacy.base import Evidence, judge_matches, own_keys, read_sides
+from synthcheck.checks.privacy.base import (
+    Evidence,
+    judge_matches,
+    lookup_name,
+    own_keys,
+    read_sides,
+)
 from synthcheck.checks.score import Cause, Context, Score, Undefined, require_rows
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedColumn
@@ -88,7 +94,7 @@ class IdentifierReuse(ColumnCheck):
                 )
             message = f"{out_of(found, rows, 'row', 'holds', 'hold')} a value of the real column."
             fails, doubtful, reason = await _weigh(column, rule, evidence, context)
-            lookup = None if personal or declared else column.table
+            lookup = None if personal or declared else lookup_name(self.table, self.scope.database)
             cause = REAL_IDENTIFIERS if fails or doubtful else None
             check = await judge_matches(rule, evidence, rows, f"{message} {reason}", cause, lookup)
             return replace(check, status="warn") if cause and not fails else check

@@ -1,31 +1,35 @@
 """Whether a real row that is like no other has a copy or a near copy. See docs/privacy.md."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from synthcheck.checks.base import Group, TableCheck
-from synthcheck.checks.privacy.base import by_name, record_columns
+from synthcheck.checks.privacy.base import beyond_chance, by_name, record_columns
 from synthcheck.checks.privacy.exact_copies import same_record
 from synthcheck.checks.privacy.neighbourhood import Neighbourhood, neighbourhood, sampled_neighbours
 from synthcheck.checks.score import Cause, Context, Score, Undefined
 from synthcheck.checks.violations import blame, passing
+from synthcheck.columns.column import Array
 from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.neighbours.outliers import Unusual
 from synthcheck.summaries.neighbours.two_nearest import TwoNearest
 from synthcheck.summaries.rows.chosen import ChosenRows, Failing, IsOneOf, united
-from synthcheck.summaries.rows.distinct import Rows
-from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, IsCopy, SameRow
+from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, IsCopy, Rate, SameRow
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import out_of
 
-MOST_UNUSUAL = 200
+MOST_UNUSUAL = 300
+UNUSUAL_SHARE = 0.1
 MOST_MATCHES = 200
 CLOSE_RATIO = 0.05
 ISOLATED_QUANTILE = 0.9
 MARGIN = 1.5
+OUTLIER_RATIO = 0.01
+OUTLIER_ALPHA = 0.002
 FEWEST_ROWS = 50
 EXPOSED = Cause(
     "Unusual real rows are exposed",
@@ -44,30 +48,22 @@ class IsolatedRowCopies(TableCheck):
         place = await neighbourhood(columns)
         if place.heights[REAL] < FEWEST_ROWS:
             raise Undefined("real", f"It takes {FEWEST_ROWS} real rows to tell which are unusual.")
-        real, synthetic = await _suspects(place, await same_record(self.table, self.scope.database))
-        least = _least_isolation(real)
-        exposed = [s.rows.hashes[(s.ratio <= CLOSE_RATIO) & (s.second > least)] for s in synthetic]
-        test, rows = (
-            IsOneOf(place.sides[SYNTHETIC], np.concatenate(exposed)),
-            place.heights[SYNTHETIC],
+        exposed, whole = await _exposed(place, await same_record(self.table, self.scope.database))
+        rows = place.heights[SYNTHETIC]
+        note = " The most unusual rows and a seeded sample of the others were searched." * (
+            not whole
         )
-        if not len(test.hashes):
-            message = "No copy or near copy was found of a real row that is far from all others."
-            check = passing(message)
-        else:
-            found = await FindViolations(test)
+        if len(exposed):
+            found = await FindViolations(IsOneOf(place.sides[SYNTHETIC], exposed))
             said = out_of(
                 found.count, rows, "row", "is a copy or near copy", "are copies or near copies"
             )
-            message = (
-                f"{said} of a real row that is far from all other real rows. Real rows that have "
-                "so close a neighbour are all in more crowded places."
-            )
+            message = f"{said} of a real row that is extreme, or far from all others.{note}"
             check = replace(blame(found, rows, message, "warn", EXPOSED), values={})
-
-        if synthetic[1:]:
-            searched = "The most unusual rows and a seeded sample of the others were searched."
-            check = replace(check, message=f"{check.message} {searched}")
+        else:
+            check = passing(
+                f"Unusual real rows have no more copies or near copies than chance explains.{note}"
+            )
 
         async def explain(context: Context) -> Check:
             return check
@@ -75,31 +71,38 @@ class IsolatedRowCopies(TableCheck):
         return Score(1 - (check.failed_rows or 0) / rows, explain=explain)
 
 
-async def _suspects(place: Neighbourhood, rule: SameRow) -> list[list[TwoNearest]]:
-    """Search from a sample of each side, and from its most unusual rows and exact matches."""
-    unusual = Unusual(place.sample, place.continuous)
-
-    async def more(side: int) -> Rows:
-        fields = place.sides[side]
-        outliers = ChosenRows(fields, MOST_UNUSUAL, unusual)
-        return united(
-            *await both(outliers, ChosenRows(fields, MOST_MATCHES, Failing(IsCopy(rule, side))))
-        )
-
-    sampled, extra = await both(
-        gather(sampled_neighbours(place, side) for side in (REAL, SYNTHETIC)),
-        gather(map(more, (REAL, SYNTHETIC))),
+async def _exposed(place: Neighbourhood, rule: SameRow) -> tuple[Array, bool]:
+    """Give the hashes of the synthetic rows that expose one, and whether all were searched."""
+    sides, unusual = (REAL, SYNTHETIC), Unusual(place.sample, place.continuous)
+    sampled, (outliers, matches) = await both(
+        gather(sampled_neighbours(place, side) for side in sides),
+        both(
+            gather(
+                ChosenRows(place.sides[side], size, unusual)
+                for side, size in zip(sides, (10 * MOST_UNUSUAL, MOST_UNUSUAL), strict=True)
+            ),
+            gather(
+                ChosenRows(place.sides[s], MOST_MATCHES, Failing(IsCopy(rule, s))) for s in sides
+            ),
+        ),
     )
-    if len(place.blocks) > 1:
-        # An outlier's original is an outlier too.
-        outliers = await ChosenRows(place.sides[REAL], 10 * MOST_UNUSUAL, unusual)
-        place = replace(place, reference=united(place.reference, outliers, extra[REAL]))
-    return [
-        [found]
-        if found.rows.counts.sum() == place.heights[side]
-        else [found, place.search(rows, side)]
-        for side, (found, rows) in enumerate(zip(sampled, extra, strict=True))
+    whole = sampled[SYNTHETIC].rows.counts.sum() == place.heights[SYNTHETIC]
+    if len(place.blocks) > 1:  # The original of an outlier is an outlier too.
+        place = replace(place, reference=united(place.reference, outliers[REAL], matches[REAL]))
+    top = min(MOST_UNUSUAL, len(outliers[REAL]), math.ceil(UNUSUAL_SHARE * place.heights[REAL]))
+    extreme = [
+        place.search(
+            rows.slice(
+                0, min(MOST_UNUSUAL, int((rows.ranks <= outliers[REAL].ranks[top - 1]).sum()))
+            ),
+            side,
+        )
+        for side, rows in enumerate(outliers)
     ]
+    real, synthetic = ([sampled[s], extreme[s], place.search(matches[s], s)] for s in sides)
+    least = _least_isolation(real)
+    hashes = [s.rows.hashes[(s.ratio <= CLOSE_RATIO) & (s.second > least)] for s in synthetic]
+    return np.concatenate([*hashes, _copied_outliers(*extreme)]), whole
 
 
 def _least_isolation(real: Sequence[TwoNearest]) -> float:
@@ -107,3 +110,14 @@ def _least_isolation(real: Sequence[TwoNearest]) -> float:
     usual = np.quantile(real[0].first, ISOLATED_QUANTILE) if len(real[0].rows) else np.inf
     twins = max(found.second[found.ratio <= 3 * CLOSE_RATIO].max(initial=0) for found in real)
     return float(max(usual, MARGIN * twins))
+
+
+def _copied_outliers(real: TwoNearest, synthetic: TwoNearest) -> Array:
+    """Give the hashes of synthetic outliers with a real twin, if real ones have far fewer."""
+    close = synthetic.ratio <= OUTLIER_RATIO
+    found = Rate(len(np.unique(synthetic.nearest[close])), len(synthetic.rows))
+    usual = Rate(
+        float(real.rows.counts @ (real.ratio <= OUTLIER_RATIO)), float(real.rows.counts.sum())
+    )
+    clear = found.share > 3 * usual.share and beyond_chance(found, usual, OUTLIER_ALPHA)
+    return np.asarray(synthetic.rows.hashes[close & clear])

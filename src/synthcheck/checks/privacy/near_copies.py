@@ -73,8 +73,9 @@ class Closeness:
         )
         ours, theirs = percents(self.synthetic.share, self.fresh.share)
         return (
-            f"{ours} of the synthetic rows differ from a real row, but are at least {times} times "
-            f"nearer to it than to any other. Fresh real data would have {theirs}."
+            f"{ours} of the synthetic rows are at least {times} times nearer to one real row than "
+            "to "
+            f"any other, without being equal to it. Fresh real data would have {theirs}."
         )
 
 

@@ -257,15 +257,18 @@ def _example(
         )
         merit = np.round(merit * ~hidden, 9)
         for place in np.argsort(-merit, axis=None, kind="stable")[:EXAMPLES_TRIED]:
-            cell = np.unravel_index(place, merit.shape)
+            cell = divmod(int(place), merit.shape[1])
             if merit[cell] <= best:
                 break
             members = (each.members[at] for each, at in zip(groups, cell, strict=True))
             if may_show(together[0][cell]) and not owners.enough(*members):
                 continue
-            best, words = (
-                merit[cell],
-                [each.phrases[at] for each, at in zip(groups, cell, strict=True)],
-            )
+            best = merit[cell]
+            if (present := groups[1 - way].present) is not None:
+                # Where the real rows have no value at all, which value it is does not matter.
+                wider = (present, cell[1]) if way else (cell[0], present)
+                if not together[0][wider] and together[1][wider]:
+                    cell = wider
+            words = [each.phrases[at] for each, at in zip(groups, cell, strict=True)]
             found = words[way], words[1 - way], rates[:, *cell].tolist(), float(size[0][cell])
     return found
