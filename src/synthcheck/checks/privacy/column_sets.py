@@ -106,13 +106,15 @@ def _grow(anchor: int, real: Rows, synthetic: Rows, rates: Sequence[float]) -> P
         cells, key, is_synthetic = cells[:, kept], key[kept], is_synthetic[kept]
         keys = key * MIXER + cells
         signals, crossed = _signals(keys, is_synthetic, scale)
+        # Where matches are mostly copies already, a column that loses many of them is not copied.
+        signals[(crossed < pairs / 2) & (signal**2 > pairs)] = -np.inf
         best = int(signals.argmax())
         if signals[best] <= signal:
             if signal < LEAST_SIGNAL:
                 return None
             together = (crossed >= TOGETHER * pairs) & (np.array(rates) < TOGETHER - 0.1)
             return Proposal(
-                signal, tuple(core), tuple(sorted({*core, *np.flatnonzero(together).tolist()}))
+                float(signal), tuple(core), tuple(sorted({*core, *np.flatnonzero(together).tolist()}))
             )
         core.append(best)
         key, signal, pairs = keys[best], signals[best], crossed[best]

@@ -28,6 +28,7 @@ MOST_MATCHES = 200
 CLOSE_RATIO = 0.05
 ISOLATED_QUANTILE = 0.9
 MARGIN = 1.5
+MOST_BY_CHANCE = 0.05
 OUTLIER_RATIO = 0.01
 OUTLIER_ALPHA = 0.002
 FEWEST_ROWS = 50
@@ -100,22 +101,31 @@ async def _exposed(place: Neighbourhood, rule: SameRow) -> tuple[Array, bool]:
         for side, rows in enumerate(outliers)
     ]
     real, synthetic = ([sampled[s], extreme[s], place.search(matches[s], s)] for s in sides)
-    least = _least_isolation(real)
-    hashes = [s.rows.hashes[(s.ratio <= CLOSE_RATIO) & (s.second > least)] for s in synthetic]
+    hashes = [_copied_loners(real, found, place.heights[SYNTHETIC]) for found in synthetic]
     return np.concatenate([*hashes, _copied_outliers(*extreme)]), whole
 
 
-def _least_isolation(real: Sequence[TwoNearest]) -> float:
-    """Give the distance to all other rows from which a close neighbour is no longer chance."""
-    usual = np.quantile(real[0].first, ISOLATED_QUANTILE) if len(real[0].rows) else np.inf
+def _copied_loners(real: Sequence[TwoNearest], synthetic: TwoNearest, m: int) -> Array:
+    """Give the hashes of synthetic rows that are close to a real row in an empty place.
+
+    The first of `real` is a uniform sample. The place must be emptier than any in which two real
+    rows are close, and few of m fresh rows would be both so close and in so empty a place.
+    """
+    sample, counts = real[0], real[0].rows.counts
+    if not len(counts):
+        return synthetic.rows.hashes[:0]
     twins = max(found.second[found.ratio <= 3 * CLOSE_RATIO].max(initial=0) for found in real)
-    return float(max(usual, MARGIN * twins))
+    least = max(np.quantile(sample.first, ISOLATED_QUANTILE), MARGIN * twins)
+    rows = np.flatnonzero((synthetic.ratio <= CLOSE_RATIO) & (synthetic.second > least))
+    as_close = (sample.ratio <= 2 * synthetic.ratio[rows, None]) @ counts / counts.sum()
+    as_empty = ((sample.first >= synthetic.second[rows, None]) @ counts + 1) / counts.sum()
+    return np.asarray(synthetic.rows.hashes[rows[m * as_close * as_empty <= MOST_BY_CHANCE]])
 
 
 def _copied_outliers(real: TwoNearest, synthetic: TwoNearest) -> Array:
     """Give the hashes of synthetic outliers with a real twin, if real ones have far fewer."""
     close = synthetic.ratio <= OUTLIER_RATIO
-    found = Rate(len(np.unique(synthetic.nearest[close])), len(synthetic.rows))
+    found = Rate(len(np.unique(synthetic.nearest[close])), float(synthetic.rows.counts.sum()))
     usual = Rate(
         float(real.rows.counts @ (real.ratio <= OUTLIER_RATIO)), float(real.rows.counts.sum())
     )
