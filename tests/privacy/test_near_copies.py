@@ -1,90 +1,153 @@
-import re
+"""Near copies, isolated rows and copied columns, all without a holdout."""
 
 import numpy as np
 import polars as pl
 import pytest
 from support import SHARED, check_of, needs_shared
 
-from synthcheck import evaluate
+from synthcheck import compare, evaluate
 
 ADULT = SHARED / "data" / "adult"
 
 
 def people(seed, rows):
     random = np.random.default_rng(seed)
-    numbers = {name: random.normal(size=rows) for name in "xyz"}
-    return pl.DataFrame(numbers | {"plan": random.choice(["free", "pro"], rows)})
-
-
-def near(real, synthetic, holdout, **options):
-    result = evaluate(real, synthetic, holdout=holdout, only="privacy", **options)
-    return check_of(result, "NearCopies")
-
-
-def interval(check):
-    low, high = re.search(r"interval ([\d.]+)% to ([\d.]+)%", check.message).groups()
-    return float(low) / 100, float(high) / 100
-
-
-@pytest.mark.parametrize("holdout_rows", [100, 600, 3000])
-def test_noisy_copies_fail_and_fresh_rows_pass_with_any_size_of_holdout(holdout_rows):
-    real, holdout = people(1, 600), people(2, holdout_rows)
-    noisy = real.with_columns(pl.col("x") + 0.001)
-    result = evaluate(real, noisy, holdout=holdout, only="privacy")
-    assert [check.metric for check in result.findings] == ["NearCopies"]
-    fresh = near(real, people(3, 600), holdout)
-    assert fresh.status == "pass"
-    assert fresh.expected == pytest.approx(holdout_rows / (600 + holdout_rows))
-    assert fresh.score == pytest.approx(fresh.expected, abs=0.07)
-
-
-def test_without_a_holdout_the_check_says_what_it_needs():
-    check = near(people(1, 50), people(2, 50), None)
-    assert (check.status, check.score) == ("not_applicable", None)
-    assert "--holdout" in check.message
-    assert near(people(1, 50), people(2, 50), people(3, 0)).status == "not_applicable"
-
-
-def test_an_outlier_gives_neither_table_a_scale_of_its_own():
-    real = pl.concat([people(1, 600), people(4, 1).with_columns(pl.col("x", "y", "z") * 1e4)])
-    assert near(real, people(3, 600), people(2, 600)).score == pytest.approx(0.5, abs=0.07)
-
-
-def test_tied_rows_are_shared_out_by_their_counts():
-    real, holdout = pl.DataFrame({"c": list("aaab")}), pl.DataFrame({"c": list("abbb")})
-    assert near(real, pl.DataFrame({"c": list("aaaa")}), holdout).score == 0.25
-
-
-@pytest.mark.parametrize("decimals", [0, 6])
-def test_the_interval_covers_the_randomness_of_the_split(decimals):
-    # Far more synthetic than real rows: an interval from their number alone would be too narrow.
-    pool, synthetic = (
-        people(seed, rows).with_columns(pl.col("x", "y", "z").round(decimals))
-        for seed, rows in ((1, 150), (2, 2000))
+    return pl.DataFrame(
+        {
+            "born": np.datetime64("1940-01-01") + random.integers(0, 25_000, rows),
+            "district": random.integers(0, 900, rows) * 7,
+            "sex": random.choice(["F", "M"], rows),
+            "income": random.lognormal(10, 1, rows).round(2),
+            "bmi": random.normal(25, 4, rows).round(2),
+            "ward": random.choice(list("abcdefgh"), rows),
+        }
     )
-    sdtypes = dict.fromkeys("xyz", "numerical") | {"plan": "categorical"}
-    metadata = {"columns": {name: {"sdtype": kind} for name, kind in sdtypes.items()}}
-    shuffles = (pool.sample(fraction=1, shuffle=True, seed=seed) for seed in range(80))
-    checks = [near(s.head(100), synthetic, s.tail(50), metadata=metadata) for s in shuffles]
-    low, high = np.array([interval(check) for check in checks]).T
-    assert np.mean((low <= 2 / 3) & (high >= 2 / 3)) >= 0.88
-    spread = np.std([check.score for check in checks])
-    assert np.mean(high - low) == pytest.approx(2 * 1.96 * spread, rel=0.25)
 
 
-def test_a_large_table_is_sampled_the_same_in_any_order_and_says_so():
-    def grid(seed, rows):
-        return pl.DataFrame({"x": np.random.default_rng(seed).integers(0, 500, rows) + 0.5})
+def nudged(table):
+    return table.with_columns(
+        pl.col("income") * 1.0001, pl.col("bmi") + 0.01, pl.col("born") + pl.duration(days=1)
+    )
 
-    real, holdout, synthetic = grid(1, 700_000), grid(2, 700_000), people(3, 5000).select("x")
-    check = near(real, synthetic, holdout)
-    assert "sample of 2,000 of the 5,000" in check.message
-    assert near(real.reverse(), synthetic.reverse(), holdout) == check
+
+def privacy(real, synthetic, **options):
+    return evaluate(real, synthetic, only="privacy", **options)
+
+
+@pytest.mark.parametrize("sizes", [(300, 300), (3000, 300), (300, 3000), (60_000, 60_000)])
+def test_fresh_rows_have_no_finding(sizes):
+    assert not privacy(people(1, sizes[0]), people(2, sizes[1])).findings
+
+
+def test_a_tenth_of_nudged_rows_fails_and_is_named():
+    real = people(1, 2000)
+    check = check_of(privacy(real, pl.concat([nudged(real[:200]), people(2, 1800)])), "NearCopies")
+    assert check.status == "fail"
+    assert check.failed_rows == len(check.rows)
+    assert len(set(check.rows) & set(range(200))) >= 190
+    assert check.failed_rows <= 220
+
+
+def test_a_fiftieth_of_nudged_rows_warns():
+    real = people(1, 3000)
+    synthetic = pl.concat([nudged(real[:60]), people(2, 2940)])
+    assert check_of(privacy(real, synthetic), "NearCopies").status == "warn"
+
+
+@pytest.mark.parametrize("rows", [8000, 60_000])
+def test_the_file_of_invalid_rows_searches_what_the_sample_left_out(tmp_path, rows):
+    real, copied = people(1, rows), rows // 10
+    synthetic = pl.concat([nudged(real[:copied]), people(2, rows - copied)])
+    result = privacy(real, synthetic, invalid_rows=tmp_path / "rows.csv")
+    check = check_of(result, "NearCopies")
+    assert (check.status, check.failed_rows) == ("fail", None)
+    assert "seeded sample" in check.message
+    listed = pl.read_csv(tmp_path / "rows.csv").filter(pl.col("reasons").str.contains("NearCopies"))
+    assert (listed["row"] <= copied).sum() >= 0.9 * copied
+    assert len(listed) <= 1.2 * copied
+
+
+def test_order_container_and_memory_change_nothing(tmp_path):
+    real = people(1, 60_000)
+    synthetic = pl.concat([nudged(real[:6000]), people(2, 20_000)])
+    real.reverse().write_csv(tmp_path / "table.csv")
+    synthetic.write_parquet(tmp_path / "synthetic.parquet")
+    ways = (
+        privacy(real, synthetic),
+        privacy(real.select(reversed(real.columns)).to_pandas(), synthetic.to_pandas()),
+        privacy(tmp_path / "table.csv", tmp_path / "synthetic.parquet", memory="8MB"),
+    )
+    for metric in ("NearCopies", "IsolatedRowCopies"):
+        first, *others = (check_of(result, metric) for result in ways)
+        assert first.is_finding
+        assert [other.to_dict() for other in others] == [first.to_dict()] * 2
+
+
+def test_a_copy_with_a_changed_cell_ranks_last():
+    real = people(1, 1500)
+    candidates = {"nudged": nudged(real), "broken": people(2, 1500).drop("ward")}
+    ranking = compare(real, candidates | {"fresh": people(3, 1500)})
+    assert [result.name for result in ranking] == ["fresh", "broken", "nudged"]
+    assert "Below #2, as it fails on privacy." in str(ranking)
+    assert "so close a fit" in str(ranking[2])
+    assert "so close a fit" not in str(ranking[0])
+
+
+def test_what_was_not_run_stands_beside_the_verdict():
+    text = str(privacy(people(1, 500), people(2, 500)))
+    assert "nothing found" not in text
+    assert "Not run: singling out" in text
+    assert "--holdout" in text
+
+
+@pytest.mark.parametrize("change", [nudged, lambda table: table])
+@pytest.mark.parametrize("rows", [1000, 60_000])
+def test_one_copy_of_an_isolated_row_warns(change, rows):
+    loner = people(9, 1).with_columns(income=pl.lit(9e7), bmi=pl.lit(95.0), ward=pl.lit("z"))
+    real = pl.concat([people(1, rows), loner, people(1, 3)])
+    result = privacy(real, pl.concat([people(2, rows), change(loner)]))
+    check = check_of(result, "IsolatedRowCopies")
+    assert (check.status, list(check.rows)) == ("warn", [rows])
+
+
+@pytest.mark.parametrize("rows", [200, 5000, 100_000])
+def test_identifying_columns_that_are_copied_together_fail(rows):
+    real, names = people(1, rows), ["born", "district", "sex"]
+    check = check_of(
+        privacy(real, people(2, rows).with_columns(real[names])), "CopiedColumns", *names
+    )
+    assert (check.status, check.failed_rows) == ("fail", rows)
+
+
+def test_columns_that_are_each_resampled_are_not_copied_together():
+    real = people(1, 5000)
+    shuffled = real.select(pl.col(name).shuffle(at) for at, name in enumerate(real.columns))
+    assert not privacy(real, shuffled).findings
+
+
+def test_a_full_grid_of_shops_and_days_is_not_copied():
+    def sales(seed):
+        shop, day = np.divmod(np.arange(6000), 200)
+        return pl.DataFrame(
+            {
+                "shop": [f"shop {number}" for number in shop],
+                "day": np.datetime64("2024-01-01") + day,
+                "region": [f"region {number % 6}" for number in shop],
+                "takings": np.random.default_rng(seed).lognormal(size=6000),
+                "visits": np.random.default_rng(seed + 9).poisson(50, 6000),
+            }
+        )
+
+    assert check_of(privacy(sales(1), sales(2)), "CopiedColumns").status == "pass"
 
 
 @needs_shared
-@pytest.mark.parametrize(("name", "passed"), [("synthetic", True), ("synthetic_flip10", False)])
-def test_adult(name, passed):
-    synthetic = pl.read_csv(ADULT / f"{name}.csv.gz").head(5000)
-    check = near(ADULT / "real.csv.gz", synthetic, ADULT / "holdout.csv.gz")
-    assert (check.status == "pass") == passed
+def test_adult():
+    real, holdout = (pl.read_csv(ADULT / f"{name}.csv.gz") for name in ("real", "holdout"))
+    assert not privacy(real, holdout).findings
+    assert not privacy(real, ADULT / "synthetic_mostly.csv.gz").findings
+    moved = privacy(real, real.with_columns(pl.col("fnlwgt") + 1))
+    assert [problem.title for problem in moved.problems] == ["Near copies of real rows"]
+    extreme = real.top_k(7, by=["capital-gain", "fnlwgt"])
+    check = check_of(privacy(real, pl.concat([extreme, holdout[:5493]])), "IsolatedRowCopies")
+    assert (check.status, list(check.rows)) == ("warn", list(range(7)))

@@ -31,7 +31,8 @@ def test_small_batches_give_the_checks_of_one_batch(tmp_path, suffix):
         evaluate(*files[:2], holdout=files[2], only="privacy", memory=memory).checks
         for memory in (None, "400KB")
     )
-    assert [check.status for check in whole] == ["fail"] * 3
+    failed = {check.metric for check in whole if check.status == "fail"}
+    assert failed >= {"ExactCopies", "NearCopies", "IdentifierReuse"}
     assert streamed == whole
     assert [list(check.rows) for check in streamed] == [list(check.rows) for check in whole]
 

@@ -62,3 +62,42 @@ def nudged_copies(halves, rng):
     grid = np.unique(halves.both[column].dropna())
     copies[column] = copies[column].map(dict(zip(grid, [*grid[1:], grid[-2]], strict=True)))
     return _leaked(halves, copies, f"50% are real rows with {column} nudged")
+
+
+@defect(must_fail=True)
+def a_tenth_with_noise(halves, rng):
+    """A tenth of the rows are real ones, with slight noise on every finely graded number."""
+    require(halves.unique_share >= 0.95 and halves.real.shape[1] >= 8)
+    columns = [c for c in halves.measures if halves.distinct[c] >= 200]
+    require(len(columns) >= 2)
+    copies = halves.real.sample(frac=0.1, random_state=rng)
+    for column in columns:
+        grid = np.unique(halves.both[column].dropna())
+        places = grid.searchsorted(copies[column]) + rng.choice([-1, 1], len(copies))
+        moved = pd.Series(grid[places.clip(0, len(grid) - 1)], copies.index)
+        copies[column] = moved.where(copies[column].notna())
+    return _leaked(halves, copies, "10% are real rows with their numbers nudged")
+
+
+@defect()
+def extreme_rows_copied(halves, rng):
+    require(halves.unique_share >= 0.95 and len(halves.measures) >= 3)
+    numbers = halves.real[list(halves.measures)]
+    extreme = ((numbers - numbers.mean()) / numbers.std()).abs().sum(axis=1).nlargest(7).index
+    return _leaked(halves, halves.real.loc[extreme], "the 7 most extreme real rows")
+
+
+@defect(must_fail=True)
+def identifying_columns_copied(halves, rng):
+    columns = [c for c in halves.measures if halves.distinct[c] >= 30]
+    require(len(columns) >= 3 and halves.real.shape[1] >= 8)
+    chosen = [str(column) for column in rng.choice(columns, 3, replace=False)]
+    require(halves.real.duplicated(chosen, keep=False).mean() <= 0.1)
+    table = halves.fresh.iloc[: len(halves.real)].reset_index(drop=True)
+    table[chosen] = halves.real[chosen].iloc[: len(table)].reset_index(drop=True)
+    return Planted(
+        table,
+        chosen,
+        f"{', '.join(chosen)} are copied together",
+        fits=lambda finding: finding.area == "privacy",
+    )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -34,17 +34,22 @@ TOGETHER = 0.9
 
 @dataclass(frozen=True)
 class Proposal:
-    """Columns, by position, that recur in a sample: a `core` that is enough, and all `places`."""
+    """Columns, by position, that recur in a sample: a `core` that is enough, and all `places`.
+
+    `chance` is the share of rows that would match if each column were resampled on its own.
+    """
 
     signal: float
     core: tuple[int, ...]
     places: tuple[int, ...]
+    chance: float = 0.0
 
 
 async def propose(sides: tuple[Fields, ...], continuous: list[bool], n: int) -> list[Proposal]:
     """Search from each varied column, among the rows that have some of its values."""
     sample = await ChosenRows(sides[REAL], SAMPLE_ROWS)
-    rates = [collision_rate(value_hashes([Column(values)])) for values in sample.columns]
+    hashes = [value_hashes([Column(values)]) for values in sample.columns]
+    rates = list(map(collision_rate, hashes))
     anchors = sorted(range(len(rates)), key=rates.__getitem__)[:MOST_ANCHORS]
     anchors = anchors[:2] + [place for place in anchors[2:] if rates[place] < 0.2]
     blocks = [
@@ -54,13 +59,24 @@ async def propose(sides: tuple[Fields, ...], continuous: list[bool], n: int) -> 
 
     async def search(anchor: int, block: Choice) -> Proposal | None:
         real, synthetic = await gather(ChosenRows(side, SAMPLE_ROWS, block) for side in sides[:2])
-        return _grow(anchor, real, synthetic, rates)
+        if (found := _grow(anchor, real, synthetic, rates)) is None:
+            return None
+        return replace(found, chance=n * math.prod(rates[p] + 1 / n for p in found.places))
+
+    def follows(place: int, other: int) -> bool:
+        """Tell that one column adds nothing to a finer one, as a region to a shop."""
+        finer = (rates[other], other) < (rates[place], place) and rates[other] > 0
+        return (
+            finer
+            and collision_rate(hashes[other] * MIXER + hashes[place]) > TOGETHER * rates[other]
+        )
 
     def is_sparse(core: Sequence[int]) -> bool:
         """Tell that the combinations are not a full grid, such as every shop on every day."""
         chances = (
             max(rates[p], _step(sample.columns[p])) if continuous[p] else rates[p] + 1 / n
             for p in core
+            if not any(follows(p, other) for other in core)
         )
         return n * math.prod(chances) <= MOST_CHANCE
 
@@ -114,7 +130,9 @@ def _grow(anchor: int, real: Rows, synthetic: Rows, rates: Sequence[float]) -> P
                 return None
             together = (crossed >= TOGETHER * pairs) & (np.array(rates) < TOGETHER - 0.1)
             return Proposal(
-                float(signal), tuple(core), tuple(sorted({*core, *np.flatnonzero(together).tolist()}))
+                float(signal),
+                tuple(core),
+                tuple(sorted({*core, *np.flatnonzero(together).tolist()})),
             )
         core.append(best)
         key, signal, pairs = keys[best], signals[best], crossed[best]

@@ -64,7 +64,9 @@ class CopiedColumns(BaseCheck):
             rule = SameRow(tuple(tuple(side[p] for p in proposal.places) for side in sides))
             matches, whole = await both(Matches(rule), _whole_copies(table, scope.database))
             evidence = Evidence(*matches)
-            if _is_far_beyond_chance(evidence, whole):
+            if evidence.copies.share >= 2 * proposal.chance and _is_far_beyond_chance(
+                evidence, whole
+            ):
                 checks.append(cls(scope, table.name, chosen))
                 checks[-1].found = rule, evidence, whole
         return checks or [cls(scope, table.name)]

@@ -91,7 +91,7 @@ def _rate(found: TwoNearest, marked: Array) -> Rate:
     if share:
         groups = np.bincount(found.nearest[marked], counts[marked])
         trials = min(trials, groups.sum() ** 2 / (groups @ groups) / share)
-    return Rate(share * trials, trials)
+    return Rate(float(share * trials), float(trials))
 
 
 class NearCopies(TableCheck):
