@@ -101,12 +101,13 @@ def test_the_baseline_holds_for_any_number_of_synthetic_rows(synthetic_rows):
 
 
 def test_a_copied_lookup_table_fails_and_can_be_waived():
-    real = {"plans": people(1, 8).drop("id")}
-    check = copies(real, real)
-    assert check.status == "fail"
+    plans = {"plans": people(1, 8).drop("id")}
+    real, synthetic = (plans | {"people": people(seed, 50).drop("id")} for seed in (2, 3))
+    (check,) = evaluate(real, synthetic, only="privacy").failures
     assert "--ignore plans" in check.message
-    assert evaluate(real, real, only="privacy", ignore="plans").passed
-    assert evaluate(real, real, only="privacy", ignore="plans:ExactCopies").passed
+    assert "--ignore" not in copies(plans, plans).message
+    assert evaluate(real, synthetic, only="privacy", ignore="plans").passed
+    assert evaluate(real, synthetic, only="privacy", ignore="plans:ExactCopies").passed
 
 
 def test_copies_too_few_to_be_beyond_chance_warn_where_no_real_row_has_a_twin():

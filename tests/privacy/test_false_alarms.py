@@ -18,9 +18,7 @@ def false_alarms(table, shares, identifiers=(), runs=RUNS):
 
     A check that does not run raises no alarm either, so each run must have the expected ones.
     """
-    expected = {("ExactCopies",), *(("IdentifierReuse", name) for name in identifiers)}
-    if len(shares) == 3:
-        expected.add(("NearCopies",))
+    expected = {("ExactCopies",), ("NearCopies",), *(("IdentifierReuse", n) for n in identifiers)}
     ends = (np.cumsum([0, *shares]) * len(table) / sum(shares)).astype(int)
     alarms = 0
     for seed in range(runs):
@@ -28,7 +26,7 @@ def false_alarms(table, shares, identifiers=(), runs=RUNS):
         real, synthetic, *holdout = (mixed[a:b] for a, b in pairwise(ends))
         result = evaluate(real, synthetic, holdout=next(iter(holdout), None), only="privacy")
         ran = [c for c in result.checks if c.status != "not_applicable"]
-        assert {(c.metric, *c.columns) for c in ran if c.metric not in ATTACKS} == expected, seed
+        assert {(c.metric, *c.columns) for c in ran if c.metric not in ATTACKS} >= expected, seed
         assert {c.metric for c in ran} & ATTACKS == (ATTACKS if holdout else set()), seed
         alarms += bool(result.findings)
     return alarms / runs

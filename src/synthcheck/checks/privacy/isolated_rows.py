@@ -28,7 +28,8 @@ MOST_MATCHES = 200
 CLOSE_RATIO = 0.05
 ISOLATED_QUANTILE = 0.9
 MARGIN = 1.5
-MOST_BY_CHANCE = 0.05
+WIDE_RATIO = 0.25
+MOST_BY_CHANCE = 0.01
 OUTLIER_RATIO = 0.01
 OUTLIER_ALPHA = 0.002
 FEWEST_ROWS = 50
@@ -117,7 +118,10 @@ def _copied_loners(real: Sequence[TwoNearest], synthetic: TwoNearest, m: int) ->
     twins = max(found.second[found.ratio <= 3 * CLOSE_RATIO].max(initial=0) for found in real)
     least = max(np.quantile(sample.first, ISOLATED_QUANTILE), MARGIN * twins)
     rows = np.flatnonzero((synthetic.ratio <= CLOSE_RATIO) & (synthetic.second > least))
-    as_close = (sample.ratio <= 2 * synthetic.ratio[rows, None]) @ counts / counts.sum()
+    ratios = synthetic.ratio[rows]
+    # Few real rows have a small ratio, so their share is also scaled down from a wide one.
+    scaled = (sample.ratio <= WIDE_RATIO) @ counts * ratios / WIDE_RATIO
+    as_close = np.maximum((sample.ratio <= 2 * ratios[:, None]) @ counts, scaled) / counts.sum()
     as_empty = ((sample.first >= synthetic.second[rows, None]) @ counts + 1) / counts.sum()
     return np.asarray(synthetic.rows.hashes[rows[m * as_close * as_empty <= MOST_BY_CHANCE]])
 

@@ -35,7 +35,10 @@ class Ranked(Rows):
 class Choice:
     """Which rows to keep. This one admits all, and ranks them equal so that their hashes decide."""
 
-    keys: tuple[Fields, ...] = ()
+    @property
+    def keys(self) -> tuple[Fields, ...]:
+        """The keys to partition by, as in `Summary.keys`."""
+        return ()
 
     def rank(self, batch: Batch, fields: Fields, size: int) -> tuple[Array, Array]:
         """Give the positions of the rows admitted, and their ranks. The lowest are kept."""
@@ -46,11 +49,15 @@ class Choice:
 ANY_ROWS = Choice()
 
 
+@dataclass(frozen=True)
 class Failing(Choice):
     """Admits the rows that fail a test."""
 
-    def __init__(self, test: RowTest) -> None:
-        self.test, self.keys = test, test.keys
+    test: RowTest
+
+    @property
+    def keys(self) -> tuple[Fields, ...]:
+        return self.test.keys
 
     def rank(self, batch: Batch, fields: Fields, size: int) -> tuple[Array, Array]:
         rows = failing(batch, self.test)
