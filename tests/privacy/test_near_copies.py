@@ -88,7 +88,7 @@ def test_a_copy_with_a_changed_cell_ranks_last():
     candidates = {"nudged": nudged(real), "broken": people(2, 1500).drop("ward")}
     ranking = compare(real, candidates | {"fresh": people(3, 1500)})
     assert [result.name for result in ranking] == ["fresh", "broken", "nudged"]
-    assert "Below #2, as it fails on privacy." in str(ranking)
+    assert "Below #2, as this one fails on privacy." in str(ranking)
     assert "so close a fit" in str(ranking[2])
     assert "so close a fit" not in str(ranking[0])
 
@@ -139,6 +139,52 @@ def test_a_full_grid_of_shops_and_days_is_not_copied():
         )
 
     assert check_of(privacy(sales(1), sales(2)), "CopiedColumns").status == "pass"
+
+
+def test_a_panel_is_no_near_copy_of_another_but_its_nudged_copy_is():
+    def panel(seed):
+        shop, month = np.divmod(np.arange(600), 20)
+        noise = np.random.default_rng(seed).normal(size=(2, 600))
+        cells = {"shop": [f"s{n}" for n in shop], "month": [f"m{n}" for n in month]}
+        return pl.DataFrame(cells | {"sales": 100 + shop + noise[0], "costs": noise[1]})
+
+    real = panel(1)
+    assert not privacy(real, panel(2)).findings
+    check = check_of(privacy(real, real.with_columns(pl.col("sales") + 1e-4)), "NearCopies")
+    assert check.status == "fail"
+    assert "form a grid: 'month' and 'shop'" in check.message
+
+
+def test_a_real_table_that_was_loaded_twice_hides_no_copy():
+    real = people(1, 1000)
+    twice = pl.concat([real, real])
+    assert check_of(privacy(twice, real), "ExactCopies").status == "warn"
+    assert check_of(privacy(twice, nudged(real)), "NearCopies").status == "fail"
+    assert not privacy(twice, people(2, 1000)).findings
+
+
+def test_the_training_rows_as_a_holdout_excuse_nothing():
+    real = people(1, 1000)
+    assert not privacy(real, nudged(real), holdout=real).passed
+    (warning,) = privacy(real, people(2, 1000), holdout=real).findings
+    assert "really held out" in warning.message
+
+
+def test_a_check_that_could_not_have_seen_copies_says_so_beside_the_verdict():
+    real = people(1, 2000).select("sex", "ward")
+    assert "Could not tell: exact copies. Rows match by chance so often" in str(privacy(real, real))
+
+
+def test_an_id_of_people_in_a_flat_table_keeps_one_persons_value_rare():
+    visits = pl.DataFrame({"patient_id": np.arange(1000) // 20, "diagnosis": ["flu", "cold"] * 500})
+    real = visits.with_columns(
+        diagnosis=pl.when(pl.col("patient_id") < 2)
+        .then(pl.lit("Huntington"))
+        .otherwise("diagnosis")
+    )
+    result = evaluate(real, visits)
+    assert any(check.columns == ["diagnosis"] for check in result.findings)
+    assert "Huntington" not in str(result) + result.to_html()
 
 
 @needs_shared

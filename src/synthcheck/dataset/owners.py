@@ -16,11 +16,19 @@ PEOPLE = re.compile(
 
 
 def mark_owners(tables: Mapping[str, MatchedTable], metadata: Metadata) -> None:
-    """Give each real and holdout table its sequence key and its foreign keys."""
+    """Give each real and holdout table its sequence key, foreign keys and other ids of people."""
     for name, table in tables.items():
+        keys = table.spec.unique_columns | metadata.references(name) | {table.spec.sequence_key}
         for stored, holdout in ((table.real, False), (table.holdout, True)):
             entity = () if table.spec.sequence_key is None else (table.spec.sequence_key,)
             owners = [Owner(_fields(table, entity, holdout))]
+            owners += [
+                Owner(_fields(table, (column.name,), holdout))
+                for column in table.columns.values()
+                if column.spec.sdtype == "id"
+                and column.name not in keys
+                and PEOPLE.search(str(column.name))
+            ]
             for link in metadata.relationships:
                 if link.child == name:
                     parent = tables[link.parent]

@@ -75,22 +75,23 @@ def standing(result: Result, area: str) -> tuple[Status, str]:
 
 
 def _skipped(checks: Iterable[Check]) -> list[Check]:
-    """Give the checks that could not run and that a reader would otherwise take as passed."""
-    left = (check for check in checks if check.status == "not_applicable" and not check.waived)
-    return [check for check in left if class_of(check).unchecked]
+    """Give the checks that could not run or not tell, which a reader might take as passed."""
+    left = (c for c in checks if c.status == "not_applicable" or "inconclusive" in c.details)
+    return [check for check in left if class_of(check).unchecked and not check.waived]
 
 
 def not_run(result: Result, areas: Sequence[str]) -> list[str]:
     """Give a sentence for each reason why something was not looked for, with how to run it."""
     by_reason = defaultdict(list)
     for check in _skipped(check for check in result.checks if check.area in areas):
-        by_reason[check.message].append(check)
+        reason = check.details.get("inconclusive")
+        by_reason["Could not tell" if reason else "Not run", reason or check.message].append(check)
     sentences = []
-    for reason, checks in by_reason.items():
+    for (lead, reason), checks in by_reason.items():
         what = listed(dict.fromkeys(class_of(check).unchecked for check in checks))
         tables = dict.fromkeys(str(check.table) for check in checks if check.table)
         where = f" in {listed(tables, SUBJECTS_NAMED)}" * (0 < len(tables) < len(result.tables))
-        sentences.append(f"Not run{where}: {what}. {reason}")
+        sentences.append(f"{lead}{where}: {what}. {reason}")
     return sentences
 
 
@@ -126,7 +127,7 @@ def reason_for_rank(results: Sequence[Result], result: Result) -> str:
     better, worse = results[max(place - 1, 0) :][:2]
     if (ground := deciding_ground(better, worse)) is None:
         return f"Level with #{place or 2}."
-    return f"Below #{place}, as it {ground}." if place else f"Above #2, which {ground}."
+    return f"Below #{place}, as this one {ground}." if place else f"Above #2, which {ground}."
 
 
 def title(check: Check) -> str:

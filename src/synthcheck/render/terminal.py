@@ -14,6 +14,7 @@ from synthcheck.render.phrases import (
     standing,
     subject,
     tally,
+    title,
     totals,
 )
 from synthcheck.results import Result
@@ -141,10 +142,13 @@ def _problem(problem: Problem, result: Result, most: int) -> Iterator[Line]:
         subjects = listed((subject(check, result) for check in rest), 4)
         yield [(f"      ... and {counted(len(rest), 'smaller finding')}, in {subjects}.", "dim")]
     if symptoms := [result.checks[at] for at in problem.symptoms]:
-        subjects = listed(dict.fromkeys(subject(check, result) for check in symptoms), 4)
+        leaks = [title(check).lower() for check in symptoms if check.area == "privacy"]
+        places = [subject(check, result) for check in symptoms if check.area != "privacy"]
+        which = f", in {listed(dict.fromkeys(places), 4)}" if places else ""
+        which += f"{'; and' if places else ':'} {'; '.join(dict.fromkeys(leaks))}" * bool(leaks)
         yield [
             (
-                f"      It also explains {counted(len(symptoms), 'other finding')}, in {subjects}.",
+                f"      It also explains {counted(len(symptoms), 'other finding')}{which}.",
                 "dim",
             )
         ]

@@ -12,6 +12,7 @@ import numpy as np
 from synthcheck.checks.score import Cause, Context, Undefined, judged
 from synthcheck.checks.significance import log_likelihood_ratio
 from synthcheck.checks.violations import blame
+from synthcheck.columns.column import Column
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
 from synthcheck.dataset.resolve import resolve_types
@@ -19,10 +20,15 @@ from synthcheck.metadata import Name
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts.nulls import height
+from synthcheck.summaries.neighbours.blocks import collision_rate
+from synthcheck.summaries.rows.chosen import value_hashes
+from synthcheck.summaries.rows.distinct import Rows
 from synthcheck.summaries.rows.matches import IsCopy, Rate, SameRow
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import counted, percent, printable
 
+FEWEST_DISTINCTIVE = 30
+LEAST_CHANCE = 0.05
 CLEAR_RATIO = 0.25
 CLEAR_SHARE = 0.05
 """An excess is clear from a quarter of the expected share, or from so much of all rows."""
@@ -46,6 +52,19 @@ def record_columns(table: MatchedTable, database: Database) -> list[MatchedColum
     if all(column.absent for column in columns):
         raise Undefined("synthetic", "The synthetic table has none of the columns to compare.")
     return [column for column in columns if not column.absent]
+
+
+def are_distinctive(sample: Rows, n: int) -> bool:
+    """Tell that a fresh row would hardly equal one of n like these, if columns were unrelated."""
+    rates = (collision_rate(value_hashes([Column(values)])) for values in sample.columns)
+    return (
+        len(sample) >= FEWEST_DISTINCTIVE and n * math.prod(r + 1 / n for r in rates) < LEAST_CHANCE
+    )
+
+
+def inconclusive(check: Check, reason: str) -> Check:
+    """Mark a check that passes only because it could not have seen a leak."""
+    return replace(check, details=check.details | {"inconclusive": reason})
 
 
 def lookup_name(table: MatchedTable, database: Database) -> str | None:
@@ -111,10 +130,8 @@ class Evidence:
         return self.copies.share > holdout.share and _clearly_more(self.copies, usual, alpha)
 
     def holdout_is_suspect(self, context: Context) -> bool:
-        """Tell whether the copies pass only because most of the holdout is in the real table."""
-        return self.holdout.share > 0.5 and all(
-            Evidence(self.twins, rate).is_excess(context) for rate in (self.holdout, self.copies)
-        )
+        """Tell whether most of the holdout is in the real table, far beyond its own repeats."""
+        return self.holdout.share > 0.5 and Evidence(self.twins, self.holdout).is_excess(context)
 
     def comparison(self) -> str:
         """Say how many matches chance would give, and how that is known."""

@@ -7,19 +7,23 @@ import polars as pl
 
 from synthcheck.checks.base import Group, TableCheck
 from synthcheck.checks.privacy.base import (
+    LEAST_CHANCE,
     Evidence,
+    are_distinctive,
+    inconclusive,
     judge_matches,
     lookup_name,
     read_sides,
     record_columns,
 )
-from synthcheck.checks.score import Cause, Context, Score, require_values
+from synthcheck.checks.score import Cause, Context, Score, judged, require_values
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import Database, MatchedTable
 from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import Dtype, height
 from synthcheck.summaries.counts.values import known_counts
+from synthcheck.summaries.rows.chosen import ChosenRows
 from synthcheck.summaries.rows.matches import REAL, Matches, Rate, SameRecord, SameRow
 from synthcheck.wording import counted, out_of, percent
 
@@ -28,7 +32,14 @@ COPIES = Cause(
     "Do not release this: make the generator memorise less, as removing the copies would still "
     "show who was in the data.",
 )
-LEAST_CHANCE = 0.05
+SAMPLE_ROWS = 1000
+TOO_ALIKE = "Rows match by chance so often here that copying would not show."
+TOO_FEW = "There are too few rows to tell copying from chance."
+REPEATED_RECORDS = Cause(
+    "Copies of records that the real table repeats",
+    "Remove the repeats from the real table, or pass a holdout, and check again before you "
+    "release.",
+)
 FEW_COPIES = Cause(
     "A few copies of real rows", "Look at these rows, and drop them if they could point to someone."
 )
@@ -41,6 +52,7 @@ SUSPECT_HOLDOUT = Cause(
 class ExactCopies(TableCheck):
     group = Group.COPIED_ROWS
     cause = COPIES
+    unchecked = "exact copies"
 
     async def measure(self) -> Score:
         rule = await same_record(self.table, self.scope.database)
@@ -64,45 +76,56 @@ async def measure_copies(rule: SameRow, table: str | None = None) -> Score:
     compared = f"in the {counted(len(rule.sides[0]), 'column')} compared"
 
     async def explain(context: Context) -> Check:
-        if not copies:
-            message = f"No synthetic row matches a real row {compared}."
-            return await judge_matches(rule, evidence, rows, message, None, table)
-        fails = evidence.is_excess(context)
-        twins = evidence.twins.hits or evidence.holdout.hits
-        unlike_real = (
-            not (fails or twins) and rows * await _chance_of_match(rule.sides[REAL]) < LEAST_CHANCE
-        )
-        suspect = not fails and evidence.holdout_is_suspect(context)
-        message = (
-            f"{out_of(copies, rows, 'row', 'matches', 'match')} a real row {compared} "
-            f"({percent(copies / rows)}). {evidence.comparison()}"
-        )
-        if suspect:
-            message += " But most holdout rows are in the real table too: was it really held out?"
-        elif unlike_real:
-            message += (
-                " No two real rows are equal, but a real table can have a few repeated records."
+        message = f"No synthetic row matches a real row {compared}."
+        if copies:
+            message = (
+                f"{out_of(copies, rows, 'row', 'matches', 'match')} a real row {compared} "
+                f"({percent(copies / rows)}). {evidence.comparison()}"
             )
-        elif not fails:
-            message += f" {_excuse(evidence, context)}"
-        cause = (
-            COPIES if fails else SUSPECT_HOLDOUT if suspect else FEW_COPIES if unlike_real else None
-        )
+        cause, remark = await _weigh(rule, evidence, context)
+        message = f"{message} {remark}".strip()
+        if cause is SUSPECT_HOLDOUT:
+            return judged("warn", message, expected=1 - evidence.fresh, cause=cause)
         found = await judge_matches(rule, evidence, rows, message, cause, table)
-        return replace(found, status="warn") if cause and not fails else found
+        if remark in (TOO_ALIKE, TOO_FEW):
+            return inconclusive(found, remark)
+        return found if cause in (None, COPIES) else replace(found, status="warn")
 
     return Score(
         1 - copies / rows, {"num_new_rows": rows - copies, "num_matched_rows": copies}, explain
     )
 
 
-def _excuse(evidence: Evidence, context: Context) -> str:
-    rows = evidence.copies.rows
+async def _weigh(rule: SameRow, evidence: Evidence, context: Context) -> tuple[Cause | None, str]:
+    """Give the cause of a finding if there is one, and a sentence that says why or why not."""
+    rows, real = evidence.copies.rows, rule.sides[REAL]
+    if evidence.is_excess(context):
+        return COPIES, ""
+    if evidence.holdout_is_suspect(context):
+        return (
+            SUSPECT_HOLDOUT,
+            "But most holdout rows are in the real table: was it really held out?",
+        )
+    if not evidence.copies.hits:
+        return None, ""
+    twins = evidence.twins.hits or evidence.holdout.hits
+    if not twins and rows * await _chance_of_match(real) < LEAST_CHANCE:
+        return (
+            FEW_COPIES,
+            "No two real rows are equal, but a real table can have a few repeated records.",
+        )
     if replace(evidence, copies=Rate(rows, rows)).is_excess(context):
-        return "That is no clear excess."
-    if evidence.fresh > 0.5:
-        return "Rows match by chance so often here that copying would not show."
-    return "There are too few rows to tell copying from chance."
+        return None, "That is no clear excess."
+    if evidence.fresh <= 0.5:
+        return None, TOO_FEW
+    if evidence.copies.share > 0.5 and not evidence.holdout.rows:
+        sample = await ChosenRows(real, SAMPLE_ROWS)
+        if are_distinctive(sample, round(evidence.twins.rows / sample.counts.mean())):
+            return (
+                REPEATED_RECORDS,
+                "But the rows are too varied to repeat by chance, so each may be one real record.",
+            )
+    return None, TOO_ALIKE
 
 
 async def _chance_of_match(real: Fields) -> float:

@@ -120,7 +120,7 @@ def _copied_loners(real: Sequence[TwoNearest], synthetic: TwoNearest, m: int) ->
     rows = np.flatnonzero((synthetic.ratio <= CLOSE_RATIO) & (synthetic.second > least))
     ratios = synthetic.ratio[rows]
     # Few real rows have a small ratio, so their share is also scaled down from a wide one.
-    scaled = (sample.ratio <= WIDE_RATIO) @ counts * ratios / WIDE_RATIO
+    scaled = ((sample.ratio <= WIDE_RATIO) @ counts + 1) * ratios / WIDE_RATIO
     as_close = np.maximum((sample.ratio <= 2 * ratios[:, None]) @ counts, scaled) / counts.sum()
     as_empty = ((sample.first >= synthetic.second[rows, None]) @ counts + 1) / counts.sum()
     return np.asarray(synthetic.rows.hashes[rows[m * as_close * as_empty <= MOST_BY_CHANCE]])

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from synthcheck.checks.base import Group, TableCheck
-from synthcheck.checks.privacy.base import beyond_chance, by_name, record_columns
+from synthcheck.checks.privacy.base import beyond_chance, by_name, inconclusive, record_columns
 from synthcheck.checks.privacy.holdout_votes import CLEAR_EXCESS, NEAR_COPIES, measure_near_copies
 from synthcheck.checks.privacy.neighbourhood import Neighbourhood, neighbourhood, sampled_neighbours
 from synthcheck.checks.score import Cause, Context, Score, judged
@@ -21,7 +21,7 @@ from synthcheck.summaries.rows.chosen import IsOneOf
 from synthcheck.summaries.rows.extracts import RowSearch
 from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, Rate
 from synthcheck.summaries.rows.violations import FindViolations
-from synthcheck.wording import percents
+from synthcheck.wording import listed, percents, quote
 
 USUAL_RATIO = 0.1
 RATIOS = (0.001, 0.02, USUAL_RATIO)
@@ -49,7 +49,7 @@ class Closeness:
         twins = _rate(real, real.ratio <= ratio)
         rates = [
             Rate(twins.hits / 2, twins.rows / 2),
-            *(_rate(h, h.ratio <= ratio) for h in holdout),
+            *(_rate(h, h.near(ratio)) for h in holdout),
         ]
         if holdout and not beyond_chance(rates[1], rates[0], 0.05):
             rates = [rates[0] + rates[1]]
@@ -112,7 +112,8 @@ class NearCopies(TableCheck):
                 return found
             voted = await votes.explain(context)
             if not found.is_finding:
-                return voted
+                blind = "inconclusive" in found.details and not voted.is_finding
+                return inconclusive(voted, found.details["inconclusive"]) if blind else voted
             if voted.status == "fail":
                 found = NEAR_COPIES.given_to(replace(found, status="fail"))
             message, details = f"{found.message} {voted.message}", found.details | voted.details
@@ -131,21 +132,25 @@ async def _judge(
     excesses = [c for c in (Closeness.at(r, sides) for r in ratios) if c.is_excess(alpha)]
     asked, m = int(synthetic.rows.counts.sum()), place.heights[SYNTHETIC]
     searched, n = int(place.reference.counts.sum()), place.heights[REAL]
-    among = f"all {n:,}" if searched == n else f"{searched:,} of the {n:,}"
-    sampled = asked < m or searched < n
+    blocked = len(place.blocks) > 1
+    among = f"{searched:,} of the {n:,}" if blocked else f"all {n:,}"
+    sampled = asked < m or blocked
     note = (
         f" A seeded sample of {asked:,} of the {m:,} synthetic rows was compared with {among} "
         "real rows." * sampled
     )
+    if place.grid:
+        note += f" Left out, as they form a grid: {listed(map(quote, place.grid), 4)}."
     if not excesses:
         every = Rate(usual.synthetic.rows, usual.synthetic.rows)
         blind = not replace(usual, synthetic=every).is_excess(alpha)
         excuse = (
-            "There are too few different rows for near copies to show."
+            "The rows are too few or too alike for near copies to show."
             if blind
             else "That is no clear excess."
         )
-        return judged("pass", f"{usual} {excuse}{note}", expected=expected)
+        check = judged("pass", f"{usual} {excuse}{note}", expected=expected)
+        return inconclusive(check, excuse) if blind else check
     largest = max(closeness.excess for closeness in excesses)
     # The tightest ratio that holds most of the excess blames the fewest innocent rows.
     found = next(closeness for closeness in excesses if closeness.excess >= 0.85 * largest)

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from synthcheck.checks.privacy.base import read_sides
+from synthcheck.checks.privacy.base import are_distinctive, read_sides
+from synthcheck.checks.privacy.grids import grid_columns
 from synthcheck.checks.score import require_values
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import MatchedColumn
@@ -27,6 +28,7 @@ FEWEST_QUERIES = 1000
 PAIRS = 15_000_000
 """A side gives more than the fewest queries if they make no more pairs than this."""
 BLOCKS_AT_ONCE = 32
+MOSTLY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,8 @@ class Neighbourhood:
         sides: The columns in the real table, the synthetic one, and the holdout if any.
         sample: Some real rows, from which the blocks were made.
         blocks: Parts that cover the table. The first is the one searched.
-        reference: The real rows in that block.
+        reference: The real rows in that block. Repeats that are no chance count once.
+        grid: The columns that were left out as they form a grid.
     """
 
     sides: tuple[Fields, ...]
@@ -47,6 +50,7 @@ class Neighbourhood:
     sample: Rows
     blocks: Sequence[Choice]
     reference: Rows
+    grid: tuple[str, ...]
 
     def search(self, rows: Rows, side: int) -> TwoNearest:
         """Find the real neighbours of some rows of a side."""
@@ -57,7 +61,10 @@ class Neighbourhood:
 
         async def marks(block: Choice) -> RowSet:
             real = await ChosenRows(self.sides[REAL], MOST_SEARCHED, block)
-            return await Marks(IsNearCopy(self.sides[SYNTHETIC], block, real, self.scales, ratio))
+            real_rows = _without_repeats(real)
+            return await Marks(
+                IsNearCopy(self.sides[SYNTHETIC], block, real_rows, self.scales, ratio)
+            )
 
         found = RowSet.of(np.zeros(0, np.int64))
         for start in range(0, len(self.blocks), BLOCKS_AT_ONCE):
@@ -67,7 +74,9 @@ class Neighbourhood:
 
 
 @shared
-async def neighbourhood(columns: tuple[MatchedColumn, ...]) -> Neighbourhood:
+async def neighbourhood(
+    columns: tuple[MatchedColumn, ...], grid: tuple[str, ...] = ()
+) -> Neighbourhood:
     """Choose the real rows to search."""
     sides, continuous = await read_sides(columns), [column.spec.continuous for column in columns]
     heights = await gather(height(side[0].table) for side in sides)
@@ -86,7 +95,21 @@ async def neighbourhood(columns: tuple[MatchedColumn, ...]) -> Neighbourhood:
         first = max(parts[:BLOCKS_AT_ONCE], key=lambda block: block.count_in(sample))
         blocks = [first, *(block for block in parts if block is not first)]
         reference = await ChosenRows(sides[REAL], 2 * BLOCK_ROWS, first)
-    return Neighbourhood(sides, heights, continuous, scales, sample, blocks, reference)
+    if not grid and (axes := grid_columns(sample, reference, heights[REAL])):
+        rest = tuple(column for place, column in enumerate(columns) if place not in axes)
+        if rest:
+            return await neighbourhood(rest, tuple(str(columns[p].name) for p in sorted(axes)))
+    return Neighbourhood(
+        sides, heights, continuous, scales, sample, blocks, _without_repeats(reference), grid
+    )
+
+
+def _without_repeats(rows: Rows) -> Rows:
+    """Count each row once if most are repeated, as by a join, though none would be by chance."""
+    repeated = rows.counts @ (rows.counts > 1) > MOSTLY * rows.counts.sum()
+    if repeated and are_distinctive(rows.slice(0, FEWEST_QUERIES), len(rows)):
+        return replace(rows, counts=np.ones_like(rows.counts))
+    return rows
 
 
 @shared

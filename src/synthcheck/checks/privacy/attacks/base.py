@@ -6,8 +6,8 @@ from typing import ClassVar, Self
 from synthcheck.checks.base import BaseCheck, Group, Scope
 from synthcheck.checks.privacy.attacks.risk import Attempt, Risk, critical
 from synthcheck.checks.privacy.attacks.study import Study, study_of
-from synthcheck.checks.privacy.base import record_columns
-from synthcheck.checks.score import Context, Score, Undefined, judged
+from synthcheck.checks.privacy.base import inconclusive, record_columns
+from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.results import Check, Status
 from synthcheck.summaries.base import gather
@@ -18,6 +18,8 @@ CLEAR_RISK = 0.05
 VAGUE_FROM = 0.1
 """An interval that reaches so far does not rule out a leak."""
 NAMES_SHOWN = 4
+BLIND = "With so few rows, or so much success anyway, no leak could show."
+TOO_FEW = "Too few rows were tried to rule out a leak."
 
 
 def names(columns: Sequence[MatchedColumn]) -> str:
@@ -62,6 +64,10 @@ class Attack(BaseCheck):
     def attempts(self, study: Study) -> Sequence[Attempt]:
         """Try the attack in one way or several, or raise `Undefined`."""
         raise NotImplementedError
+
+    def cause_of(self, attempt: Attempt) -> Cause:
+        """Give what the success of one way to attack points to."""
+        return self.cause
 
     def threat(self) -> str:
         """Say what the outsider was taken to know."""
@@ -117,16 +123,20 @@ class Attack(BaseCheck):
             alpha = 2 * context.alpha / len(attempts)
             for attempt, risk in ranked:
                 if risk.value >= clear and attempt.beyond_chance(alpha):
-                    return self._describe("fail", attempt, risk, "")
+                    return self.cause_of(attempt).given_to(
+                        self._describe("fail", attempt, risk, "")
+                    )
             attempt, risk = ranked[0]
             if not any(each.beyond_chance(alpha, training=1.0) for each in attempts):
-                reason = " With so few rows, or so much success anyway, no leak could show."
-                return self._describe("not_applicable", attempt, risk, reason)
+                return inconclusive(
+                    self._describe("not_applicable", attempt, risk, f" {BLIND}"), BLIND
+                )
             remark = " That is within chance."
             if attempt.beyond_chance(alpha):
                 remark = " That is beyond chance, but too small to count as a leak."
             elif risk.interval[1] >= VAGUE_FROM:
                 remark = " That may be chance, but too few rows were tried to rule out a leak."
+                return inconclusive(self._describe("pass", attempt, risk, remark), TOO_FEW)
             return self._describe("pass", attempt, risk, remark)
 
         return Score(1 - ranked[0][1].value, explain=explain)

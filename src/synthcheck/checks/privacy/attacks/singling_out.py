@@ -17,6 +17,13 @@ SIZES = (2, 3, 4, 5, 6, 8)
 BINS = 20
 
 
+REUSED_VALUES = Cause(
+    "Values that only one real row has are reused",
+    "Smooth or round the column that is named: each such value shows that its owner was in the "
+    "data, even if no row was copied.",
+)
+
+
 class Predicates(Attempt):
     """The values of some columns that one synthetic row has, each as a description of a person.
 
@@ -60,6 +67,9 @@ class SinglingOut(Attack):
         "Of the {how} that only one synthetic row has, {training} fit exactly one training row, "
         "against {control} for fresh real rows, going by the holdout."
     )
+
+    def cause_of(self, attempt: Attempt) -> Cause:
+        return REUSED_VALUES if attempt.how.startswith("values") else self.cause
 
     def attempts(self, study: Study) -> Sequence[Attempt]:
         tried = []
