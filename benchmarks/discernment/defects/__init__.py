@@ -21,6 +21,7 @@ MODULES = (
     "categories",
     "missing",
     "pairs",
+    "interactions",
     "forms",
     "identifiers",
 )

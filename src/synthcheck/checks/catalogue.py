@@ -50,6 +50,8 @@ CATALOGUE = (
     "privacy.attacks.linkability:Linkability",
     "privacy.attacks.membership:Membership",
     "privacy.attacks.inference:AttributeInference",
+    "utility.detection:Detection",
+    "utility.interaction:Interaction",
 )
 
 
