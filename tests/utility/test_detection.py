@@ -60,8 +60,8 @@ def test_copies_and_repeats_do_not_move_the_auc():
 
 def test_order_container_and_memory_change_nothing(tmp_path):
     real, synthetic = people(1), shifted(people(2))
-    real.reverse().select(real.columns[::-1]).write_parquet(tmp_path / "real.parquet")
-    streamed = detection(tmp_path / "real.parquet", synthetic.to_pandas(), memory="200KB")
+    real.reverse().select(real.columns[::-1]).write_parquet(tmp_path / "table.parquet")
+    streamed = detection(tmp_path / "table.parquet", synthetic.to_pandas(), memory="200KB")
     assert streamed == detection(real, synthetic)
 
 

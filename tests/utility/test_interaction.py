@@ -50,8 +50,8 @@ def test_an_effect_that_is_reversed_in_one_group(tmp_path):
     (check,) = interactions(real, synthetic)
     assert check.columns == ["dose", "group", "response"]
     assert "'group' is 'island'" in check.message
-    real.reverse().select(real.columns[::-1]).write_csv(tmp_path / "real.csv")
-    assert interactions(tmp_path / "real.csv", synthetic, memory="200KB") == [check]
+    real.reverse().select(real.columns[::-1]).write_csv(tmp_path / "table.csv")
+    assert interactions(tmp_path / "table.csv", synthetic, memory="200KB") == [check]
 
 
 @pytest.mark.parametrize("seed", range(3))
