@@ -119,6 +119,14 @@ def test_other_entities_are_not_taken_for_synthetic():
     assert detection(real["visits"], fresh["visits"], sequences).status == "pass"
 
 
+def test_copied_parents_do_not_move_the_auc():
+    real = clinic(1)
+    redrawn = pl.col("reading") + np.random.default_rng(5).normal(0, 0.01, 1500)
+    synthetic = real | {"visits": real["visits"].with_columns(redrawn)}
+    auc = detection(real, synthetic, CLINIC, "visits").details["auc"]
+    assert auc == pytest.approx(0.5, abs=0.03)
+
+
 def test_parents_columns_and_numbers_of_children_are_features(tmp_path):
     real, synthetic = clinic(1), clinic(2, effect=-1)
     check = detection(real, synthetic, CLINIC, "visits")

@@ -1,5 +1,7 @@
 """Relations among three columns that are lost, reversed or invented. Each keeps its values."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from benchmarks.discernment.defects.planting import changed, defect, pick, require
@@ -77,7 +79,10 @@ def invented_interaction(halves, rng):
 
 @defect()
 def effect_reversed_in_group(halves, rng):
-    """Two measures correlate by 0.4 or more in a group of 200 rows to half of the table."""
+    """Two measures correlate by 0.4 or more in a group of 200 rows to half of the table.
+
+    Turning one upside down there reverses all its links, so any third column may be named.
+    """
     fresh = halves.fresh
     groups = [(c, v) for c, v, rows in halves.classes if 200 <= rows <= len(fresh) / 2]
     column, group = pick(rng, groups)
@@ -92,4 +97,8 @@ def effect_reversed_in_group(halves, rng):
     values = fresh[effect].copy()
     values[ranked.index] = ranked.to_numpy()[::-1]
     what = f"its link with {cause} is reversed in '{group}'"
-    return changed(halves, effect, values, what, given=[column, cause])
+
+    def fits(finding):
+        return len(finding.columns) == 3 and {column, effect} <= set(finding.columns)
+
+    return replace(changed(halves, effect, values, what), fits=fits)

@@ -37,8 +37,14 @@ class Classifier:
         columns = [pl.concat([first.head(most), second.head(most)]) for first, second in pairs]
         units = np.r_[real.units[:most], synthetic.units[:most] + len(real)]
         labels = units >= len(real)
-        hashes = row_hashes([canonical(Column(values)) for values in columns])
-        groups = _groups(units, np.unique(hashes, return_inverse=True)[1])
+        parents = [
+            values
+            for values, feature in zip(columns, samples.features, strict=True)
+            if feature.column and feature.name != str(feature.column.name)
+        ]
+        # A parent that both sides have is a copy too, even if its children differ.
+        tied = _tied(units, _numbered(parents)) if parents else None
+        groups = _groups(units if tied is None else tied, _numbered(columns))
         folds = _folds(groups, labels)
         encoder = Encoder(columns, [feature.continuous for feature in samples.features])
         matrix = encoder.for_trees(columns)
@@ -89,11 +95,14 @@ class Classifier:
                 left = np.concatenate(kept)
 
 
-def _groups(units: Array, equal: Array) -> Array:
-    """Number the sets of rows that must share a fold: those tied by their unit or by equal values.
+def _numbered(columns: list[pl.Series]) -> Array:
+    """Give equal rows the same number, whatever their dtypes."""
+    hashes = row_hashes([canonical(Column(values)) for values in columns])
+    return np.unique(hashes, return_inverse=True)[1]
 
-    Where common rows tie most entities together, each entity goes by its rarest row alone.
-    """
+
+def _tied(units: Array, equal: Array) -> Array | None:
+    """Merge the units that have equal rows; None if that would make a group too large."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
@@ -101,9 +110,17 @@ def _groups(units: Array, equal: Array) -> Array:
     size = start + equal.max() + 1
     ties = coo_array((np.ones(len(units)), (units, start + equal)), shape=(size, size))
     groups: Array = connected_components(ties, directed=False)[1][units]
-    if np.bincount(groups).max() <= LARGEST_GROUP * len(groups):
+    return groups if np.bincount(groups).max() <= LARGEST_GROUP * len(groups) else None
+
+
+def _groups(units: Array, equal: Array) -> Array:
+    """Number the sets of rows that must share a fold: those tied by their unit or by equal values.
+
+    Where common rows tie most entities together, each entity goes by its rarest row alone.
+    """
+    if (groups := _tied(units, equal)) is not None:
         return groups
-    rarest = np.full(start, np.iinfo(np.int64).max)
+    rarest = np.full(units.max() + 1, np.iinfo(np.int64).max)
     np.minimum.at(rarest, units, np.bincount(equal)[equal] * len(equal) + equal)
     return np.asarray(rarest[units] % len(equal))
 

@@ -50,7 +50,8 @@ class Detection(TableCheck):
                 f"on {sample_in_words(samples, most)}."
             )
             if auc - 0.5 <= -NormalDist().inv_cdf(context.alpha) * error:
-                lead = "A classifier did not tell synthetic rows from real ones beyond chance."
+                allowing = ", allowing for the number of checks" if low > 0.5 else ""
+                lead = f"A classifier did not tell the two sides apart beyond chance{allowing}."
                 return judged("pass", f"{lead} {figures}", details=details)
             if auc < MATERIAL_AUC:
                 lead = "A classifier tells synthetic rows from real ones, but too rarely to matter."

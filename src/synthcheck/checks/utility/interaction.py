@@ -172,13 +172,25 @@ async def _verify(splits: list[Split], samples: Samples, bar: float) -> Finding 
     n, m = octants.sum(axis=(1, 2, 3))
     misplaced = float(4 * abs(left) * (1 / n + 1 / m))
     distance = np.abs(octants[0] / n - octants[1] / m).sum() / 2
-    if left / shift < 0.5 or misplaced < distance / 2:
+    # Where the pairs make most of the difference, their own checks say it better.
+    if left / shift < 0.25 or (misplaced < distance / 2 and not _is_confined(octants)):
         return None
     odds = np.sort([octants[0] * explained[1], octants[1] * explained[0]], axis=0)
     if misplaced < MISPLACED and not (odds[0] < HALVED * odds[1]).any():
         return None
     names = [samples.features[split.feature].name for split in splits]
     return Finding(names, axes, counts, fitted, min(misplaced, 1.0), evidence)
+
+
+def _is_confined(octants: Array) -> bool:
+    """Tell whether two columns differ on one side of the third's cut, and hardly on the other."""
+    for way in (1, 2, 3):
+        halves = np.moveaxis(octants, way, 1)
+        shares = halves / np.maximum(halves.sum(axis=(2, 3), keepdims=True), 1)
+        distances = np.abs(shares[0] - shares[1]).sum(axis=(1, 2))
+        if distances.min() < distances.max() / 4:
+            return True
+    return False
 
 
 def _design_effect(splits: list[Split], samples: Samples, fitted: Array) -> float:

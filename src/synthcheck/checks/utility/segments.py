@@ -85,7 +85,7 @@ class Segment:
     synthetic: float
 
     def __str__(self) -> str:
-        return f"Rows where {self.where} are {contrast(self.synthetic, self.real)}."
+        return f"{self.where} in {contrast(self.synthetic, self.real)}."
 
 
 @dataclass(frozen=True, eq=False)
