@@ -89,7 +89,7 @@ class Interaction(BaseCheck):
                 check.finding = finding
             return checks or [cls(scope, name)]
 
-        by_table = await gather(map(of_table, scope.database.tables))
+        by_table: list[list[Self]] = await gather(of_table(name) for name in scope.database.tables)
         return list(itertools.chain(*by_table))
 
     async def measure(self) -> Score:
