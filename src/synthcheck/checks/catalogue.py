@@ -50,6 +50,9 @@ CATALOGUE = (
     "privacy.attacks.linkability:Linkability",
     "privacy.attacks.membership:Membership",
     "privacy.attacks.inference:AttributeInference",
+    "utility.prediction:Prediction",
+    "utility.regression:Regression",
+    "utility.subgroups:Subgroup",
 )
 
 

@@ -1,0 +1,121 @@
+"""Does a model that is trained on the synthetic rows predict real outcomes as well?"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from synthcheck.checks.base import Scope
+from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
+from synthcheck.checks.utility.outcome import NamedColumnCheck
+from synthcheck.checks.utility.trial import Contest, Trial, margin, trial_of
+from synthcheck.results import Check, Status
+from synthcheck.wording import listed, percent, quote
+
+MATERIAL_LOSS = 0.05
+"""A gap matters from this share of the real model's gain over guessing."""
+SMALLEST_GAP = 0.01
+LEADING_SHARE = 0.1
+"""A feature with so much of a model's reliance is one that matters to it."""
+
+
+class Prediction(NamedColumnCheck):
+    """Train on synthetic rows, test on real ones. The score is the share of the gain left."""
+
+    cause = Cause(
+        "Models learn less from it",
+        "Train the generator longer or condition it on the target, so that the target keeps its "
+        "links to the other columns.",
+    )
+    unchecked = "prediction"
+
+    @classmethod
+    async def plan(cls, scope: Scope) -> Sequence[Self]:
+        checks = [cls(scope, target.table, (target,)) for target in scope.targets]
+        return checks or [cls(scope, next(iter(scope.database.tables)))]
+
+    async def measure(self) -> Score:
+        if not self.columns:
+            how = "Name an outcome with --target to compare models and regressions on it."
+            raise Undefined("real", f"No target was named. {how}")
+        trial = await trial_of(self.scope, self.columns[0])
+        contest = trial.contest()
+        if contest is None:
+            name = quote(self.columns[0].name)
+            raise Undefined("real", f"Too few real rows differ in {name} to test a model on.")
+        return Score(contest.left, explain=partial(self._explain, trial, contest))
+
+    async def _explain(self, trial: Trial, contest: Contest, context: Context) -> Check:
+        real, synthetic = (trial.guess + side.value for side in (contest.real, contest.synthetic))
+        low, high = (contest.gap + sign * contest.margin(0.05) for sign in (-1, 1))
+        names = [trial.outcome.samples.features[at].name for at in trial.outcome.inputs]
+        details = {
+            "measure": trial.measure,
+            "real": real,
+            "synthetic": synthetic,
+            "gap": contest.gap,
+            "interval": [low, high],
+            "tested_on": "real" if trial.test is trial.outcome.real else "holdout",
+            "test_rows": len(trial.test),
+            "features": [
+                {"column": name, "real": float(ours), "synthetic": float(theirs)}
+                for name, ours, theirs in zip(names, *trial.reliance, strict=True)
+            ],
+        }
+        name = quote(self.columns[0].name)
+        if not contest.is_predictable(context.alpha):
+            message = (
+                f"Real rows do not clearly predict {name} ({trial.measure} {real:.3f}, where "
+                f"guessing has {trial.guess:g}), so there is no gain to keep. {trial.method()}"
+            )
+            return judged("not_applicable", message, details=details)
+        status, conclusion = _conclusion(trial, contest, context.alpha)
+        message = (
+            f"A model of {name} has an {trial.measure} of {synthetic:.3f} if trained on synthetic "
+            f"rows, and {real:.3f} on real ones: a gap of {contest.gap:z.3f} (95% interval "
+            f"{low:z.3f} to {high:z.3f}). {conclusion} {_features(names, trial)} {trial.method()}"
+        )
+        severity = {"fail": 1.0, "warn": 1 - contest.left}.get(status, 0.0)
+        return judged(status, message, severity, details=details)
+
+
+def _conclusion(trial: Trial, contest: Contest, alpha: float) -> tuple[Status, str]:
+    chance, real, own = contest.margin(alpha), contest.real, trial.own
+    left = percent(contest.left, 0) if contest.left else "none"
+    kept = f"It keeps {left} of the real model's gain over guessing."
+    if contest.gap > chance and contest.left < 0.5:
+        return "fail", kept
+    # AUC sees only an order, which a model of pure noise can get right by luck.
+    if trial.measure == "AUC" and own and own.value < min(real.value / 4, margin(own.luck, alpha)):
+        variance = real.variance + own.variance + contest.training
+        if real.value - own.value > margin(variance, alpha):
+            return "fail", (
+                f"It does no better than chance on other synthetic rows (AUC {own.value + 0.5:.3f})"
+                ", so any gain on real ones is luck."
+            )
+    if contest.gap > max(chance, MATERIAL_LOSS * real.value, SMALLEST_GAP):
+        return "warn", kept
+    if contest.gap > chance:
+        return "pass", "That is too little to matter."
+    if contest.gap < -chance:
+        return "pass", "The synthetic rows train the better model."
+    if chance > real.value / 2:
+        return "pass", "That is within chance, but these rows could show only a very large gap."
+    return "pass", "That is within what chance gives over a whole run."
+
+
+def _features(names: list[str], trial: Trial) -> str:
+    """Say whether the models rely on the same features."""
+    real, synthetic = trial.reliance
+
+    def among(marked: np.ndarray) -> str:
+        order = np.argsort(-np.maximum(real, synthetic), kind="stable")
+        return listed((quote(names[at]) for at in order if marked[at]), 3)
+
+    leading = np.maximum(real, synthetic) >= min(LEADING_SHARE, real.max())
+    changes = {"less": synthetic < real / 2, "more": real < synthetic / 2}
+    parts = [f"{way} on {among(leading & m)}" for way, m in changes.items() if (leading & m).any()]
+    if parts:
+        return f"The synthetic model relies {', and '.join(parts)}."
+    return f"Both models rely most on {among(leading)}."
