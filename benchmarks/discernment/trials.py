@@ -63,11 +63,11 @@ class DefectTrial:
     error: str | None
 
 
-def ask(real, synthetic):
-    """Evaluate as a newcomer would: default settings and no metadata."""
+def ask(real, synthetic, **options):
+    """Evaluate as a newcomer would: no metadata, and default settings but for `options`."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            result = synthcheck.evaluate(real, synthetic)
+            result = synthcheck.evaluate(real, synthetic, **options)
     except Exception as error:
         return Answer(passed=False, error=f"{type(error).__name__}: {error}")
     findings = (
@@ -94,7 +94,8 @@ def try_defect(kind, tables, seed):
             planted = defect.plant(halves, generator(kind, table, seed))
         except UnsuitableError:
             continue
-        before, after = _unplanted(table, seed, defect.adding), ask(halves.real, planted.table)
+        before = _unplanted(table, seed, defect.adding, **planted.options)
+        after = ask(halves.real, planted.table, **planted.options)
         error = before.error or after.error
         new = [] if error else after.beyond(before)
         named = any(map(planted.is_named_by, new))
@@ -119,6 +120,6 @@ def _narrow(table, seed):
 
 
 @cache
-def _unplanted(table, seed, adding):
+def _unplanted(table, seed, adding, **options):
     halves = _halves(table, seed, adding)
-    return ask(halves.real, halves.fresh)
+    return ask(halves.real, halves.fresh, **options)

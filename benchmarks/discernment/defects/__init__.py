@@ -23,6 +23,7 @@ MODULES = (
     "pairs",
     "forms",
     "identifiers",
+    "utility",
 )
 
 

@@ -1,7 +1,7 @@
 """What a defect is, and the tools that defects share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -36,12 +36,14 @@ class Planted:
         columns: What a finding must be about. None at all means the table as a whole.
         what: The damage, in words.
         fits: Tells the findings that name the damage, where the columns cannot.
+        options: Keywords for `evaluate`, such as `target`. Each value is one name.
     """
 
     table: pd.DataFrame
     columns: list[str]
     what: str
     fits: Callable | None = None
+    options: dict = field(default_factory=dict)
 
     def is_named_by(self, finding):
         if self.fits:

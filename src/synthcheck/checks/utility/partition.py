@@ -35,12 +35,15 @@ class Partition:
         homes: The part of each group of the axes.
         names: One for each part. Values come commonest first, and bins in ascending order.
         tails: For bins, the words for all that lies past each edge.
+        borderline: The real rows of values that only just escaped the pool. Fresh real data has
+            up to about so many more rows in it, as the pool was chosen by the real counts.
     """
 
     axes: Axes
     homes: Array
     names: list[str]
     tails: tuple[str, ...] = ()
+    borderline: int = 0
 
     def codes(self, values: pl.Series) -> Array:
         """Give the part of each of some values."""
@@ -78,7 +81,9 @@ async def partition_of(samples: Samples, place: int, reveal: bool) -> Partition 
     homes = len(kept) + missing.astype(np.int64)
     homes[kept] = np.arange(len(kept))
     names = map(_written, python_values(counts.values.gather(kept)))
-    return Partition(axes, homes, [*names, OTHER, MISSING]) if len(kept) else None
+    largest_pooled, named = counts.real[homes == len(kept)].max(initial=0), counts.real[kept]
+    borderline = int(named[named <= largest_pooled + 2].sum())
+    return Partition(axes, homes, [*names, OTHER, MISSING], (), borderline) if len(kept) else None
 
 
 def _written(value: object) -> str:

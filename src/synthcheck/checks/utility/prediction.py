@@ -10,6 +10,7 @@ from synthcheck.checks.base import Scope
 from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
 from synthcheck.checks.utility.outcome import NamedColumnCheck
 from synthcheck.checks.utility.trial import Contest, Trial, margin, trial_of
+from synthcheck.columns.column import Array
 from synthcheck.results import Check, Status
 from synthcheck.wording import listed, percent, quote
 
@@ -17,7 +18,7 @@ MATERIAL_LOSS = 0.05
 """A gap matters from this share of the real model's gain over guessing."""
 SMALLEST_GAP = 0.01
 LEADING_SHARE = 0.1
-"""A feature with so much of a model's reliance is one that matters to it."""
+"""A feature with so much of a model's importance is one that matters to it."""
 
 
 class Prediction(NamedColumnCheck):
@@ -60,7 +61,7 @@ class Prediction(NamedColumnCheck):
             "test_rows": len(trial.test),
             "features": [
                 {"column": name, "real": float(ours), "synthetic": float(theirs)}
-                for name, ours, theirs in zip(names, *trial.reliance, strict=True)
+                for name, ours, theirs in zip(names, *trial.importance, strict=True)
             ],
         }
         name = quote(self.columns[0].name)
@@ -106,16 +107,18 @@ def _conclusion(trial: Trial, contest: Contest, alpha: float) -> tuple[Status, s
 
 
 def _features(names: list[str], trial: Trial) -> str:
-    """Say whether the models rely on the same features."""
-    real, synthetic = trial.reliance
+    """Say whether the models gain from the same features."""
+    real, synthetic = trial.importance
 
-    def among(marked: np.ndarray) -> str:
+    def among(marked: Array) -> str:
         order = np.argsort(-np.maximum(real, synthetic), kind="stable")
         return listed((quote(names[at]) for at in order if marked[at]), 3)
 
     leading = np.maximum(real, synthetic) >= min(LEADING_SHARE, real.max())
     changes = {"less": synthetic < real / 2, "more": real < synthetic / 2}
-    parts = [f"{way} on {among(leading & m)}" for way, m in changes.items() if (leading & m).any()]
+    parts = [
+        f"{way} from {among(leading & m)}" for way, m in changes.items() if (leading & m).any()
+    ]
     if parts:
-        return f"The synthetic model relies {', and '.join(parts)}."
-    return f"Both models rely most on {among(leading)}."
+        return f"On the test rows, the synthetic model gains {', and '.join(parts)}."
+    return f"Both models gain most from {among(leading)}."

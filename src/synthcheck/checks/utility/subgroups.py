@@ -118,7 +118,10 @@ class _Groups:
             self.rows[part] = {"group": self.parts.names[part], "share": share}
             self.rows[part] |= {"outcomes": [], "models": []}
             marks = [(codes == part, np.full(len(codes), True)) for codes in self.codes]
-            if self._differ(counts[:, part], totals, marks, len(present)):
+            hits = counts[:, part].copy()
+            if part == len(self.parts.names) - 2 and synthetic > real:
+                hits[0] = min(hits[0] + self.parts.borderline, synthetic * totals[0])
+            if self._differ(hits, totals, marks, len(present)):
                 harm = 1 - min(real, synthetic) / max(real, synthetic)
                 matters = harm > 1 - HALVED or abs(real - synthetic) >= MATERIAL_SHARE
                 words = f"it has {contrast(synthetic, real)}"
@@ -216,7 +219,7 @@ async def _counts(first: Partition, second: Partition) -> Array:
 
 
 def _events(outcomes: Partition, counts: Array) -> list[tuple[str, str, Array, Array]]:
-    """List the rates to compare: a name, its words, the parts that are hits and those that count."""
+    """List the rates to compare: a name, its words, the parts that hit and those that count."""
     parts, named = np.arange(len(outcomes.names)), len(outcomes.names) - 2
     known, values = parts <= named, np.count_nonzero(counts[0, :-1])
     if outcomes.tails:

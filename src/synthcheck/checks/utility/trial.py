@@ -23,7 +23,7 @@ from synthcheck.wording import counted
 FOLDS = 5
 MOST_ROWS = 50_000
 """Of one model's training rows, divided by its classes, since each class needs its own trees."""
-IMPORTANCE_ROWS = 1000
+IMPORTANCE_ROWS = 600
 
 
 class Model:
@@ -47,12 +47,14 @@ class Model:
             found[:, 0] = self.trees.predict(x)
         return found
 
-    def reliance(self, x: Array) -> Array:
-        """Give each feature's share in how far the predictions move when it is shuffled."""
-        usual, other = self.predict(x), x[np.random.default_rng(0).permutation(len(x))]
-        shuffled = (np.where(np.arange(x.shape[1]) == at, other, x) for at in range(x.shape[1]))
-        moves = np.array([np.abs(self.predict(each) - usual).sum() for each in shuffled])
-        return np.asarray(moves / (moves.sum() or 1))
+    def importance(self, rows: Rows) -> Array:
+        """Give, for each feature, how much shuffling it adds to the squared error on some rows."""
+        truth = rows.y[:, None] == np.arange(self.width) if self.width else rows.y[:, None]
+        other = rows.x[np.random.default_rng(0).permutation(len(rows))]
+        places = np.arange(rows.x.shape[1])
+        inputs = (np.where(places == at, other, rows.x) for at in (-1, *places))
+        usual, *errors = (((self.predict(x) - truth) ** 2).sum() for x in inputs)
+        return np.asarray(np.array(errors) - usual)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +147,7 @@ class Trial:
         test: The holdout, or without a usable one the real rows.
         real, synthetic: The predictions for those rows.
         own: The synthetic models' gain on synthetic rows that they did not see.
+        importance: Of each feature to the real and the synthetic models. The real ones add to 1.
         rivals: For each fold, some test rows and the predictions of two models that were trained
             on separate halves of the real rows. They differ by the noise of training alone.
     """
@@ -162,11 +165,13 @@ class Trial:
         self.real, self.synthetic = np.zeros((2, len(self.test), width))
         self.rivals: list[tuple[Array, Array, Array]] = []
         self.sizes: list[int] = []
+        self.importance = np.zeros((2, len(outcome.inputs)))
         own = np.zeros((len(outcome.synthetic), width))
         for fold in range(FOLDS):
             unseen = outcome.synthetic.units % FOLDS == fold
             own[unseen] = self._run(fold).predict(outcome.synthetic.x[unseen])
         self.own = gain(outcome.synthetic, own)
+        self.importance = self.importance.clip(0) / (self.importance[0].clip(0).sum() or 1)
 
     def _run(self, fold: int) -> Model:
         """Train on equal numbers of rows outside a fold, and give the synthetic model."""
@@ -178,8 +183,7 @@ class Trial:
         models = Model(outcome, training), Model(outcome, sides[1][synthetic])
         self.real[tested], self.synthetic[tested] = (m.predict(self.test.x[tested]) for m in models)
         self.sizes.append(size)
-        if not fold:
-            self.reliance = [model.reliance(self.test.x[:IMPORTANCE_ROWS]) for model in models]
+        self.importance += [m.importance(self.test[tested][:IMPORTANCE_ROWS]) for m in models]
         units = np.unique(training.units)
         half = np.isin(training.units, np.random.default_rng(fold).permutation(units)[::2])
         # Any test row outside the training rows will do, and more of them measure it better.
@@ -219,7 +223,11 @@ class Trial:
         text = f"Models were trained on samples of about {size} a side, and tested on {rows}"
         if held_out:
             return f"{text}."
-        remedy = "The holdout has too few outcomes" if samples.holdout else "--holdout avoids that"
+        remedy = (
+            "The holdout has too few outcomes"
+            if samples.holdout
+            else "Pass --holdout to avoid that"
+        )
         return (
             f"{text} in {FOLDS} folds. The generator has presumably seen those rows, which can "
             f"flatter it. {remedy}."

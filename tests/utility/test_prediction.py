@@ -1,0 +1,137 @@
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+import polars as pl
+import pytest
+from patients import analysis, patients, shuffled
+from support import SHARED, needs_shared
+
+from synthcheck import evaluate
+from synthcheck.errors import InputError
+
+prediction = partial(analysis, "Prediction")
+STAGE = pl.when(pl.col("cost") < 90).then(pl.lit("low")).when(pl.col("cost") < 110)
+REAL, FRESH, HOLDOUT = (
+    patients(seed).with_columns(
+        stage=STAGE.then(pl.lit("mid")).otherwise(pl.lit("high")), rare=pl.col("cost") > 138
+    )
+    for seed in (1, 2, 3)
+)
+
+
+@pytest.mark.parametrize("target", ["ill", "stage", "cost", "rare"])
+def test_fresh_rows_pass_and_a_shuffled_target_fails(target):
+    check = prediction(REAL, FRESH, target=target)
+    assert (check.status, check.columns) == ("pass", [target])
+    assert check.details["measure"] == ("R2" if target == "cost" else "AUC")
+    assert "generator has presumably seen" in check.message
+    broken = prediction(REAL, shuffled(FRESH, target), target=target)
+    assert broken.status == "fail"
+    assert broken.advice
+
+
+def test_a_lost_feature_warns_and_is_named():
+    real, holdout = (table.select("age", "dose", "ill") for table in (REAL, HOLDOUT))
+    check = prediction(real, shuffled(FRESH[real.columns], "age"), holdout=holdout, target="ill")
+    assert check.status == "warn"
+    assert "less from 'age'" in check.message
+    assert "1,500 holdout rows" in check.message
+    assert 0 < check.details["interval"][0] < check.details["gap"] < check.details["interval"][1]
+
+
+def test_a_small_table_is_compared_with_as_few_real_rows():
+    check = prediction(patients(1, 3000), patients(2, 200), target="cost")
+    assert check.status == "pass"
+    assert "about 160 rows" in check.message
+
+
+def test_a_target_that_real_rows_cannot_predict_is_said_to_be_so():
+    check = prediction(REAL, FRESH, target="noise")
+    assert (check.status, check.score) == ("not_applicable", None)
+    assert "do not clearly predict" in check.message
+
+
+@pytest.mark.parametrize(
+    ("values", "spec", "reason"),
+    [
+        (pl.int_range(pl.len()), {"sdtype": "id"}, "sdtype 'id'"),
+        (pl.format("note {}", "cost"), {"sdtype": "text"}, "sdtype 'text'"),
+        (pl.col("town"), {"sdtype": "categorical", "pii": True}, "PII"),
+        (pl.lit("same"), {"sdtype": "categorical"}, "only one value"),
+        (pl.lit(None, pl.Float64), {"sdtype": "numerical"}, "always missing"),
+        (pl.int_range(pl.len()), {"sdtype": "categorical"}, "no two classes"),
+    ],
+)
+def test_an_unusable_target_has_a_reason(values, spec, reason):
+    metadata = {"columns": {"cost": {"sdtype": "numerical"}, "y": spec}}
+    real, fresh = (table.select("cost", y=values) for table in (REAL, FRESH))
+    check = prediction(real, fresh, metadata, target="y")
+    assert check.status == "not_applicable"
+    assert reason in check.message
+
+
+@pytest.mark.parametrize(
+    "synthetic",
+    [
+        FRESH.drop("ill"),
+        FRESH.clear(),
+        FRESH.with_columns(ill=pl.lit("no")),
+        FRESH.with_columns(ill=pl.lit(None, pl.String)),
+        FRESH.with_columns(pl.col("ill").str.to_uppercase()),
+    ],
+)
+def test_a_target_that_the_generator_ruined_fails(synthetic):
+    check = prediction(REAL, synthetic, target="ill")
+    assert (check.status, check.score) == ("fail", 0)
+
+
+def test_an_unknown_target_is_an_error():
+    with pytest.raises(InputError, match="Did you mean 'cost'"):
+        evaluate(REAL, FRESH, target="costs")
+
+
+def test_order_and_container_change_nothing():
+    options = {"target": "ill", "groups": "age", "only": "utility"}
+    others = (t.reverse().select(reversed(t.columns)).to_pandas() for t in (REAL, FRESH))
+    first, second = (
+        {
+            c.metric: c
+            for c in evaluate(*sides, **options).checks
+            if c.group == "Models and Analyses"
+        }
+        for sides in ((REAL, FRESH), others)
+    )
+    assert first == second
+
+
+def test_rare_classes_are_not_named():
+    towns = np.where(np.arange(1500) < 3, "Tinyville", REAL["town"].to_numpy())
+    real = REAL.with_columns(town=pl.Series(towns.tolist()))
+    assert "Tinyville" not in str(prediction(real, real, target="town").to_dict())
+
+
+def test_without_a_target_it_says_how_to_run_it():
+    check = prediction(REAL, FRESH)
+    assert (check.status, check.columns) == ("not_applicable", [])
+    assert "--target" in check.message
+
+
+def test_importing_the_checks_does_not_load_scikit_learn():
+    modules = ", ".join(f"synthcheck.checks.utility.{m}" for m in ("prediction", "subgroups"))
+    script = f"import sys, {modules}; assert 'sklearn' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "auc", "status"), [("mostly", 0.92, "pass"), ("gaussian_copula", 0.76, "warn")]
+)
+def test_adult(name, auc, status):
+    files = "real.csv.gz", f"synthetic_{name}.csv.gz", "metadata.json", "holdout.csv.gz"
+    *given, holdout = (SHARED / "data/adult" / file for file in files)
+    check = prediction(*given, holdout=holdout, target="income")
+    assert check.status == status
+    assert check.details["real"] == pytest.approx(0.925, abs=0.01)
+    assert check.details["synthetic"] == pytest.approx(auc, abs=0.02)
