@@ -125,7 +125,7 @@ async def outcome_of(scope: Scope, target: MatchedColumn) -> Outcome:
         _rows(encoder.for_trees([side.columns[at] for at in inputs]), y, side.units)
         for side, y in zip(sides, ys, strict=True)
     )
-    _require_variety(name, real, synthetic, samples)
+    _require_variety(name, real, synthetic, samples, place)
     return Outcome(samples, inputs, encoder, classes, real, synthetic, next(iter(holdout), None))
 
 
@@ -140,8 +140,11 @@ async def _classes(
         raise Undefined("real", too_few)
     pool, blank = len(parts.names) - 2, len(parts.names) - 1
     homes = np.arange(len(parts.names))
-    homes[MOST_CLASSES - 1 : pool] = pool
-    codes = [homes[parts.codes(side.columns[place])] for side in sides]
+    codes = [parts.codes(side.columns[place]) for side in sides]
+    # Classes chosen by the real counts alone would be rarer in fresh real data too.
+    together = np.bincount(np.concatenate(codes[:2]), minlength=len(homes))[:pool]
+    homes[np.argsort(-together, kind="stable")[MOST_CLASSES - 1 :]] = pool
+    codes = [homes[each] for each in codes]
     counts = np.bincount(codes[0], minlength=len(homes))
     counts[blank] *= values.drop_nulls().n_unique() == 1
     kept = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= FEWEST_IN_CLASS)]
@@ -159,9 +162,10 @@ def _rows(x: Array, y: Array, units: Array) -> Rows:
     return Rows(places, x[places], y[places], ranks)[ranks.argsort(kind="stable")]
 
 
-def _require_variety(name: str, real: Rows, synthetic: Rows, samples: Samples) -> None:
+def _require_variety(name: str, real: Rows, synthetic: Rows, samples: Samples, place: int) -> None:
     """Stop unless both sides can be modelled. Blame the synthetic one only beyond chance."""
-    if len(real) >= FEWEST_ROWS and len(np.unique(synthetic.y)) < 2:
+    values = samples.synthetic.columns[place].gather(synthetic.places)
+    if len(real) >= FEWEST_ROWS and values.n_unique() < 2:
         others = real.units[real.y != synthetic.y[0]] if len(synthetic) else real.units
         sides = (real, synthetic) if len(synthetic) else (samples.real, samples.synthetic)
         n, m = (len(np.unique(side.units)) for side in sides)

@@ -24,6 +24,7 @@ FOLDS = 5
 MOST_ROWS = 50_000
 """Of one model's training rows, divided by its classes, since each class needs its own trees."""
 IMPORTANCE_ROWS = 600
+SHUFFLES_AT_ONCE = 16
 
 
 class Model:
@@ -52,9 +53,13 @@ class Model:
         truth = rows.y[:, None] == np.arange(self.width) if self.width else rows.y[:, None]
         other = rows.x[np.random.default_rng(0).permutation(len(rows))]
         places = np.arange(rows.x.shape[1])
-        inputs = (np.where(places == at, other, rows.x) for at in (-1, *places))
-        usual, *errors = (((self.predict(x) - truth) ** 2).sum() for x in inputs)
-        return np.asarray(np.array(errors) - usual)
+        errors: list[float] = []
+        for start in range(-1, len(places), SHUFFLES_AT_ONCE):  # Place -1 shuffles nothing.
+            some = range(start, min(start + SHUFFLES_AT_ONCE, len(places)))
+            x = np.vstack([np.where(places == at, other, rows.x) for at in some])
+            found = self.predict(x).reshape(len(some), *truth.shape)
+            errors.extend(((found - truth) ** 2).sum(axis=(1, 2)))
+        return np.array(errors[1:]) - errors[0]
 
 
 @dataclass(frozen=True, eq=False)
