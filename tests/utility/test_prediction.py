@@ -135,3 +135,12 @@ def test_adult(name, auc, status):
     assert check.status == status
     assert check.details["real"] == pytest.approx(0.925, abs=0.01)
     assert check.details["synthetic"] == pytest.approx(auc, abs=0.02)
+
+
+def test_the_classes_of_a_balanced_panel_are_not_chosen_against_the_other_side():
+    rows = pl.int_range(3000, eager=True).shuffle(seed=0)
+    table = pl.DataFrame(
+        {"site": "s" + (rows % 95).cast(pl.String), "size": rows % 95 + rows / 1e4}
+    )
+    metadata = {"columns": {"site": {"sdtype": "categorical"}, "size": {"sdtype": "numerical"}}}
+    assert not prediction(table[150:], table[:150], metadata, target="site").is_finding

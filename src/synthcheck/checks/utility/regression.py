@@ -167,6 +167,8 @@ async def _terms(outcome: Outcome, at: int) -> list[Term]:
     """Give a feature's terms. Levels are measured against the commonest one."""
     samples, place, sides = outcome.samples, outcome.inputs[at], (outcome.real, outcome.synthetic)
     name = samples.features[place].name
+    if getattr(samples.features[place], "crosses_units", False):
+        return []  # Errors that are clustered by unit would be too small for it.
     if samples.features[place].continuous:
         values = capped([side.x[:, at] for side in sides])
         return [
