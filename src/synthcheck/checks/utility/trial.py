@@ -88,7 +88,9 @@ def gain(rows: Rows, predicted: Array) -> Gain | None:
     """Score predictions; None if the rows are too few or too alike. AUC is a mean over classes."""
     from scipy.stats import rankdata
 
-    if len(rows) < FEWEST_ROWS // 3 or np.ptp(rows.y) == 0:
+    if len(rows) < FEWEST_ROWS // 3:
+        return None
+    if np.count_nonzero(rows.y != np.median(rows.y)) < FEWEST_IN_CLASS:
         return None
     if predicted.shape[1] == 1:
         spread, errors = (rows.y - rows.y.mean()) ** 2, (rows.y - predicted[:, 0]) ** 2
