@@ -143,7 +143,7 @@ async def _classes(
     codes = [parts.codes(side.columns[place]) for side in sides]
     # Classes chosen by the real counts alone would be rarer in fresh real data too.
     together = np.bincount(np.concatenate(codes[:2]), minlength=len(homes))[:pool]
-    homes[np.lexsort((parts.names[:pool], -together))[MOST_CLASSES - 1 :]] = pool
+    homes[np.lexsort((np.array(parts.names[:pool]), -together))[MOST_CLASSES - 1 :]] = pool
     codes = [homes[each] for each in codes]
     counts = np.bincount(codes[0], minlength=len(homes))
     counts[blank] *= values.drop_nulls().n_unique() == 1
