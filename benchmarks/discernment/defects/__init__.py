@@ -24,6 +24,7 @@ MODULES = (
     "interactions",
     "forms",
     "identifiers",
+    "utility",
 )
 
 

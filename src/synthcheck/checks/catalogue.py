@@ -54,6 +54,9 @@ CATALOGUE = (
     "privacy.attacks.inference:AttributeInference",
     "utility.detection:Detection",
     "utility.interaction:Interaction",
+    "utility.prediction:Prediction",
+    "utility.regression:Regression",
+    "utility.subgroups:Subgroup",
 )
 
 

@@ -128,7 +128,7 @@ def _moved(axis: Axis, field: Field) -> Axis:
 
 
 @shared
-async def _owners(table: Table) -> list[Owner]:
+async def owners_of(table: Table) -> list[Owner]:
     """Give a table's owners, without its foreign keys to lookup tables."""
 
     async def counts(owner: Owner) -> bool:
@@ -151,7 +151,7 @@ async def _beside_owners(fields: Fields) -> list[tuple[Fields, Fields, Fields]]:
     table = fields[0].table
     if isinstance(table, Joined):
         link = Link(*table.keys)
-        above, own = await gather(_owners(key[0].table) for key in table.keys)
+        above, own = await gather(owners_of(key[0].table) for key in table.keys)
         split = table._from_parent
         parents = tuple(unjoined(f) for f in fields if f.position < split)
         children = tuple(unjoined(f) for f in fields if f.position >= split)
@@ -160,9 +160,9 @@ async def _beside_owners(fields: Fields) -> list[tuple[Fields, Fields, Fields]]:
         joins += [_joined(link, parents, children, owner.key, False) for owner in own]
         return [(tuple(moved[at] for at in order), key, ()) for moved, key in joins]
     views: list[tuple[Fields, Fields, Fields]] = []
-    for owner in await _owners(table):
+    for owner in await owners_of(table):
         views.append((fields, owner.key, ()))
-        if owner.parent and (above := await _owners(owner.parent[0].table)):
+        if owner.parent and (above := await owners_of(owner.parent[0].table)):
             link = await StoredLink(owner.parent, owner.key).read()
             views += [(*_joined(link, (), fields, each.key, True), owner.key) for each in above]
     return views

@@ -8,7 +8,7 @@ import polars as pl
 
 from synthcheck.checks.base import Scope
 from synthcheck.checks.privacy.base import by_name, read_sides, record_columns
-from synthcheck.checks.redaction import _owners as entities_among_owners
+from synthcheck.checks.redaction import owners_of
 from synthcheck.checks.score import Undefined, require_values
 from synthcheck.checks.utility.relatives import WithChildren, WithParent, WithUnit
 from synthcheck.columns.column import Array
@@ -142,7 +142,7 @@ async def _entity(database: Database, name: str) -> tuple[list[Fields], Relation
     A sequence key comes first, then a parent that stands for people, then any but a lookup table.
     """
     table = database.tables[name]
-    owners = await entities_among_owners(table.real)
+    owners = await owners_of(table.real)
     links = {database.links(x)[0].child: x for x in _links(database, name) if x.child == name}
     for owner in sorted(
         owners, key=lambda o: (bool(o.parent), not o.personal, [str(f.name) for f in o.key])
