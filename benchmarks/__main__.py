@@ -11,6 +11,7 @@ from benchmarks import (
     adherence_cases,
     attack_cases,
     metric_cases,
+    model_cases,
     privacy_cases,
     process_cases,
     report_cases,
@@ -25,6 +26,7 @@ SUITES = {
     "command": process_cases.cases,
     "privacy": privacy_cases.cases,
     "metrics": metric_cases.cases,
+    "models": model_cases.cases,
     "shapes": report_cases.shape_cases,
 }
 SLACK, SLOW = 0.002, 0.010
@@ -38,10 +40,10 @@ def duration(seconds):
 def measure(case):
     """Give a case's ratio, whether it met its target, and its row of the table."""
     sides = case.prepare()
-    ours, score = sides.ours() if sides.self_timed else best_time(sides.ours)
+    ours, score = sides.ours() if sides.self_timed else best_time(sides.ours, sides.seconds)
     key = sides.shared or case.name
     if key not in PEER_TIMES:
-        PEER_TIMES[key] = best_time(sides.theirs)
+        PEER_TIMES[key] = best_time(sides.theirs, sides.seconds)
     theirs, wanted = PEER_TIMES[key]
     theirs *= sides.scale
     score = sides.agree() if sides.agree else score

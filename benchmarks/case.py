@@ -18,6 +18,7 @@ class Sides:
         peer: Who runs `theirs`.
         shared: Cases with the same key share one timing of the peer.
         self_timed: `ours` runs in another Python, and gives its seconds and its score.
+        seconds: No further run starts once a side's runs have taken this long.
     """
 
     ours: Callable[[], float]
@@ -28,6 +29,7 @@ class Sides:
     peer: str = "SDMetrics"
     shared: object = None
     self_timed: bool = False
+    seconds: float = 20
 
 
 @dataclass(frozen=True)

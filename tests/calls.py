@@ -1,11 +1,14 @@
 """A call of every exported metric, on tables in any container."""
 
 import inspect
+from importlib.util import find_spec
 
 from tables import DATABASE, ONE_TABLE, in_pandas, people
 
 from synthcheck import column_pairs, multi_table, single_column, single_table
 from synthcheck.base import BaseMetric
+from synthcheck.single_table.privacy.cap import CAPAttacker
+from synthcheck.single_table.privacy.categorical_sklearn import CategoricalNBAttacker
 
 MODULES = (single_column, column_pairs, single_table, multi_table)
 
@@ -141,8 +144,63 @@ CALLS = {
 }
 ORDER_MATTERS = {"column_pairs.InterRowMSAS"}
 
-EVERY_CALL = {
-    f"{name}-{number}": (name, *call)
-    for name, calls in CALLS.items()
-    for number, call in enumerate(calls)
+
+def one_table(names, **options):
+    call = Data.frame, {"metadata": ONE_TABLE} | options
+    return {f"single_table.{name}": [call] for name in names.split()}
+
+
+FAIRNESS = {
+    "real_validation_data": in_pandas(people(400, 5)),
+    "table_name": None,
+    "prediction_column_name": "active",
+    "positive_class_label": True,
+    "sensitive_column_name": "plan",
+    "sensitive_column_value": "free",
 }
+# The metrics that hold both tables in memory to fit a model.
+MODEL_CALLS = {
+    **one_table("LogisticDetection SVCDetection"),
+    **one_table("GMLogLikelihood", n_components=(1, 3)),
+    **one_table(
+        "BinaryAdaBoostClassifier BinaryDecisionTreeClassifier BinaryLogisticRegression "
+        "BinaryMLPClassifier",
+        target="active",
+    ),
+    **one_table("MulticlassDecisionTreeClassifier MulticlassMLPClassifier", target="plan"),
+    **one_table("LinearRegression MLPRegressor", target="age"),
+    **one_table(
+        "CategoricalCAP CategoricalZeroCAP CategoricalGeneralizedCAP CategoricalKNN CategoricalNB "
+        "CategoricalRF CategoricalSVM",
+        key_fields=["plan", "code"],
+        sensitive_fields=["active"],
+    ),
+    **one_table(
+        "CategoricalEnsemble",
+        key_fields=["city"],
+        sensitive_fields=["plan", "active"],
+        model_kwargs={"attackers": [CategoricalNBAttacker, CAPAttacker]},
+    ),
+    **one_table(
+        "NumericalLR NumericalMLP NumericalSVR NumericalRadiusNearestNeighbor",
+        key_fields=["income", "noise"],
+        sensitive_fields=["age"],
+    ),
+    **(one_table("EqualizedOddsImprovement", **FAIRNESS) if find_spec("xgboost") else {}),
+    **{
+        f"multi_table.{model}{kind}Detection": [(Data.database, {"metadata": DATABASE})]
+        for model in ("Logistic", "SVC")
+        for kind in ("", "ParentChild")
+    },
+}
+
+
+def numbered(calls_of):
+    return {
+        f"{name}-{number}": (name, *call)
+        for name, calls in calls_of.items()
+        for number, call in enumerate(calls)
+    }
+
+
+EVERY_CALL, EVERY_MODEL_CALL = numbered(CALLS), numbered(MODEL_CALLS)

@@ -78,7 +78,7 @@ class BaseMetric:
             raise InputError(
                 f"A score of {cls.__name__} lies from {cls.min_value} to {cls.max_value}."
             )
-        share = (raw_score - cls.min_value) / (cls.max_value - cls.min_value)
+        share = _share(raw_score, cls.min_value, cls.max_value)
         return 1 - share if cls.goal is Goal.MINIMIZE else share
 
     @classmethod
@@ -89,6 +89,15 @@ class BaseMetric:
             below = subclass.get_subclasses(include_parents)
             found |= below | ({subclass.__name__: subclass} if include_parents or not below else {})
         return found
+
+
+def _share(score: float, low: float, high: float) -> float:
+    """Map a range onto 0 to 1: evenly if it has two ends, and else exponentially."""
+    if math.isinf(low) and math.isinf(high):
+        return math.exp(min(score, 0)) / (1 + math.exp(-abs(score)))
+    if math.isinf(low):
+        return math.exp(score - high)
+    return -math.expm1(low - score) if math.isinf(high) else (score - low) / (high - low)
 
 
 def _names(data: Any) -> list[str]:

@@ -35,3 +35,7 @@ class VisualizationUnavailableError(SynthcheckError):
 
 class ConstraintNotApplicableError(InputError):
     """The data lacks a constraint's table or columns, or they do not suit it."""
+
+
+class MissingExtraError(SynthcheckError, ImportError):
+    """An optional library that the metric needs is not installed."""

@@ -14,6 +14,7 @@ from synthcheck.charts.categories import category_bars
 from synthcheck.charts.figures import COLOURS, Canvas, Figure
 from synthcheck.charts.grids import pair_grid
 from synthcheck.charts.histograms import continuous_chart, sizes_chart
+from synthcheck.charts.style import PlotConfig
 from synthcheck.columns.table import Field, Table
 from synthcheck.dataset.database import MatchedColumn, StoredLink
 from synthcheck.dataset.infer import infer_table
@@ -30,6 +31,7 @@ from synthcheck.summaries.pairs.pair import Variable, pair_of
 from synthcheck.wording import listed, percent, quote, suggestion
 
 __all__ = [
+    "PlotConfig",
     "get_cardinality_plot",
     "get_column_line_plot",
     "get_column_pair_plot",

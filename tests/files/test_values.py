@@ -2,6 +2,7 @@
 
 import datetime as dt
 
+import pandas as pd
 import polars as pl
 import pytest
 from files.saving import is_perfect, judged, one_column, said, save, typed_as, written
@@ -74,7 +75,8 @@ def test_declared_formats_mean_what_they_mean_to_strptime(format_, moment, place
     try:
         expected = dt.datetime.strptime(text, format_)
     except ValueError:
-        expected = None
+        read = pd.to_datetime(text, format=format_, errors="coerce") if "%f" in format_ else pd.NaT
+        expected = None if pd.isna(read) else read
     assert dates.declared(format_).parse(pl.Series([text])).item() == expected
 
 

@@ -8,7 +8,7 @@ from statistics import fmean
 import pandas as pd
 import polars as pl
 import pytest
-from calls import CALLS, EVERY_CALL, ORDER_MATTERS, Data, exported
+from calls import CALLS, EVERY_CALL, EVERY_MODEL_CALL, MODEL_CALLS, ORDER_MATTERS, Data, exported
 from tables import database, in_pandas, with_faults
 
 from synthcheck import Check, limits
@@ -20,9 +20,8 @@ REAL, SYNTHETIC = database(300, 1), database(260, 2, drift=0.5)
 SYNTHETIC["people"] = with_faults(SYNTHETIC["people"])
 METRICS = exported()
 READS_NO_ROWS = {"single_table.TableStructure"}
-every_call = pytest.mark.parametrize(
-    ("name", "take", "options"), EVERY_CALL.values(), ids=EVERY_CALL
-)
+ALL_CALLS = EVERY_CALL | EVERY_MODEL_CALL
+every_call = pytest.mark.parametrize(("name", "take", "options"), ALL_CALLS.values(), ids=ALL_CALLS)
 
 
 def item(frame, name):
@@ -76,7 +75,7 @@ def batches_read(monkeypatch):
 
 
 def test_every_exported_metric_has_a_call():
-    assert set(METRICS) == set(CALLS)
+    assert set(METRICS) == {*CALLS, *MODEL_CALLS, "single_table.EqualizedOddsImprovement"}
 
 
 @every_call
@@ -85,8 +84,10 @@ def test_score_is_a_plain_float_that_breakdown_and_explain_repeat(name, take, op
     sides = [take(Data(tables, pl.DataFrame.clone, item)) for tables in (REAL, SYNTHETIC)]
     score, check = metric.compute(*sides, **options), metric.explain(*sides, **options)
     assert type(score) is float
-    assert 0 <= score <= 1
-    assert metric.normalize(score) == score
+    assert metric.min_value <= score <= metric.max_value
+    assert 0 <= metric.normalize(score) <= 1
+    if (metric.min_value, metric.max_value) == (0, 1):
+        assert metric.normalize(score) == score
     assert isinstance(check, Check)
     assert check.score == score
     assert check.message

@@ -231,7 +231,8 @@ def test_date_formats_mean_what_they_mean_to_strptime(format_, moment, place, ty
     try:
         valid = bool(dt.datetime.strptime(typed.strip(), format_))
     except ValueError:
-        valid = False
+        read = pd.to_datetime(typed.strip(), format=format_, errors="coerce", utc=True)
+        valid = "%z" in format_ and not pd.isna(read)  # Zones and fractions are pandas'.
     assert DatetimeFormatAdherence.compute([text], [typed], format_) == valid
 
 

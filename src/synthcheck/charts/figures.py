@@ -8,6 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from synthcheck.charts.style import PlotConfig
 from synthcheck.columns.column import Array
 from synthcheck.results.charts import Bar, Grid
 from synthcheck.wording import printable
@@ -15,8 +16,11 @@ from synthcheck.wording import printable
 T = TypeVar("T")
 Figure = Any
 
-COLOURS = {"Real": "#000036", "Synthetic": "#01E0C9"}
-FILLS = {"Real": "rgba(0, 0, 54, 0.25)", "Synthetic": "rgba(1, 224, 201, 0.25)"}
+COLOURS = {"Real": PlotConfig.DATACEBO_DARK, "Synthetic": PlotConfig.DATACEBO_GREEN}
+FILLS = {
+    "Real": PlotConfig.DATACEBO_DARK_TRANSPARENT,
+    "Synthetic": PlotConfig.DATACEBO_GREEN_TRANSPARENT,
+}
 DASHES = {"Real": "solid", "Synthetic": "dash"}
 
 

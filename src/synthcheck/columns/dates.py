@@ -1,4 +1,4 @@
-"""Parsing dates from text. Formats are Python's, and mean what they mean to `strptime`."""
+"""Parsing dates from text. Formats are `strptime`'s, with pandas' zones and fractions."""
 
 import calendar
 import datetime as dt
@@ -95,6 +95,25 @@ class IsoDates(Dates):
         return values.scatter(rows, plain.parse(rest))
 
 
+@dataclass(frozen=True)
+class PandasDates(Dates):
+    """A declared format with a zone or a fraction, where pandas reads more than `strptime` does.
+
+    `%z` also takes `+01`, `%Z` any name in the time zone database, and `%f` any number of digits.
+    """
+
+    def parse(self, text: pl.Series) -> pl.Series:
+        """Read the text as instants in UTC."""
+        (format_,) = self.formats
+        if "%Z" in TOKEN.findall(format_):  # `strptime` knows only UTC and this machine's zone.
+            return _parse_in_pandas(text, format_)
+        values = _parse(text, format_)
+        rows = (values.is_null() & text.is_not_null()).arg_true()
+        if rows.is_empty():
+            return values
+        return values.scatter(rows, _parse_in_pandas(text.gather(rows), format_))
+
+
 def _outline(dates: Dates) -> str:
     return re.sub("%[dmy]", "%d", dates.formats[0])
 
@@ -110,7 +129,7 @@ def declared(datetime_format: object) -> Dates:
             f"The datetime_format {quote(datetime_format)} is not valid. "
             "Write it as for Python's strptime, such as '%Y-%m-%d'."
         )
-    return Dates((plain,))
+    return (PandasDates if set(letters) & set("fzZ") else Dates)((plain,))
 
 
 def _any_shape(formats: Iterable[str]) -> str:
@@ -151,6 +170,23 @@ def _parse_in_python(text: pl.Series, format_: str) -> pl.Series:
     distinct, codes = encode(text)
     parsed = [None if cell is None else _strptime(cell, format_) for cell in distinct]
     return pl.Series(parsed, dtype=INSTANT).gather(codes)
+
+
+def _parse_in_pandas(text: pl.Series, format_: str) -> pl.Series:
+    import pandas as pd
+
+    def read(cells: list[str | None]) -> pl.Series:
+        try:
+            moments = pd.to_datetime(cells, format=format_, errors="coerce", utc=True)
+        except Exception:  # Its zone library raises errors of its own for an hour that is unclear.
+            if len(cells) == 1:
+                return pl.Series([None], dtype=INSTANT)
+            return pl.concat([read(cells[: len(cells) // 2]), read(cells[len(cells) // 2 :])])
+        return pl.Series(moments.tz_localize(None).to_numpy("datetime64[us]"))
+
+    distinct, codes = encode(text)
+    cells = [None if cell in ("now", "today") else cell for cell in distinct]  # pandas reads these.
+    return read(cells).gather(codes) if cells else pl.Series(dtype=INSTANT)
 
 
 def _parse_shaped(text: pl.Series, format_: str, shape: str) -> pl.Series:

@@ -57,22 +57,29 @@ class _Database(msgspec.Struct):
     relationships: list[_Relationship] | None = None
 
 
-def parse_metadata(given: Any) -> Metadata:
-    """Validate metadata in any of the forms that users hold it in."""
+def parse_metadata(given: Any, links_only: bool = False) -> Metadata:
+    """Validate metadata in any of the forms that users hold it in.
+
+    With `links_only`, only tables and relationships matter: a key need not be listed under
+    `columns`, and a column needs no sdtype.
+    """
     if isinstance(given, Metadata):
         return given
-    if isinstance(given, str | os.PathLike):
-        try:
-            return _from_dict(read_json(given, "metadata"))
-        except _Malformed as error:
-            raise MetadataError(f"{given}: {error}") from None
-    content = given.to_dict() if hasattr(given, "to_dict") else given
-    if not isinstance(content, Mapping):
-        raise InputTypeError(
-            "Metadata must be a dict, the path of a JSON file or an object with to_dict, "
-            f"not {type(given).__name__}."
-        )
-    return _from_dict(content)
+    if is_file := isinstance(given, str | os.PathLike):
+        content = read_json(given, "metadata")
+    else:
+        content = given.to_dict() if hasattr(given, "to_dict") else given
+        if not isinstance(content, Mapping):
+            raise InputTypeError(
+                "Metadata must be a dict, the path of a JSON file or an object with to_dict, "
+                f"not {type(given).__name__}."
+            )
+    try:
+        return _from_dict(content, links_only)
+    except MetadataError as error:
+        if not is_file:
+            raise
+        raise MetadataError(f"{given}: {error}") from None
 
 
 def read_json(path: str | os.PathLike[str], what: str) -> Any:
@@ -93,20 +100,16 @@ def read_json(path: str | os.PathLike[str], what: str) -> Any:
         raise MetadataError(f"The {what} file {path} is not valid JSON: {error}.") from None
 
 
-class _Malformed(MetadataError):
-    """A fault in the content, to which the file's name can be added."""
-
-
 def _convert(content: Any, shape: type[T], where: str) -> T:
     try:
         return msgspec.convert(content, shape)
     except msgspec.ValidationError as error:
-        raise _Malformed(f"The metadata of {where} is malformed: {error}.") from None
+        raise MetadataError(f"The metadata of {where} is malformed: {error}.") from None
 
 
-def _from_dict(content: Any) -> Metadata:
+def _from_dict(content: Any, links_only: bool) -> Metadata:
     if not isinstance(content, Mapping) or not {"tables", "columns"} & set(content):
-        raise _Malformed(
+        raise MetadataError(
             "The metadata has neither 'tables' nor 'columns'. "
             "`synthcheck metadata REAL` prints some to start from."
         )
@@ -114,18 +117,38 @@ def _from_dict(content: Any) -> Metadata:
         return Metadata({DEFAULT_TABLE: _table(content, "the table")}, named=False)
     database = _convert(content, _Database, "the database")
     if not database.tables:
-        raise _Malformed("The metadata lists no tables.")
-    tables = {name: _table(t, f"table {quote(name)}") for name, t in database.tables.items()}
+        raise MetadataError("The metadata lists no tables.")
+    described = (
+        _linked_tables(database) if links_only and database.relationships else database.tables
+    )
+    tables = {name: _table(t, f"table {quote(name)}") for name, t in described.items()}
     links = (_relationship(link, tables) for link in database.relationships or ())
     return Metadata(tables, tuple(dict.fromkeys(links)))
+
+
+def _linked_tables(database: _Database) -> dict[str, Any]:
+    """Describe the tables that relationships join, by the keys that join them and nothing else."""
+    tables: dict[str, Any] = {}
+    for link in database.relationships or ():
+        for table, key in (
+            (link.parent_table_name, link.parent_primary_key),
+            (link.child_table_name, link.child_foreign_key),
+        ):
+            names = key if isinstance(key, list | tuple) else [key]
+            columns = {name: {"sdtype": "id"} for name in names if isinstance(name, Name)}
+            if table in database.tables:
+                tables.setdefault(table, {"columns": {}})["columns"] |= columns
+    return tables
 
 
 def _table(content: Any, where: str) -> TableSpec:
     table = _convert(content, _Table, where)
     if not table.columns:
-        raise _Malformed(f"The metadata of {where} lists no columns.")
+        raise MetadataError(f"The metadata of {where} lists no columns.")
     if len(table.columns) > MOST_COLUMNS:
-        raise _Malformed(f"The metadata of {where} lists over {MOST_COLUMNS:,} columns, the limit.")
+        raise MetadataError(
+            f"The metadata of {where} lists over {MOST_COLUMNS:,} columns, the limit."
+        )
     columns = {
         name: _column(column, f"column {quote(name)} of {where}")
         for name, column in table.columns.items()
@@ -149,7 +172,7 @@ def _column(content: Any, where: str) -> ColumnSpec:
     meant = [sdtype for sdtype, words in STORAGE_WORDS.items() if word in words]
     meant += get_close_matches(word, SDTYPES, n=1, cutoff=0.75)
     if meant:
-        raise _Malformed(
+        raise MetadataError(
             f"The sdtype {quote(spec.sdtype)} of {where} is unknown. Did you mean '{meant[0]}'?"
         )
     return spec
@@ -159,7 +182,7 @@ def _key(given: Any, columns: Mapping[Name, ColumnSpec], where: str) -> tuple[Na
     names = () if given is None else tuple(given) if isinstance(given, list | tuple) else (given,)
     for name in names:
         if not isinstance(name, Name) or name not in columns:
-            raise _Malformed(
+            raise MetadataError(
                 f"The key {quote(name)} is not among the columns of {where} in the metadata."
                 + suggestion(name, columns)
             )
@@ -169,7 +192,7 @@ def _key(given: Any, columns: Mapping[Name, ColumnSpec], where: str) -> tuple[Na
 def _relationship(link: _Relationship, tables: Mapping[str, TableSpec]) -> Relationship:
     def key(table: str, given: Any) -> tuple[Name, ...]:
         if table not in tables:
-            raise _Malformed(
+            raise MetadataError(
                 f"A relationship names the table {quote(table)}, which the metadata lacks."
                 + suggestion(table, tables)
             )
@@ -178,7 +201,7 @@ def _relationship(link: _Relationship, tables: Mapping[str, TableSpec]) -> Relat
     parent, child = link.parent_table_name, link.child_table_name
     parent_key, child_key = key(parent, link.parent_primary_key), key(child, link.child_foreign_key)
     if len(parent_key) != len(child_key) or not parent_key:
-        raise _Malformed(
+        raise MetadataError(
             f"The keys that link {quote(child)} to {quote(parent)} must have the same number "
             "of columns, and at least one."
         )

@@ -9,7 +9,7 @@ from synthcheck.base import BaseMetric
 from synthcheck.checks.score import Score, Undefined, attempt
 from synthcheck.dataset.binding import open_tables
 from synthcheck.errors import InputError
-from synthcheck.metadata import Relationship
+from synthcheck.metadata import Relationship, parse_metadata
 from synthcheck.single_table.averages import Average, Part, breakdown_of, mean_of
 from synthcheck.summaries.base import gather
 from synthcheck.wording import listed, quote
@@ -49,7 +49,8 @@ class RelationshipAverage(MultiTableMetric):
     ) -> Score:
         if metadata is None:
             raise InputError(f"{cls.__name__} needs metadata, which lists the relationships.")
-        database = await open_tables(real_data, synthetic_data, metadata)
+        described = parse_metadata(metadata, links_only=True)
+        database = await open_tables(real_data, synthetic_data, described)
         links = database.metadata.relationships
         if database.extra or any(table.absent for table in database.tables.values()):
             raise InputError("The real and the synthetic data must have the same tables.")

@@ -1,18 +1,19 @@
 """The kind of metric that compares one table, and how its arguments are opened and checked."""
 
 import warnings
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, ClassVar
 
 from synthcheck.arguments import check_count
 from synthcheck.base import BaseMetric
-from synthcheck.checks.score import Score
+from synthcheck.checks.score import Context, Score, judged
 from synthcheck.dataset.binding import bind, described_or_by_dtype
 from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import Metadata
+from synthcheck.results import Check
 from synthcheck.sources.opening import open_database
-from synthcheck.wording import listed, quote
+from synthcheck.wording import listed, quote, suggestion
 
 
 class SingleTableMetric(BaseMetric):
@@ -79,3 +80,43 @@ def distance_columns(table: MatchedTable) -> list[MatchedColumn]:
     if mismatches := _mismatches(table):
         warnings.warn(f"{mismatches} Distances leave that out.", stacklevel=2)
     return columns
+
+
+async def with_validation(table: MatchedTable, validation: Any) -> MatchedTable:
+    """Add real rows that the generator never saw, as the table's holdout."""
+    name, holdout = table.name, open_database(validation, "validation")
+    sides = {name: table.real}, {name: table.synthetic}
+    return (await bind(*sides, Metadata({name: table.spec}), holdout=holdout)).tables[name]
+
+
+def named_columns(
+    table: MatchedTable, option: str, names: Any, least: int = 1
+) -> list[MatchedColumn]:
+    """Give the columns that an option names."""
+    names = [] if names is None else [names] if isinstance(names, str) else list(names)
+    if len(names) < least:
+        raise InputError(f"{option} must list at least one column.")
+    for name in names:
+        if name not in table.columns:
+            raise InputError(
+                f"{option} lists {quote(name)}, which is not a column that can be compared."
+                + suggestion(name, table.columns)
+            )
+    return [table.columns[name] for name in dict.fromkeys(names)]
+
+
+def setting(metadata: Any, name: str, given: Any) -> Any:
+    """Give a required option, which the metadata may hold in place of the argument."""
+    found = metadata.get(name, given) if isinstance(metadata, Mapping) else given
+    if found is None:
+        raise InputTypeError(f"Pass {name}, as an argument or as a key of the metadata.")
+    return found
+
+
+def unjudged(value: float, sentence: str, breakdown: dict[str, Any] | None = None) -> Score:
+    """Give a score whose explanation says what it measures, and neither passes nor fails."""
+
+    async def explain(context: Context) -> Check:
+        return judged("not_applicable", f"{sentence} This is not tested against chance.")
+
+    return Score(float(value), breakdown or {}, explain)

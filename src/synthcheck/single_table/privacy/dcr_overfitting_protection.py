@@ -7,18 +7,15 @@ import numpy as np
 from synthcheck.checks.privacy.base import read_sides
 from synthcheck.checks.privacy.holdout_votes import measure_near_copies
 from synthcheck.checks.score import Context, Score, require_values
-from synthcheck.dataset.binding import bind
-from synthcheck.dataset.database import MatchedTable
 from synthcheck.errors import InputError
-from synthcheck.metadata import Metadata
 from synthcheck.results import Check
 from synthcheck.single_table.base import (
     SingleTableMetric,
     check_subsampling,
     distance_columns,
     open_one_table,
+    with_validation,
 )
-from synthcheck.sources.opening import open_database
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import height
 from synthcheck.summaries.neighbours.nearest import Nearest, scales_of
@@ -54,7 +51,7 @@ class DCROverfittingProtection(SingleTableMetric):
         if real_validation_data is None:
             raise InputError("Pass real_validation_data: real rows that the generator never saw.")
         table = await open_one_table(real_training_data, synthetic_data, metadata, table_name)
-        table = await _with_validation(table, real_validation_data)
+        table = await with_validation(table, real_validation_data)
         columns = distance_columns(table)
         held_out = await height(table.holdout) if table.holdout else 0
         require_values(min(table.real_rows, held_out), table.synthetic_rows)
@@ -89,9 +86,3 @@ class DCROverfittingProtection(SingleTableMetric):
         """Give the check for near copies of `evaluate`, with this metric's score."""
         args = args or (options.pop("real_training_data", None),)
         return super().explain(*args, reveal=reveal, **options)
-
-
-async def _with_validation(table: MatchedTable, validation: Any) -> MatchedTable:
-    name, holdout = table.name, open_database(validation, "validation")
-    sides = {name: table.real}, {name: table.synthetic}
-    return (await bind(*sides, Metadata({name: table.spec}), holdout=holdout)).tables[name]

@@ -1,0 +1,1 @@
+"""Whether a classifier can tell a synthetic database from the real one."""

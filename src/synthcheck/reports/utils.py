@@ -1,0 +1,3 @@
+"""`PlotConfig`, under the path that SDMetrics has for it."""
+
+from synthcheck.charts.style import PlotConfig as PlotConfig

@@ -1,0 +1,1 @@
+"""What the metrics that fit a model share: their rows, matrices and seeded estimators."""
