@@ -19,6 +19,8 @@ from synthcheck import multi_table, single_table
 from synthcheck.errors import IncomputableMetricError, InputError, MissingExtraError
 from synthcheck.single_table import data_augmentation
 from synthcheck.single_table.efficacy.mlefficacy import MLEfficacy
+from synthcheck.single_table.learning.logistic import logistic_weights
+from synthcheck.single_table.learning.mixture import DiagonalMixture
 from synthcheck.single_table.privacy.loss import InverseCDFDistance, LossFunction
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -122,6 +124,19 @@ def test_percentiles_are_those_of_a_kernel_density():
     loss.fit({"income": values}, ["income"])
     wanted = gaussian_kde(values).integrate_box_1d(3, 9)
     assert loss.measure((3,), (9,)) == pytest.approx(wanted, abs=1e-6)
+
+
+def test_our_own_solvers_agree_with_scikit_learn():
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.mixture import GaussianMixture
+
+    table = plain(3000, 1)
+    rows = table[["age", "income", "noise"]].to_numpy()
+    wanted = LogisticRegression(solver="newton-cholesky", tol=1e-9).fit(rows, table["active"])
+    found = logistic_weights(rows, table["active"].to_numpy())
+    assert found == pytest.approx([*wanted.coef_[0], *wanted.intercept_], abs=1e-4)
+    mixture = GaussianMixture(4, covariance_type="diag", random_state=3).fit(rows)
+    assert DiagonalMixture(rows, 4, 3).bic(rows) == pytest.approx(mixture.bic(rows))
 
 
 @pytest.mark.parametrize("model", ["Logistic", "SVC"])

@@ -16,6 +16,7 @@ from synthcheck.errors import IncomputableMetricError, InputError
 from synthcheck.single_table.base import SingleTableMetric, require_same_columns, unjudged
 from synthcheck.single_table.learning.estimators import estimator
 from synthcheck.single_table.learning.matrices import in_own_units
+from synthcheck.single_table.learning.mixture import DiagonalMixture
 from synthcheck.single_table.learning.rows import rows_of, usable_columns
 from synthcheck.wording import listed, quote
 
@@ -91,6 +92,9 @@ def _fits(rows: Array, shape: Shape, seeds: range) -> Iterator[Any]:
     for seed in seeds:
         settings = {"n_components": shape[0], "covariance_type": shape[1], "random_state": seed}
         try:
-            yield estimator("mixture.GaussianMixture", **settings).fit(rows)
+            if shape[1] == "diag":
+                yield DiagonalMixture(rows, shape[0], seed)
+            else:
+                yield estimator("mixture.GaussianMixture", **settings).fit(rows)
         except ValueError:  # There are too few rows, or a component has collapsed.
             continue

@@ -24,6 +24,8 @@ from synthcheck.sources.opening import open_columns
 from synthcheck.summaries.base import gather
 from synthcheck.wording import quote
 
+TREES = 100
+
 
 @dataclass(frozen=True, eq=False)
 class Examples:
@@ -130,13 +132,21 @@ def _encoded(sides: list[Columns], continuous: list[bool], marks: list[Array]) -
 
 def chances(training: Examples, *asked: Examples) -> list[Array]:
     """Fit XGBoost with its defaults, and give the chance of the outcome for each row asked."""
-    from xgboost import XGBClassifier
+    import xgboost
 
     if training.outcome.all():
         return [np.ones(len(rows.outcome)) for rows in asked]
-    model = XGBClassifier(enable_categorical=True, feature_types=training.kinds, random_state=0)
-    model.fit(training.features, training.outcome)
-    return [model.predict_proba(rows.features)[:, 1] for rows in asked]
+    known = xgboost.QuantileDMatrix(
+        training.features, training.outcome, feature_types=training.kinds, enable_categorical=True
+    )
+    # Unlike XGBClassifier, a bare booster keeps its predictions for the training rows.
+    model = xgboost.Booster({"objective": "binary:logistic", "seed": 0}, [known])
+    for tree in range(TREES):
+        model.update(known, tree)
+    return [
+        model.predict(known) if rows is training else model.inplace_predict(rows.features)
+        for rows in asked
+    ]
 
 
 @dataclass(frozen=True)
