@@ -226,6 +226,12 @@ def test_detection_sees_broken_columns(fault):
     assert single_table.LogisticDetection.compute(real, fresh.assign(**fault)) < 0.01
 
 
+def test_huge_numbers_are_unlikely():
+    real = plain(100, 1)
+    score = single_table.GMLogLikelihood.compute(real, real.assign(age=1e300), n_components=2)
+    assert single_table.GMLogLikelihood.normalize(score) == 0
+
+
 def test_only_the_join_shows_children_of_the_wrong_parents():
     real = database(300, 1)
     mixed = real | {"orders": real["orders"].with_columns(pl.col("person_id").shuffle(0))}

@@ -21,6 +21,8 @@ from synthcheck.single_table.learning.rows import rows_of, usable_columns
 from synthcheck.wording import listed, quote
 
 COVARIANCES = ("diag", "full", "spherical", "tied")
+LARGEST = 1e100
+"""Numbers are clipped to this, so that their squares do not overflow."""
 Shape = tuple[int, str]
 
 
@@ -61,7 +63,7 @@ class GMLogLikelihood(SingleTableMetric):
         sides = await rows_of(columns)
         fewest = [int((~np.isnan(in_own_units(side))).sum(axis=0).min()) for side in sides]
         require_values(fewest[0], fewest[1])
-        real, synthetic = (in_own_units(side, side) for side in sides)
+        real, synthetic = (in_own_units(side, side).clip(-LARGEST, LARGEST) for side in sides)
         if shapes[1:]:
             tried = [(fit.bic(real), s) for s in shapes for fit in _fits(real, s, range(1))]
             shapes = [shape for _, shape in sorted(tried)]
