@@ -18,11 +18,12 @@ lint: .venv/ready
 	.venv/bin/lint-imports
 
 bench: .venv/ready .venv-run/ready $(if $(filter discernment,$(ARGS)),.venv-data/ready) \
-		$(if $(filter attacks,$(ARGS)),.venv-anonymeter/ready)
+		$(if $(filter attacks,$(ARGS)),.venv-anonymeter/ready) \
+		$(if $(filter job,$(ARGS)),.venv-mostlyai/ready)
 	.venv/bin/python -m benchmarks $(ARGS)
 
 clean:
-	rm -rf .venv .venv-run .venv-data .venv-anonymeter
+	rm -rf .venv .venv-run .venv-data .venv-anonymeter .venv-mostlyai
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -44,4 +45,10 @@ clean:
 .venv-anonymeter/ready:
 	$(PYTHON) -m venv .venv-anonymeter
 	.venv-anonymeter/bin/python -m pip install -q anonymeter==1.1.0
+	touch $@
+
+# The peer of the benchmark of the whole job, apart because it brings PyTorch.
+.venv-mostlyai/ready:
+	$(PYTHON) -m venv .venv-mostlyai
+	.venv-mostlyai/bin/python -m pip install -q torch==2.13.0 mostlyai-qa==1.10.11
 	touch $@

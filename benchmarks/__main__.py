@@ -16,6 +16,7 @@ from benchmarks import (
     process_cases,
     report_cases,
     scale,
+    whole_job_cases,
 )
 from benchmarks.discernment import command as discernment
 from benchmarks.timing import best_time
@@ -29,6 +30,7 @@ SUITES = {
     "models": model_cases.cases,
     "shapes": report_cases.shape_cases,
 }
+ON_REQUEST = {"job": whole_job_cases.cases}
 SLACK, SLOW = 0.002, 0.010
 PEER_TIMES = {}
 
@@ -61,12 +63,12 @@ def measure(case):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    choices = f"{', '.join(SUITES)} (the default), attacks, scale or discernment"
+    choices = f"{', '.join(SUITES)} (the default), job, attacks, scale or discernment"
     parser.add_argument("suites", nargs="*", help=choices)
     parser.add_argument("-k", default="", metavar="REGEX", help="run only the cases that match")
     discernment.add_options(parser)
     arguments = parser.parse_args()
-    if unknown := set(arguments.suites) - {*SUITES, "attacks", "scale", "discernment"}:
+    if unknown := set(arguments.suites) - {*SUITES, *ON_REQUEST, "attacks", "scale", "discernment"}:
         parser.error(f"there is no suite {unknown.pop()}")
     compileall.compile_dir(synthcheck.__path__[0], quiet=1)  # As an installed copy is.
     warnings.simplefilter("ignore")
@@ -83,7 +85,7 @@ def main():
             scale.main(wanted)
             continue
         rows = []
-        for case in (case for case in SUITES[suite]() if wanted(case.name)):
+        for case in (case for case in (SUITES | ON_REQUEST)[suite]() if wanted(case.name)):
             rows.append(measure(case))
             print(rows[-1][2], file=sys.stderr)
         print("| Work | Peer | synthcheck | Ratio | Target |\n|---|--:|--:|--:|---|")

@@ -65,7 +65,8 @@ def all_areas():
     def quality(**options):
         return synthcheck.evaluate(*sides, **options).scores["quality"]
 
-    return Sides(quality, partial(quality, only="validity,quality"), peer="two areas")
+    four, two = "validity,quality,rules,privacy", "validity,quality"
+    return Sides(partial(quality, only=four), partial(quality, only=two), peer="two areas")
 
 
 def cases():
@@ -73,5 +74,5 @@ def cases():
         Case("The command, 2,000 x 20, CSV", partial(prepare, 2000, "csv"), 3),
         Case("The command, 1M x 20, CSV", partial(prepare, 1_000_000, "csv"), 10),
         Case("The command, 1M x 20, Parquet", partial(prepare, 1_000_000, "parquet"), 15),
-        Case("evaluate, all four areas, 1M x 20", all_areas, 0.5),
+        Case("evaluate, four areas without utility, 1M x 20", all_areas, 0.5),
     ]

@@ -166,7 +166,8 @@ def test_a_real_table_that_was_loaded_twice_hides_no_copy():
 def test_the_training_rows_as_a_holdout_excuse_nothing():
     real = people(1, 1000)
     assert not privacy(real, nudged(real), holdout=real).passed
-    (warning,) = privacy(real, people(2, 1000), holdout=real).findings
+    warning = check_of(privacy(real, people(2, 1000), holdout=real), "ExactCopies")
+    assert warning.status == "warn"
     assert "really held out" in warning.message
 
 

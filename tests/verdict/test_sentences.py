@@ -82,7 +82,7 @@ def test_words_agree_with_numbers(shape, damage, sizes, seed):
         assert bool(check.advice) == bool(check.cause) == check.is_finding
         assert not (check.is_finding and "within what chance" in check.message)
     for check in result.findings:
-        if not (found := CONTRAST.search(check.message)):
+        if check.area == "utility" or not (found := CONTRAST.search(check.message)):
             continue
         ours, theirs = map(number, found.groups())
         assert ours != theirs

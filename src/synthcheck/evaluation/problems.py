@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from synthcheck.checks.base import Group
 from synthcheck.results import Check, Status
@@ -58,6 +59,8 @@ def _subjects(check: Check) -> Iterator[tuple[str | None, frozenset[str]]]:
         parent, _, name = column.partition(".")
         yield from ((parent, frozenset()), (parent, frozenset([name]))) if name else ()
     yield check.table, frozenset(check.columns)
+    if check.group == Group.DETECTION:
+        yield from ((check.table, frozenset(pair)) for pair in combinations(check.columns, 2))
 
 
 def _explains(root: Check, check: Check) -> bool:
@@ -71,6 +74,9 @@ def _explains(root: Check, check: Check) -> bool:
         return True
     if root.sweeping:  # Wrong values stay wrong, however well the table's rows are mended.
         return check.area in ("quality", "utility") or check.cause == root.cause
+    if check.group == Group.DETECTION:  # It sees whatever else is wrong with its columns.
+        large = root.severity >= check.severity / 3
+        return bool(root.columns) and root.area not in ("privacy", "utility") and large
     same_columns = root.columns and set(root.columns) == set(check.columns)
     as_large = root.failed_rows and root.severity >= check.severity / 3
     return bool(same_columns and as_large and check.area == "quality" != root.area)

@@ -75,9 +75,15 @@ def standing(result: Result, area: str) -> tuple[Status, str]:
 
 
 def _skipped(checks: Iterable[Check]) -> list[Check]:
-    """Give the checks that could not run or not tell, which a reader might take as passed."""
-    left = (c for c in checks if c.status == "not_applicable" or "inconclusive" in c.details)
-    return [check for check in left if class_of(check).unchecked and not check.waived]
+    """Give the checks that could not run or not tell, which a reader might take as passed.
+
+    A kind of check that gave an answer for other columns of the same table is left out.
+    """
+    asked = [check for check in checks if not check.waived and class_of(check).unchecked]
+    left = [c for c in asked if c.status == "not_applicable" or "inconclusive" in c.details]
+    counts = Counter((check.metric, check.table) for check in asked)
+    counts.subtract((check.metric, check.table) for check in left)
+    return [check for check in left if not counts[check.metric, check.table]]
 
 
 def not_run(result: Result, areas: Sequence[str]) -> list[str]:

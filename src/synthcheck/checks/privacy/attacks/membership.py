@@ -22,8 +22,8 @@ class Membership(Attack):
     )
     unchecked = "membership inference"
     outcome = (
-        "Going by {how}, {training} of the training rows are recognised as members when {control} "
-        "of the holdout rows are taken for members too."
+        "An outsider who goes by {how} would pick out {training} of the training rows as having "
+        "been in the data, and wrongly {control} of the holdout rows."
     )
 
     def attempts(self, study: Study) -> Sequence[Attempt]:
