@@ -18,7 +18,7 @@ from synthcheck.summaries.neighbours.blocks import (
     as_floats,
     collision_rate,
 )
-from synthcheck.summaries.rows.chosen import ANY_ROWS, Choice, ChosenRows, value_hashes
+from synthcheck.summaries.rows.chosen import ANY_ROWS, Choice, ChosenRows, Ranked
 from synthcheck.summaries.rows.distinct import Rows
 from synthcheck.summaries.rows.equality import MIXER
 from synthcheck.summaries.rows.matches import REAL
@@ -48,7 +48,7 @@ class Proposal:
 async def propose(sides: tuple[Fields, ...], continuous: list[bool], n: int) -> list[Proposal]:
     """Search from each varied column, among the rows that have some of its values."""
     sample = await ChosenRows(sides[REAL], SAMPLE_ROWS)
-    hashes = [value_hashes([Column(values)]) for values in sample.columns]
+    hashes = sample.cell_hashes
     rates = list(map(collision_rate, hashes))
     anchors = sorted(range(len(rates)), key=rates.__getitem__)[:MOST_ANCHORS]
     anchors = anchors[:2] + [place for place in anchors[2:] if rates[place] < 0.2]
@@ -102,17 +102,12 @@ def _block(sample: Rows, anchor: int, n: int) -> Block:
     )
 
 
-def _grow(anchor: int, real: Rows, synthetic: Rows, rates: Sequence[float]) -> Proposal | None:
+def _grow(anchor: int, real: Ranked, synthetic: Ranked, rates: Sequence[float]) -> Proposal | None:
     """Add columns to one for as long as that lifts the excess of matching pairs above its noise."""
     novel = ~np.isin(synthetic.hashes, real.hashes)
     if len(real) < 2 or not novel.any():
         return None
-    cells = np.array(
-        [
-            np.r_[value_hashes([Column(ours)]), value_hashes([Column(theirs)])[novel]]
-            for ours, theirs in zip(real.columns, synthetic.columns, strict=True)
-        ]
-    )
+    cells = np.hstack([real.cell_hashes, synthetic.cell_hashes[:, novel]])
     is_synthetic = np.arange(cells.shape[1]) >= len(real)
     scale = int(novel.sum()) / (len(real) - 1)
     core, key = [anchor], cells[anchor]

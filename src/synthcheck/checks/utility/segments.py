@@ -13,9 +13,10 @@ from synthcheck.checks.redaction import may_show, sharing
 from synthcheck.checks.utility.encoder import Categories
 from synthcheck.checks.utility.samples import Feature
 from synthcheck.columns.coding import positions
-from synthcheck.columns.column import Array
+from synthcheck.columns.column import Array, look_up
 from synthcheck.columns.table import Batch
 from synthcheck.summaries.base import Additive, gather
+from synthcheck.summaries.counts.values import coded
 from synthcheck.summaries.pairs.axes import Axis, Bins, Levels, groups, quantile_axes
 from synthcheck.summaries.pairs.pair import QUANTILE_BINS, Axes
 from synthcheck.wording import contrast, listed
@@ -56,8 +57,8 @@ class CellCounts(Additive[Array]):
         def lines(axis: Axis) -> Array:
             if isinstance(axis, Bins):
                 return groups(batch, axis)
-            column = batch.column(axis.field)
-            return column.spread(place_on(axis, column.values))
+            values, codes = coded(batch, axis.field)
+            return look_up(place_on(axis, values), codes)
 
         shape = [len(lines_of(axis)) for axis in self.axes]
         cells = np.ravel_multi_index(tuple(map(lines, self.axes)), shape)

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns.coding import encode_together
-from synthcheck.columns.column import Array
+from synthcheck.columns.column import Array, look_up
 from synthcheck.columns.table import Batch, Fields
+from synthcheck.summaries.counts.values import coded
 from synthcheck.summaries.neighbours.blocks import as_floats
 from synthcheck.summaries.rows.chosen import Choice, lowest
 from synthcheck.summaries.rows.distinct import Rows
@@ -29,9 +30,12 @@ class Unusual(Choice):
         for field, known, continuous in zip(
             fields, self.sample.columns, self.continuous, strict=True
         ):
-            column = batch.column(field)
-            surprise = _of_numbers if continuous else _of_categories
-            ranks -= column.spread(surprise(column.values, known))
+            if continuous:
+                column = batch.column(field)
+                ranks -= column.spread(_of_numbers(column.values, known))
+            else:
+                values, codes = coded(batch, field)
+                ranks -= look_up(_of_categories(values, known), codes)
         rows = lowest(ranks, size)
         return rows, ranks[rows]
 

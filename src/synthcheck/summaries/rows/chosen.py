@@ -5,6 +5,7 @@ Unlike a random sample, the same choice on two tables picks a row's copy along w
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -30,6 +31,11 @@ class Ranked(Rows):
     """Distinct rows in the order of their `ranks`, and then of their hashes."""
 
     ranks: Array
+
+    @cached_property
+    def cell_hashes(self) -> Array:
+        """A line of hashes for each column."""
+        return np.array([value_hashes([Column(values)]) for values in self.columns])
 
 
 class Choice:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.column import Array, Column
+from synthcheck.columns.column import BLOCK, Array, Column
 from synthcheck.columns.table import Batch, DerivedTable, Field, Fields
 from synthcheck.summaries.base import Summary
 from synthcheck.summaries.rows.distinct import sort_by_hash, stacked
@@ -84,15 +84,21 @@ def canonical(column: Column) -> Column:
         if values.dtype.is_integer() and (floats.abs() >= 2**53).any():
             lost = values.cast(pl.Int128) - floats.cast(pl.Int128, strict=False)
             bits += lost.cast(pl.Int64, wrap_numerical=True).fill_null(0).to_numpy().view(np.uint64)
-    return Column(pl.Series(bits * values.is_not_null().to_numpy()), column.codes)
+    if values.has_nulls():
+        bits = bits * values.is_not_null().to_numpy()
+    return Column(pl.Series(bits), column.codes)
 
 
 def _scrambled(bits: Array) -> Array:
     """Mix 64-bit integers one to one, so that similar inputs give unrelated outputs."""
-    for _ in range(3):
-        bits = (bits + MIXER) * MIXER
-        bits ^= bits >> np.uint64(32)
-    return bits
+    mixed = bits.copy()
+    for start in range(0, len(mixed), BLOCK):
+        block = mixed[start : start + BLOCK]
+        for _ in range(3):
+            block += MIXER
+            block *= MIXER
+            block ^= block >> np.uint64(32)
+    return mixed
 
 
 @dataclass(frozen=True)
