@@ -6,6 +6,7 @@ from dataclasses import replace
 from synthcheck.checks.base import BaseCheck, ColumnCheck
 from synthcheck.checks.quality.overall import BELOW_REQUIRED
 from synthcheck.checks.quality.pairs.base import PairCheck
+from synthcheck.checks.quality.sample_size import FEW_SYNTHETIC
 from synthcheck.checks.score import area_mean
 from synthcheck.evaluation.arguments import SCORED_AREAS
 from synthcheck.results import Check, Comparison, Result
@@ -102,6 +103,7 @@ def _standing(result: Result) -> dict[str, float]:
         "has warnings": result.verdict == "passed with warnings",
         "fails on more than a few rows": not result.passed and not result.near_miss,
         "has lost or collapsed a column or table": any(check.sweeping for check in result.failures),
+        "has too few rows to judge": any(c.cause == FEW_SYNTHETIC.title for c in result.findings),
         "has larger gaps in utility": round(sum(gaps), 2),
         "has a lower quality score": -(result.scores.get("quality") or 0.0),
         "has a lower validity score": -(result.scores.get("validity") or 0.0),

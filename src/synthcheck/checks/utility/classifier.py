@@ -1,9 +1,6 @@
 """A cross-validated classifier of real against synthetic rows, with the error of its AUC."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -60,9 +57,8 @@ class Classifier:
             train = matrix[~test]
             train[:, np.isnan(train).all(axis=0)] = 0  # A model cannot bin a column without values.
             model = boosted_trees(encoder, True, **settings)
-            with _one_thread():
-                model.fit(train, labels[~test])
-                auc, influence[test] = _auc(model.decision_function(matrix[test]), labels[test])
+            model.fit(train, labels[~test])
+            auc, influence[test] = _auc(model.decision_function(matrix[test]), labels[test])
             aucs.append(auc)
             self._tests.append((model, matrix[test], labels[test]))
         self.auc = sum(aucs) / 2
@@ -83,16 +79,15 @@ class Classifier:
             return _auc(model.decision_function(shuffled), labels)[0]
 
         left = np.arange(matrix.shape[1])
-        with _one_thread():
-            whole = auc_without(left[:0])
-            while True:
-                blocks = np.array_split(left, min(len(left), BLOCKS))
-                losses = whole - np.array(list(map(auc_without, blocks)))
-                best = np.argsort(-losses, kind="stable")[:MOST_COLUMNS]
-                kept = [blocks[at] for at in best if losses[at] >= max(losses.max() / 4, 1e-9)]
-                if len(left) <= BLOCKS or not kept:
-                    return [int(block[0]) for block in kept]
-                left = np.concatenate(kept)
+        whole = auc_without(left[:0])
+        while True:
+            blocks = np.array_split(left, min(len(left), BLOCKS))
+            losses = whole - np.array(list(map(auc_without, blocks)))
+            best = np.argsort(-losses, kind="stable")[:MOST_COLUMNS]
+            kept = [blocks[at] for at in best if losses[at] >= max(losses.max() / 4, 1e-9)]
+            if len(left) <= BLOCKS or not kept:
+                return [int(block[0]) for block in kept]
+            left = np.concatenate(kept)
 
 
 def _numbered(columns: list[pl.Series]) -> Array:
@@ -144,17 +139,3 @@ def _auc(ratings: Array, labels: Array) -> tuple[float, Array]:
     auc = float(beaten[labels].sum() / synthetic)
     real = max(len(labels) - synthetic, 1)
     return auc, np.where(labels, (beaten - auc) / synthetic, (1 - beaten - auc) / real)
-
-
-@cache
-def _openmp() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="openmp")
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """Keep OpenMP to one thread: the models are small, and waiting threads spin on busy cores."""
-    with _openmp().limit(limits=1):
-        yield
