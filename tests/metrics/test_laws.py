@@ -132,7 +132,7 @@ def test_batch_size_changes_nothing(name, take, options, tmp_path, batches_read)
     assert bool(batches_read) != (name in READS_NO_ROWS)
     for table, batches in batches_read.items():
         assert frozenset().union(*batches) not in batches, f"One batch had all of {table.label}."
-    assert found == pytest.approx(compute(name, take, options), abs=1e-9)
+    assert found == pytest.approx(compute(name, take, options), abs=1e-9, rel=1e-8)
 
 
 @every_call

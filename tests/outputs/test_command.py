@@ -121,7 +121,11 @@ def test_the_demo_shows_a_fault_in_every_area_and_succeeds(files):
     [
         (["--help"], {"numpy", "polars", "rich", "pandas", "jinja2"}),
         (["evaluate", "--help"], {"numpy", "polars", "rich", "pandas", "jinja2"}),
-        (["evaluate", "real.csv", "bad.csv"], {"pandas", "plotly", "scipy", "jinja2", "rich"}),
+        (["evaluate", "real.csv", "bad.csv"], {"plotly", "jinja2"}),
+        (
+            ["evaluate", "real.csv", "bad.csv", "--only", "validity,quality,rules,privacy"],
+            {"pandas", "plotly", "scipy", "sklearn", "jinja2", "rich"},
+        ),
     ],
 )
 def test_only_the_libraries_in_use_are_loaded(files, arguments, unwanted):

@@ -103,7 +103,9 @@ async def _exposed(place: Neighbourhood, rule: SameRow) -> tuple[Array, bool]:
     ]
     real, synthetic = ([sampled[s], extreme[s], place.search(matches[s], s)] for s in sides)
     hashes = [_copied_loners(real, found, place.heights[SYNTHETIC]) for found in synthetic]
-    return np.concatenate([*hashes, _copied_outliers(*extreme)]), whole
+    exact = [found.rows.hashes[(found.first == 0) & place.pooled] for found in synthetic]
+    exposed = np.concatenate([*hashes, _copied_outliers(extreme[REAL], extreme[SYNTHETIC], place.pooled)])
+    return np.setdiff1d(exposed, np.concatenate(exact)), whole
 
 
 def _copied_loners(real: Sequence[TwoNearest], synthetic: TwoNearest, m: int) -> Array:
@@ -126,9 +128,9 @@ def _copied_loners(real: Sequence[TwoNearest], synthetic: TwoNearest, m: int) ->
     return np.asarray(synthetic.rows.hashes[rows[m * as_close * as_empty <= MOST_BY_CHANCE]])
 
 
-def _copied_outliers(real: TwoNearest, synthetic: TwoNearest) -> Array:
+def _copied_outliers(real: TwoNearest, synthetic: TwoNearest, pooled: bool) -> Array:
     """Give the hashes of synthetic outliers with a real twin, if real ones have far fewer."""
-    close = synthetic.ratio <= OUTLIER_RATIO
+    close = synthetic.near(OUTLIER_RATIO) if pooled else synthetic.ratio <= OUTLIER_RATIO
     found = Rate(len(np.unique(synthetic.nearest[close])), float(synthetic.rows.counts.sum()))
     usual = Rate(
         float(real.rows.counts @ (real.ratio <= OUTLIER_RATIO)), float(real.rows.counts.sum())

@@ -41,6 +41,7 @@ class Neighbourhood:
         blocks: Parts that cover the table. The first is the one searched.
         reference: The real rows in that block. Repeats that are no chance count once.
         grid: The columns that were left out as they form a grid.
+        pooled: Whether repeats were counted once. An exact match is then no evidence.
     """
 
     sides: tuple[Fields, ...]
@@ -51,6 +52,7 @@ class Neighbourhood:
     blocks: Sequence[Choice]
     reference: Rows
     grid: tuple[str, ...]
+    pooled: bool
 
     def search(self, rows: Rows, side: int) -> TwoNearest:
         """Find the real neighbours of some rows of a side."""
@@ -99,9 +101,9 @@ async def neighbourhood(
         rest = tuple(column for place, column in enumerate(columns) if place not in axes)
         if rest:
             return await neighbourhood(rest, tuple(str(columns[p].name) for p in sorted(axes)))
-    return Neighbourhood(
-        sides, heights, continuous, scales, sample, blocks, _without_repeats(reference), grid
-    )
+    once = _without_repeats(reference)
+    pooled = once is not reference
+    return Neighbourhood(sides, heights, continuous, scales, sample, blocks, once, grid, pooled)
 
 
 def _without_repeats(rows: Rows) -> Rows:
