@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from patients import analysis, patients, shuffled
+from sklearn.datasets import load_breast_cancer
 
 
 def regression(real, synthetic, target="cost"):
@@ -65,3 +66,18 @@ def test_too_few_rows_have_a_reason():
     check = regression(REAL, FRESH.head(12))
     assert check.status == "not_applicable"
     assert "needs 30" in check.message
+
+
+def test_correlated_terms_are_tested_together():
+    table = pl.DataFrame(load_breast_cancer(as_frame=True).frame.sample(frac=1, random_state=1))
+    real, fresh = table[:284], table[284:]
+    assert analysis("Regression", real, fresh, target="target").status == "pass"
+    check = analysis("Regression", real, shuffled(fresh, "target"), target="target")
+    assert (check.status, check.details["joint"]["change"]) == ("warn", "lost")
+
+
+def test_the_effect_of_a_missing_value_is_worded_plainly():
+    real = REAL.with_columns(noise=pl.when(pl.col("cost") < 115).then("noise"))
+    message = regression(real, shuffled(real, "noise")).message
+    assert "the effect of a missing value in 'noise' is lost" in message
+    assert "the 95% intervals do not overlap" in message

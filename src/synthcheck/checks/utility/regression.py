@@ -24,7 +24,7 @@ from synthcheck.columns.column import Array
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.blas import one_blas_thread
-from synthcheck.wording import counted, listed, quote
+from synthcheck.wording import counted, listed, percent, quote
 
 MOST_TERMS = 60
 MOST_LEVELS = 20
@@ -99,9 +99,12 @@ class Effect:
         }
 
     def __str__(self) -> str:
+        blank = self.term.level == MISSING
+        effect = f"a missing value in {quote(self.term.column)}" if blank else self.term.words
+        overlap = f"overlap by {percent(self.overlap, 0)}" if self.overlap else "do not overlap"
         return (
-            f"the effect of {self.term.words} is {self.change} ({self.synthetic:+z.2f} against a "
-            f"real {self.real:+z.2f}; the intervals overlap by {self.overlap:.0%})"
+            f"the effect of {effect} is {self.change} ({self.synthetic:+z.2f} against a real "
+            f"{self.real:+z.2f}; the 95% intervals {overlap})"
         )
 
 
@@ -133,7 +136,7 @@ class Regression(NamedColumnCheck):
         from scipy.special import stdtrit
 
         units = min(outcome.real.units.max(), outcome.synthetic.units.max())
-        limit = -stdtrit(max(units - len(effects), 1), context.alpha / len(effects) / 2)
+        limit = -stdtrit(max(units - len(effects), 1), context.alpha / (len(effects) + 1) / 2)
         beyond = sorted((e for e in effects if e.distance > limit), key=lambda e: -e.distance)
         changed = [effect for effect in beyond if effect.change]
         self.differing = tuple(effect.term.column for effect in changed)
@@ -141,10 +144,18 @@ class Regression(NamedColumnCheck):
         model = f"a {kind} regression of {quote(self.columns[0].name)}"
         model += f" being {outcome.classes[_event(outcome)]}" if outcome.classes else ""
         terms = counted(len(effects), "term")
+        with one_blas_thread():
+            joint = _joint(outcome, [effect.term for effect in effects])
+        together = joint.change if joint.distance > limit and effects[1:] else None
         if changed:
             message = (
                 f"In {model}, {len(changed)} of {terms} would lead to another conclusion: "
                 f"{listed(map(str, changed), 3)}."
+            )
+        elif together:
+            message = (
+                f"In {model}, no single term clearly leads to another conclusion, but the {terms} "
+                f"do together: {joint}."
             )
         elif beyond:
             message = f"In {model}, {len(beyond)} of {terms} moved, but too little to matter."
@@ -153,9 +164,13 @@ class Regression(NamedColumnCheck):
         if is_sampled(outcome.samples.real) or is_sampled(outcome.samples.synthetic):
             sizes = f"{len(outcome.real):,} real and {len(outcome.synthetic):,} synthetic rows"
             message += f" It was fitted to a sample of {sizes}."
-        details = {"model": kind, "terms": [e.details(e in changed) for e in effects]}
-        severity = len(changed) / len(effects) / 2
-        return judged("warn" if changed else "pass", message, severity, details=details)
+        details = {
+            "model": kind,
+            "terms": [e.details(e in changed) for e in effects],
+            "joint": {"real": joint.real, "synthetic": joint.synthetic, "change": together},
+        }
+        severity = len(changed) / len(effects) / 2 or (0.25 if together else 0.0)
+        return judged("warn" if changed or together else "pass", message, severity, details=details)
 
 
 def _event(outcome: Outcome) -> int:
@@ -191,9 +206,7 @@ async def _terms(outcome: Outcome, at: int) -> list[Term]:
 
 def _effects(outcome: Outcome, terms: list[Term]) -> list[Effect]:
     """Fit as many terms as the smaller side can bear, those closest to the outcome first."""
-    sides, logistic = (outcome.real, outcome.synthetic), bool(outcome.classes)
-    ys = [(side.y == _event(outcome)) * 1.0 if logistic else side.y for side in sides]
-    units = [side.units for side in sides]
+    ys, units = _responses(outcome)
     terms = [term for term in terms if min(map(_support, term.values, units)) >= ROWS_PER_TERM]
     most = min(min(map(_support, ys, units)) // ROWS_PER_TERM, MOST_TERMS)
     if not terms or not most:
@@ -203,9 +216,32 @@ def _effects(outcome: Outcome, terms: list[Term]) -> list[Effect]:
     terms.sort(key=lambda t: -round(abs(np.corrcoef(np.concatenate(t.values), y)[0, 1]), 9))
     terms = terms[: 4 * most]
     kept = independent_terms(np.column_stack([t.values[0] for t in terms]).astype(float), most)
-    terms, smaller = [terms[at] for at in kept], min(map(len, ys))
-    if not terms:
-        return []
+    return _fitted(outcome, [terms[at] for at in kept]) if kept else []
+
+
+def _responses(outcome: Outcome) -> tuple[list[Array], list[Array]]:
+    """Give what is explained on each side, and the units of its rows."""
+    sides = outcome.real, outcome.synthetic
+    ys = [(side.y == _event(outcome)) * 1.0 if outcome.classes else side.y for side in sides]
+    return ys, [side.units for side in sides]
+
+
+def _joint(outcome: Outcome, terms: list[Term]) -> Effect:
+    """Compare the slopes on one weighted sum of the terms, which is surer than correlated terms.
+
+    The weights are fitted to both sides together, so that they favour neither.
+    """
+    ys, logistic = _responses(outcome)[0], bool(outcome.classes)
+    x = np.column_stack([np.concatenate(term.values) for term in terms]).astype(float)
+    total = x @ fit(x, np.concatenate(ys), np.arange(len(x)), logistic, 1.0)[0]
+    values = np.split((total - total.mean()) / (total.std() or 1), [len(ys[0])])
+    return _fitted(outcome, [Term("", None, "their weighted sum", values)])[0]
+
+
+def _fitted(outcome: Outcome, terms: list[Term]) -> list[Effect]:
+    """Fit the same terms to each side."""
+    ys, units = _responses(outcome)
+    logistic, smaller = bool(outcome.classes), min(map(len, ys))
     xs = [np.column_stack(each) for each in zip(*(term.values for term in terms), strict=True)]
     # The ridge grows with the rows, so that both sides are shrunk alike.
     ridges = [(0.1 if logistic else 0.001) * len(each) / smaller for each in ys]
