@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 from patients import analysis, patients, shuffled
+from sklearn.datasets import load_diabetes
 from support import SHARED, needs_shared
 
 from synthcheck import evaluate
@@ -144,3 +145,39 @@ def test_the_classes_of_a_balanced_panel_are_not_chosen_against_the_other_side()
     )
     metadata = {"columns": {"site": {"sdtype": "categorical"}, "size": {"sdtype": "numerical"}}}
     assert not prediction(table[150:], table[:150], metadata, target="site").is_finding
+
+
+@pytest.mark.parametrize("seed", [0, 5, 8])
+def test_a_shuffled_number_fails_on_a_small_table(seed):
+    table = pl.DataFrame(load_diabetes(as_frame=True).frame.sample(frac=1, random_state=seed))
+    real, fresh = table[:221], table[221:]
+    assert prediction(real, fresh, target="target").status == "pass"
+    assert prediction(real, shuffled(fresh, "target"), target="target").status == "fail"
+
+
+def test_a_small_table_keeps_a_signal_that_is_not_linear():
+    real, fresh = (patients(s, 400).with_columns(cost=pl.col("dose").abs()) for s in (1, 2))
+    assert prediction(real, fresh, target="cost").details["real"] > 0.8
+    assert prediction(real, shuffled(fresh, "cost"), target="cost").status == "fail"
+
+
+def test_a_gain_within_chance_is_put_down_to_too_few_rows():
+    real, fresh = (patients(seed, 60).select("age", "cost") for seed in (1, 2))
+    check = prediction(real, shuffled(fresh, "cost"), target="cost")
+    assert "too few rows to tell" in check.message
+
+
+@pytest.mark.parametrize(("cases", "status"), [(8, "not_applicable"), (20, "fail")])
+def test_a_constant_target_fails_unless_chance_explains_it(cases, status):
+    real = REAL.with_columns(cost=pl.col("cost") * (pl.int_range(pl.len()) < cases))
+    check = prediction(real, FRESH.with_columns(cost=0.0), target="cost")
+    assert check.status == status
+    assert "no model can learn it" in check.message
+
+
+@pytest.mark.parametrize("cost", [pl.col("cost") * 1e-300, pl.col("cost").cast(pl.Int64) + 2**62])
+def test_the_scale_of_a_target_changes_nothing(cost):
+    check = prediction(*(t.with_columns(cost) for t in (patients(1), patients(2))), target="cost")
+    usual = prediction(patients(1), patients(2), target="cost")
+    assert check.status == "pass"
+    assert check.details["real"] == pytest.approx(usual.details["real"], abs=0.02)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
 from synthcheck.checks.score import Context, Undefined
@@ -14,6 +15,7 @@ from synthcheck.columns.column import Array
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.results import Check
 from synthcheck.summaries.base import shared
+from synthcheck.summaries.neighbours.blocks import as_floats
 from synthcheck.wording import counted, quote
 
 FEWEST_ROWS = 30
@@ -47,6 +49,14 @@ async def locate(scope: Scope, column: MatchedColumn) -> tuple[Samples, int]:
     if column.spec.pii:
         reason = "is marked as personal (PII), and a generator makes such values up"
         raise Undefined("real", f"{name} {reason}. Unmark it in the metadata to use it.")
+    for link in scope.database.metadata.relationships:
+        if any(key is column for key in scope.database.key_columns(link)[1]):
+            raise Undefined(
+                "real",
+                f"{name} is a foreign key to {quote(link.parent)}, and keys are not analysed. To "
+                "use its values, copy it to a new column with the sdtype 'categorical' in the real "
+                "and the synthetic table, and name that column.",
+            )
     if not column.spec.statistical:
         reason = f"has the sdtype {quote(column.spec.sdtype)}, not numbers, dates or categories"
         raise Undefined("real", f"{name} {reason}. If that is wrong, correct the metadata.")
@@ -89,6 +99,7 @@ class Outcome:
     Attributes:
         inputs: The places of those features in `samples`.
         classes: Their labels, commonest first. There are none if the target is a number.
+        is_constant: Whether the synthetic rows have one outcome, which chance may explain.
     """
 
     samples: Samples
@@ -98,6 +109,7 @@ class Outcome:
     real: Rows
     synthetic: Rows
     holdout: Rows | None
+    is_constant: bool
 
 
 @shared
@@ -112,8 +124,8 @@ async def outcome_of(scope: Scope, target: MatchedColumn) -> Outcome:
         raise Undefined("real", f"{name} {state} in {where}, so there is nothing to predict.")
     classes: list[str] = []
     if target.spec.continuous and values.drop_nulls().n_unique() > 2:
-        scale = Numbers.fit(values)
-        ys = capped([scale.codes(side.columns[place]) for side in sides])
+        numbers = _rescaled([side.columns[place] for side in sides])
+        ys = capped(list(map(Numbers.fit(numbers[0]).codes, numbers)))
     else:
         classes, ys = await _classes(samples, place, sides)
     inputs = [at for at in range(len(samples.features)) if at != place]
@@ -126,7 +138,21 @@ async def outcome_of(scope: Scope, target: MatchedColumn) -> Outcome:
         for side, y in zip(sides, ys, strict=True)
     )
     _require_variety(name, real, synthetic, samples, place)
-    return Outcome(samples, inputs, encoder, classes, real, synthetic, next(iter(holdout), None))
+    constant = samples.synthetic.columns[place].gather(synthetic.places).n_unique() == 1
+    held_out = next(iter(holdout), None)
+    return Outcome(samples, inputs, encoder, classes, real, synthetic, held_out, constant)
+
+
+def _rescaled(sides: list[pl.Series]) -> list[pl.Series]:
+    """Bring extreme numbers to where floats can tell them apart and square them."""
+    largest = np.nanmax(np.abs(as_floats(sides[0])), initial=0)
+    if largest > 2**52 and all(side.dtype.is_integer() for side in sides):
+        wide = [side.cast(pl.Int128, strict=False) for side in sides]
+        least = wide[0].drop_nulls().sort().head(1)
+        return [(side - least).cast(pl.Float64) for side in wide] if len(least) else sides
+    if 0 < largest < 1e-100:
+        return [side.cast(pl.Float64) * 1e200 for side in sides]
+    return sides
 
 
 async def _classes(

@@ -17,6 +17,8 @@ from synthcheck.wording import listed, percent, quote
 MATERIAL_LOSS = 0.05
 """A gap matters from this share of the real model's gain over guessing."""
 SMALLEST_GAP = 0.01
+NOTABLE_GAIN = 0.05
+"""A gain of this size would be worth keeping, if there were rows enough to establish it."""
 LEADING_SHARE = 0.1
 """A feature with so much of a model's importance is one that matters to it."""
 
@@ -66,10 +68,7 @@ class Prediction(NamedColumnCheck):
         }
         name = quote(self.columns[0].name)
         if not contest.is_predictable(context.alpha):
-            message = (
-                f"Real rows do not clearly predict {name} ({trial.measure} {real:.3f}, where "
-                f"guessing has {trial.guess:g}), so there is no gain to keep. {trial.method()}"
-            )
+            message = f"{_unclear(name, trial, contest)} {trial.method()}"
             return judged("not_applicable", message, details=details)
         status, conclusion = _conclusion(trial, contest, context.alpha)
         message = (
@@ -79,6 +78,27 @@ class Prediction(NamedColumnCheck):
         )
         severity = {"fail": 1.0, "warn": 1 - contest.left}.get(status, 0.0)
         return judged(status, message, severity, details=details)
+
+
+def _unclear(name: str, trial: Trial, contest: Contest) -> str:
+    """Tell a model that gains nothing from one whose gain these rows cannot establish."""
+    real, synthetic = (trial.guess + side.value for side in (contest.real, contest.synthetic))
+    if trial.outcome.is_constant:
+        return (
+            f"{name} has one outcome in all synthetic rows that were used, so no model can learn "
+            "it. Other outcomes are too rare in the real rows to tell that from chance."
+        )
+    guess = f"where guessing has {trial.guess:g}"
+    if contest.real.value < NOTABLE_GAIN:
+        return (
+            f"Real rows do not clearly predict {name} ({trial.measure} {real:z.3f}, {guess}), so "
+            "the models were not compared."
+        )
+    return (
+        f"There are too few rows to tell whether the synthetic ones predict {name} as well. A "
+        f"model has an {trial.measure} of {synthetic:z.3f} if trained on them and {real:.3f} on "
+        f"real ones, {guess}, but even the real model's gain is within chance."
+    )
 
 
 def _conclusion(trial: Trial, contest: Contest, alpha: float) -> tuple[Status, str]:
@@ -101,6 +121,8 @@ def _conclusion(trial: Trial, contest: Contest, alpha: float) -> tuple[Status, s
         return "pass", "That is too little to matter."
     if contest.gap < -chance:
         return "pass", "The synthetic rows train the better model."
+    if contest.left < 0.5:
+        return "pass", f"{kept} There are too few rows to tell that from chance."
     if chance > real.value / 2:
         return "pass", "That is within chance, but these rows could show only a very large gap."
     return "pass", "That is within what chance gives over a whole run."

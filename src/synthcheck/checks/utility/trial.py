@@ -7,6 +7,7 @@ from statistics import NormalDist, fmean
 import numpy as np
 
 from synthcheck.checks.base import Scope
+from synthcheck.checks.utility.encoder import Categories
 from synthcheck.checks.utility.models import boosted_trees
 from synthcheck.checks.utility.outcome import (
     FEWEST_IN_CLASS,
@@ -18,6 +19,7 @@ from synthcheck.checks.utility.outcome import (
 from synthcheck.columns.column import Array
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.summaries.base import shared
+from synthcheck.summaries.blas import one_blas_thread
 from synthcheck.wording import counted
 
 FOLDS = 5
@@ -25,19 +27,59 @@ MOST_ROWS = 50_000
 """Of one model's training rows, divided by its classes, since each class needs its own trees."""
 IMPORTANCE_ROWS = 600
 SHUFFLES_AT_ONCE = 16
+SMALL_TABLE = 500
+"""With fewer rows on a side, trees alone predict a number too erratically to be compared."""
+RIDGES = np.geomspace(1, 1e4, 13)
+TREND_LEVELS = 10
+
+
+class Trend:
+    """A ridge regression, with the penalty that best predicts each row when it is left out."""
+
+    def __init__(self, outcome: Outcome, rows: Rows) -> None:
+        self.levels = np.array([isinstance(part, Categories) for part in outcome.encoder.parts])
+        numbers = np.nan_to_num(rows.x[:, ~self.levels])
+        self.range = numbers.min(axis=0), numbers.max(axis=0)
+        x = self._terms(rows.x)
+        self.centre, self.mean = x.mean(axis=0), rows.y.mean()
+        y = rows.y - self.mean
+        with one_blas_thread():
+            u, s, vt = np.linalg.svd(x - self.centre, full_matrices=False)
+            kept = s**2 / (s**2 + RIDGES[:, None])
+            errors = (y - kept * (y @ u) @ u.T) / (1 - 1 / len(y) - kept @ u.T**2)
+            ridge = RIDGES[(errors**2).sum(axis=1).argmin()]
+            self.slopes = s / (s**2 + ridge) * (y @ u) @ vt
+
+    def _terms(self, x: Array) -> Array:
+        """Keep numbers in the range that was seen, and mark the commonest levels."""
+        marks = (x[:, self.levels] == level for level in range(TREND_LEVELS))
+        return np.hstack([np.nan_to_num(x[:, ~self.levels]).clip(*self.range), *marks])
+
+    def predict(self, x: Array) -> Array:
+        """Give a number for each row."""
+        return np.asarray(self.mean + ((self._terms(x) - self.centre) * self.slopes).sum(axis=1))
 
 
 class Model:
-    """Boosted trees that give a column for each class, or one column for a number."""
+    """Boosted trees that give a column for each class, or one column for a number.
+
+    For a number in a small table, shallow trees learn only what a `Trend` leaves.
+    """
 
     def __init__(self, outcome: Outcome, rows: Rows) -> None:
         self.width = len(outcome.classes)
         self.varies = len(np.unique(rows.y)) > 1
+        self.trend: Trend | None = None
         if self.varies:
             leaf = int(np.clip(len(rows) // 20, 3, 20))
             settings = {"l2_regularization": 3.0, "min_samples_leaf": leaf, "max_leaf_nodes": 16}
+            y = rows.y
+            if not self.width and min(len(outcome.real), len(outcome.synthetic)) < SMALL_TABLE:
+                self.trend = Trend(outcome, rows)
+                y = y - self.trend.predict(rows.x)
+                settings |= {"max_leaf_nodes": 4, "learning_rate": 0.05}
             self.trees = boosted_trees(outcome.encoder, bool(self.width), **settings)
-            self.trees.fit(np.where(np.isnan(rows.x).all(axis=0), 0, rows.x), rows.y)
+            self.trees.fit(np.where(np.isnan(rows.x).all(axis=0), 0, rows.x), y)
 
     def predict(self, x: Array) -> Array:
         """Give probabilities or numbers. A model that saw one outcome gives zeros."""
@@ -45,7 +87,7 @@ class Model:
         if self.varies and len(x) and self.width:
             found[:, self.trees.classes_.astype(int)] = self.trees.predict_proba(x)
         elif self.varies and len(x):
-            found[:, 0] = self.trees.predict(x)
+            found[:, 0] = self.trees.predict(x) + (self.trend.predict(x) if self.trend else 0)
         return found
 
     def importance(self, rows: Rows) -> Array:
@@ -220,25 +262,30 @@ class Trial:
         training = max(fmean(excess), 0) if len(excess) > FOLDS // 2 else 2 * real.variance
         return Contest(real, synthetic, training)
 
-    def method(self) -> str:
-        """Say which rows were used."""
+    def method(self, models: str = "Models") -> str:
+        """Say which rows were used, and what that may hide."""
+        return f"{self.rows_used(models)} {self.caveat()}".rstrip()
+
+    def rows_used(self, models: str = "Models") -> str:
+        """Say how many rows the models were trained and tested on."""
         samples, held_out = self.outcome.samples, self.test is not self.outcome.real
         total = (samples.holdout if held_out and samples.holdout else samples.real).total
         rows = counted(len(self.test), "holdout row" if held_out else "real row")
         rows += f" of {total:,}" * (len(self.test) < total)
         size = counted(round(fmean(self.sizes)), "row")
-        text = f"Models were trained on samples of about {size} a side, and tested on {rows}"
-        if held_out:
-            return f"{text}."
+        text = f"{models} were trained on samples of about {size} a side, and tested on {rows}"
+        return f"{text}." if held_out else f"{text} in {FOLDS} folds."
+
+    def caveat(self) -> str:
+        """Warn if the test rows are not held out."""
+        if self.test is not self.outcome.real:
+            return ""
         remedy = (
             "The holdout has too few outcomes"
-            if samples.holdout
+            if self.outcome.samples.holdout
             else "Pass --holdout to avoid that"
         )
-        return (
-            f"{text} in {FOLDS} folds. The generator has presumably seen those rows, which can "
-            f"flatter it. {remedy}."
-        )
+        return f"The generator has presumably seen those rows, which can flatter it. {remedy}."
 
 
 @shared
