@@ -105,3 +105,41 @@ def test_a_pool_of_many_rare_groups_is_quiet_on_fresh_rows():
     )
     metadata = {"columns": {"ward": {"sdtype": "categorical"}}}
     assert subgroup(real, fresh, metadata, groups="ward").status == "pass"
+
+
+def test_a_group_is_not_blamed_for_the_share_that_another_left():
+    assert "Also" not in subgroup(REAL, FRESH.filter(~ISLE), groups="town").message
+    fewer = FRESH.filter(~ISLE, (pl.col("town") == "north") | (ROW % 3 == 0))
+    assert "Also served badly: 'south'." in subgroup(REAL, fewer, groups="town").message
+
+
+def test_two_targets_share_the_closing_sentences():
+    real = REAL.with_columns(cost=pl.when(ROW > 100).then("cost"))
+    message = subgroup(real, FRESH, groups="town", target=["ill", "cost"]).message
+    assert message.count("count all rows") == message.count("presumably") == 1
+    assert "Models of 'cost' were trained" in message
+
+
+def test_a_foreign_key_gets_advice_that_works():
+    towns = pl.DataFrame({"town": ["north", "south", "isle"]})
+    key = {"town": {"sdtype": "id"}}
+    metadata = {
+        "tables": {
+            "towns": {"columns": key, "primary_key": "town"},
+            "patients": {"columns": key | {"copy": {"sdtype": "categorical"}}},
+        },
+        "relationships": [
+            {
+                "parent_table_name": "towns",
+                "parent_primary_key": "town",
+                "child_table_name": "patients",
+                "child_foreign_key": "town",
+            }
+        ],
+    }
+    sides = [
+        {"towns": towns, "patients": table.select("town", copy="town")}
+        for table in (REAL, FRESH.filter(~ISLE))
+    ]
+    assert "copy it to a new column" in subgroup(*sides, metadata, groups="patients.town").message
+    assert subgroup(*sides, metadata, groups="patients.copy").details["worst"] == "isle"

@@ -16,7 +16,7 @@ from synthcheck.checks.significance import HALVED, MATERIAL_SHARE, log_likelihoo
 from synthcheck.checks.utility.outcome import MOST_CLASSES, NamedColumnCheck, locate
 from synthcheck.checks.utility.partition import Partition, partition_of
 from synthcheck.checks.utility.samples import Samples
-from synthcheck.checks.utility.trial import trial_of
+from synthcheck.checks.utility.trial import Trial, trial_of
 from synthcheck.columns.column import Array
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.results import Check
@@ -89,7 +89,7 @@ class Subgroup(NamedColumnCheck):
             "groups": [row | {"differs": part in harmed} for part, row in groups.rows.items()],
             "worst": parts.names[harmed[0]] if harmed else None,
         }
-        message = " ".join([message, *dict.fromkeys(groups.notes)])
+        message = " ".join([message, *dict.fromkeys(groups.notes), *groups.methods()])
         severity = found[0].harm / 2 if found else 0.0
         return judged("warn" if found else "pass", message, severity, details=details)
 
@@ -107,9 +107,27 @@ class _Groups:
         self.rows: dict[int, dict[str, Any]] = {}
         self.gaps: list[Gap] = []
         self.compared, self.notes = ["shares"], list[str]()
+        self.trials: dict[str, Trial] = {}
+
+    def methods(self) -> list[str]:
+        """Say which rows were used, naming the targets only if that differs between them."""
+        if not self.trials:
+            return []
+        used = list({trial.rows_used() for trial in self.trials.values()})
+        caveats = dict.fromkeys(trial.caveat() for trial in self.trials.values())
+        if used[1:]:
+            say = Trial.rows_used if len(caveats) == 1 else Trial.method
+            used = [say(trial, f"Models of {quote(name)}") for name, trial in self.trials.items()]
+        shared = filter(None, caveats) if len(caveats) == 1 else ()
+        return ["Shares and outcomes count all rows.", *used, *shared]
 
     async def compare_shares(self) -> None:
-        """Compare each group's share of all rows."""
+        """Compare each group's share of all rows.
+
+        If one group vanishes or swells, every other share moves too. So the worst come first, and
+        a later group must also differ among the rows that they leave.
+        """
+        found: list[tuple[Gap, Array]] = []
         counts = (await _counts(self.parts, self.parts)).sum(axis=2)
         present, totals = np.flatnonzero(counts.sum(axis=0)).tolist(), counts.sum(axis=1)
         for part in present:
@@ -117,15 +135,25 @@ class _Groups:
             share = {"real": real, "synthetic": synthetic}
             self.rows[part] = {"group": self.parts.names[part], "share": share}
             self.rows[part] |= {"outcomes": [], "models": []}
-            marks = [(codes == part, np.full(len(codes), True)) for codes in self.codes]
             hits = counts[:, part].copy()
             if part == len(self.parts.names) - 2 and synthetic > real:
                 hits[0] = min(hits[0] + self.parts.borderline, synthetic * totals[0])
-            if self._differ(hits, totals, marks, len(present)):
+            if self._differ(hits, totals, self._members(part, []), len(present)):
                 harm = 1 - min(real, synthetic) / max(real, synthetic)
                 matters = harm > 1 - HALVED or abs(real - synthetic) >= MATERIAL_SHARE
                 words = f"it has {contrast(synthetic, real)}"
-                self.gaps.append(Gap(part, self.name, harm, matters, words))
+                found.append((Gap(part, self.name, harm, matters, words), hits))
+        blamed: list[int] = []
+        for gap, hits in sorted(found, key=lambda each: (not each[0].matters, -each[0].harm)):
+            rest, marks = totals - counts[:, blamed].sum(axis=1), self._members(gap.part, blamed)
+            hits[0] = min(hits[0], rest[0])
+            if gap.harm == 1 or not rest.all() or self._differ(hits, rest, marks, len(present)):
+                self.gaps.append(gap)
+                blamed += [gap.part] * gap.matters
+
+    def _members(self, part: int, without: list[int]) -> list[tuple[Array, Array]]:
+        """Mark a group's sampled rows on each side, and the rows outside some other groups."""
+        return [(codes == part, ~np.isin(codes, without)) for codes in self.codes]
 
     async def compare_target(self, scope: Scope, target: MatchedColumn) -> None:
         """Compare each group's outcomes and models, or note why that cannot be done."""
@@ -180,7 +208,7 @@ class _Groups:
             figures = {"measure": trial.measure, "real": real, "synthetic": synthetic}
             row["models"].append({"target": name, **figures})
             self.compared.append("models")
-            self.notes.append(f"Shares and outcomes count all rows. {trial.method()}")
+            self.trials[name] = trial
             if contest.is_predictable(alpha) and contest.gap > contest.margin(alpha):
                 words = (
                     f"a model of {quote(name)} has an {trial.measure} of {synthetic:.3f} on it if "
