@@ -153,15 +153,24 @@ def _table(content: Any, where: str) -> TableSpec:
         name: _column(column, f"column {quote(name)} of {where}")
         for name, column in table.columns.items()
     }
-    for name in (table.sequence_key, table.sequence_index):
-        _key(name, columns, where)
     return TableSpec(
         columns,
         _key(table.primary_key, columns, where),
         tuple(_key(key, columns, where) for key in table.alternate_keys or ()),
-        table.sequence_key,
-        table.sequence_index,
+        _one_column(table.sequence_key, "sequence_key", columns, where),
+        _one_column(table.sequence_index, "sequence_index", columns, where),
     )
+
+
+def _one_column(
+    given: Any, role: str, columns: Mapping[Name, ColumnSpec], where: str
+) -> Name | None:
+    if isinstance(given, list | tuple | dict):
+        raise MetadataError(
+            f"The {role} of {where} in the metadata must be the name of one column. "
+            "If several columns make it up, join them into one."
+        )
+    return next(iter(_key(given, columns, where)), None)
 
 
 def _column(content: Any, where: str) -> ColumnSpec:

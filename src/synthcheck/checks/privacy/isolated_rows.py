@@ -104,7 +104,9 @@ async def _exposed(place: Neighbourhood, rule: SameRow) -> tuple[Array, bool]:
     real, synthetic = ([sampled[s], extreme[s], place.search(matches[s], s)] for s in sides)
     hashes = [_copied_loners(real, found, place.heights[SYNTHETIC]) for found in synthetic]
     exact = [found.rows.hashes[(found.first == 0) & place.pooled] for found in synthetic]
-    exposed = np.concatenate([*hashes, _copied_outliers(extreme[REAL], extreme[SYNTHETIC], place.pooled)])
+    exposed = np.concatenate(
+        [*hashes, _copied_outliers(extreme[REAL], extreme[SYNTHETIC], place.pooled)]
+    )
     return np.setdiff1d(exposed, np.concatenate(exact)), whole
 
 

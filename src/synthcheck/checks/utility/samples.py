@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from synthcheck.checks.base import Scope
+from synthcheck.checks.entities import entity_of, usable_links
 from synthcheck.checks.privacy.base import by_name, read_sides, record_columns
-from synthcheck.checks.redaction import owners_of
 from synthcheck.checks.score import Undefined, require_values
 from synthcheck.checks.utility.relatives import WithChildren, WithParent, WithUnit
 from synthcheck.columns.column import Array
@@ -94,7 +94,7 @@ async def samples_of(scope: Scope, name: str) -> Samples:
     database = scope.database
     own, (key, owner) = await both(_features(database, name), _entity(database, name))
     relations = await gather(
-        _relation(database, link, name, link == owner) for link in _links(database, name)
+        _relation(database, link, name, link == owner) for link in usable_links(database, name)
     )
     relations = [each for each in relations if each.features or each.above]
     features = [*own, *(feature for each in relations for feature in each.features)]
@@ -125,32 +125,12 @@ async def _features(database: Database, name: str) -> list[Feature]:
     ]
 
 
-def _links(database: Database, name: str) -> list[Relationship]:
-    """Give a table's relationships with other tables, where both sides have the keys."""
-    links = (
-        link
-        for link in database.metadata.relationships
-        if (link.parent == name) != (link.child == name)
-        and not any(column.absent for end in database.key_columns(link) for column in end)
-    )
-    return sorted(links, key=lambda link: (link.parent, link.child, key_label(link.child_key)))
-
-
 async def _entity(database: Database, name: str) -> tuple[list[Fields], Relationship | None]:
-    """Give the key that tells whose a row is, column by column, and its relationship if any.
-
-    A sequence key comes first, then a parent that stands for people, then any but a lookup table.
-    """
-    table = database.tables[name]
-    owners = await owners_of(table.real)
-    links = {database.links(x)[0].child: x for x in _links(database, name) if x.child == name}
-    for owner in sorted(
-        owners, key=lambda o: (bool(o.parent), not o.personal, [str(f.name) for f in o.key])
-    ):
-        columns = [table.columns[field.name] for field in owner.key]
-        if not any(column.absent for column in columns):
-            return list(zip(*await read_sides(columns), strict=True)), links.get(owner.key)
-    return [], None
+    """Give the key that tells whose a row is, column by column, and its relationship if any."""
+    entity = await entity_of(database, name)
+    if entity is None:
+        return [], None
+    return list(zip(*await read_sides(entity.key), strict=True)), entity.link
 
 
 async def _relation(database: Database, link: Relationship, name: str, owns: bool) -> _Relation:
@@ -160,7 +140,9 @@ async def _relation(database: Database, link: Relationship, name: str, owns: boo
     if all(map(all, ends)):
         stored.append(StoredLink(parent, child, stored[0].markers))
     links = await gather(side.read() for side in stored)
-    twins = [x for x in _links(database, name) if (x.parent, x.child) == (link.parent, link.child)]
+    twins = [
+        x for x in usable_links(database, name) if (x.parent, x.child) == (link.parent, link.child)
+    ]
     which = f" (by {key_label(link.child_key)})" if twins[1:] else ""
     if link.parent == name:
         counts = tuple(side.parent[0] for side in links)
