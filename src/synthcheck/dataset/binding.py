@@ -9,6 +9,7 @@ from synthcheck.dataset.infer import by_dtype, infer_relationships, infer_table
 from synthcheck.dataset.names import comparable_fields, match_names, named_fields
 from synthcheck.dataset.owners import mark_owners
 from synthcheck.dataset.resolve import Markers
+from synthcheck.dataset.sequences import infer_sequences
 from synthcheck.errors import InputError, MetadataError
 from synthcheck.metadata import ColumnSpec, Metadata, TableSpec, parse_metadata
 from synthcheck.sources.opening import is_database, open_database
@@ -28,7 +29,9 @@ async def infer_metadata(
     metadata, notes = await infer_relationships(
         dict(zip(names, specs, strict=True)), fields, markers
     )
-    return metadata, [_assumed_types(n, spec) for n, spec in metadata.tables.items()] + notes
+    metadata, sequences = await infer_sequences(metadata, fields, markers)
+    types = [_assumed_types(name, spec) for name, spec in metadata.tables.items()]
+    return metadata, types + notes + sequences
 
 
 def _assumed_types(table: str, spec: TableSpec) -> str:

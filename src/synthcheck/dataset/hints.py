@@ -20,6 +20,19 @@ COUNT_WORDS = frozenset(
     | {"children", "kids", "visits"}
 )
 DATE_WORD = re.compile(r"^date|(?<!candi)date$|^(day|dt|dob|born|birth|birthday|on|ymd|yyyymmdd)$")
+TIME_WORDS = frozenset(
+    {"year", "yr", "quarter", "qtr", "month", "week", "day", "date", "time", "timestamp", "t"}
+    | {"wave", "visit", "period", "round", "step", "session", "occasion", "cycle", "seq"}
+)
+PEOPLE = (
+    "patient|person|people|user|customer|client|member|employee|staff|student|pupil|subject|"
+    "participant|respondent|household|famil|account|donor|guest|resident"
+)
+PERSON_KEY = re.compile(rf"(id|nr|pid)|(id)?({PEOPLE}|family|device|sensor)(id|key|no|nr|number)?")
+UNIT_WORDS = frozenset(
+    {"firm", "company", "store", "plant", "school", "hospital", "station", "unit", "entity"}
+    | {"country", "state", "county", "city", "district", "municipality"}
+)
 PERSONAL_WORDS = {
     **dict.fromkeys(("phone", "telephone", "mobile", "tel"), "phone_number"),
     **{word: word for word in ("ssn", "iban")},
@@ -59,3 +72,20 @@ def may_be_key_name(name: Name) -> bool:
     last = "".join(words(name)[-1:])
     labels = LABEL_ENDING.search(last) and not ORDINARY_WORD.search(last)
     return bool(labels or SAVED_INDEX.fullmatch(str(name)))
+
+
+def is_time_name(name: Name) -> bool:
+    """Recognise `year`, `survey_wave` and `visit_no`, but not `birth_year`."""
+    parts = [word for word in words(name) if word not in ("no", "nr", "num", "number")]
+    return not TIME_WORDS.isdisjoint(parts[-1:]) and "birth" not in parts
+
+
+def is_person_key_name(name: Name) -> bool:
+    """Recognise `patient_id`, `subject`, `deviceKey` and a bare `id`."""
+    return bool(PERSON_KEY.fullmatch("".join(words(name))))
+
+
+def is_unit_name(name: Name) -> bool:
+    """Recognise `firm`, `county` and `store_code`, which a panel may follow over time."""
+    parts = words(name)
+    return "".join(parts) in UNIT_WORDS or "".join(parts).endswith("code")

@@ -4,15 +4,12 @@ import re
 from collections.abc import Mapping
 
 from synthcheck.columns.table import Fields, Owner
+from synthcheck.dataset import hints
 from synthcheck.dataset.database import MatchedTable
 from synthcheck.metadata import Metadata, Name
 
 PERSONAL_SDTYPES = {"email", "phone_number", "ssn", "first_name", "last_name", "date_of_birth"}
-PEOPLE = re.compile(
-    "patient|person|people|user|customer|client|member|employee|staff|student|pupil|subject|"
-    "participant|respondent|household|famil|account|donor|guest|resident|birth|gender|^(sex|age)$",
-    re.IGNORECASE,
-)
+PEOPLE = re.compile(f"{hints.PEOPLE}|birth|gender|^(sex|age)$", re.IGNORECASE)
 
 
 def mark_owners(tables: Mapping[str, MatchedTable], metadata: Metadata) -> None:
