@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 MOST_FAILING, LEAST_CLEAN, LEAST_NAMED = 0.02, 0.75, 0.90
+MOST_PANELS_FAILING, MOST_PANELS_WITH_FINDINGS = 0.05, 0.10
 
 
 class Figure(NamedTuple):
@@ -13,26 +14,52 @@ class Figure(NamedTuple):
     met: bool
 
 
-def headlines(fresh, planted):
+def headlines(fresh, people, planted, defects):
     """Give the figures that have a target, for the parts that were run."""
-    figures = []
-    if total := len(fresh):
-        answers = [trial.answer for trial in fresh]
-        failing = sum(not answer.passed for answer in answers)
-        clean = sum(answer.passed and not answer.findings for answer in answers)
-        target, met = f"at most {MOST_FAILING:.0%}", failing / total <= MOST_FAILING
-        figures.append(Figure("Random halves that fail", failing, total, target, met))
-        target, met = f"at least {LEAST_CLEAN:.0%}", clean / total >= LEAST_CLEAN
-        figures.append(Figure("Random halves with no finding", clean, total, target, met))
-    if total := len(planted):
-        named = sum(trial.named for trial in planted)
-        target, met = f"at least {LEAST_NAMED:.0%}", named / total >= LEAST_NAMED
-        figures.append(Figure("Planted defects that a finding names", named, total, target, met))
-        kinds = {trial.kind for trial in planted}
-        seen = sum(_mostly_named(_of_kind(planted, kind)) for kind in kinds)
-        met = seen == len(kinds)
-        figures.append(Figure("Kinds named more often than not", seen, len(kinds), "all", met))
-    return figures
+    halves, panels = [t.answer for t in fresh], [t.answer for t in people]
+    figures = [
+        _at_most("Random halves that fail", [not a.passed for a in halves], MOST_FAILING),
+        _at_least(
+            "Random halves with no finding",
+            [a.passed and not a.findings for a in halves],
+            LEAST_CLEAN,
+        ),
+        _at_least(
+            "Planted defects that a finding names",
+            [t.named for t in planted if not defects[t.kind].panel],
+            LEAST_NAMED,
+        ),
+        _at_most(
+            "Halves of a panel's people that fail",
+            [not a.passed for a in panels],
+            MOST_PANELS_FAILING,
+        ),
+        _at_most(
+            "The same, with a finding outside validity",
+            [any(f.area != "validity" for f in a.findings) for a in panels],
+            MOST_PANELS_WITH_FINDINGS,
+        ),
+        _at_least(
+            "Defects planted in panels that a finding names",
+            [t.named for t in planted if defects[t.kind].panel],
+            LEAST_NAMED,
+        ),
+    ]
+    kinds = [_mostly_named(_of_kind(planted, kind)) for kind in {t.kind for t in planted}]
+    figures.append(
+        Figure("Kinds named more often than not", sum(kinds), len(kinds), "all", all(kinds))
+    )
+    return [figure for figure in figures if figure.total]
+
+
+def _at_most(name, outcomes, share):
+    count, total = sum(outcomes), len(outcomes)
+    return Figure(name, count, total, f"at most {share:.0%}", count <= share * total)
+
+
+def _at_least(name, outcomes, share):
+    count, total = sum(outcomes), len(outcomes)
+    return Figure(name, count, total, f"at least {share:.0%}", count >= share * total)
 
 
 def print_headlines(figures):

@@ -9,6 +9,7 @@ from benchmarks.discernment.defects import catalogue
 from benchmarks.discernment.defects.planting import UnsuitableError
 from benchmarks.discernment.derived import extended
 from benchmarks.discernment.halves import generator, split
+from benchmarks.discernment.panels import as_database, split_people
 
 FEWEST_ROWS = 2_500  # Of a table that defects are planted in, before it is halved.
 MOST_COLUMNS = 25
@@ -83,6 +84,14 @@ def try_fresh(table, seed):
     return FreshTrial(table, seed, ask(halves.real, halves.fresh))
 
 
+def try_people(table, seed, normalised):
+    """Evaluate half of a panel's people against the others, as one table or as two."""
+    panel = split_people(table, seed)
+    if normalised:
+        panel, table = as_database(panel, generator(table, seed)), f"{table}, as two tables"
+    return FreshTrial(table, seed, ask(panel.real, panel.fresh))
+
+
 def try_defect(kind, tables, seed):
     """Plant a defect in the tables that suit it, in a random order, until there are enough."""
     defect, trials = catalogue()[kind], []
@@ -90,11 +99,11 @@ def try_defect(kind, tables, seed):
     order = defect.adding.__name__ if defect.adding else kind
     for table in sorted(tables, key=lambda table: generator(order, table, seed).random()):
         try:
-            halves = _halves(table, seed, defect.adding)
+            halves = _halves(table, seed, defect.adding, defect.panel)
             planted = defect.plant(halves, generator(kind, table, seed))
         except UnsuitableError:
             continue
-        before = _unplanted(table, seed, defect.adding, **planted.options)
+        before = _unplanted(table, seed, defect.adding, defect.panel, **planted.options)
         after = ask(halves.real, planted.table, **planted.options)
         error = before.error or after.error
         new = [] if error else after.beyond(before)
@@ -109,7 +118,10 @@ def try_defect(kind, tables, seed):
     return trials
 
 
-def _halves(table, seed, adding):
+def _halves(table, seed, adding, panel):
+    if panel:
+        people = split_people(table, seed, MOST_COLUMNS)
+        return adding(people, generator(adding.__name__, table, seed)) if adding else people
     halves = _narrow(table, seed)
     return extended(halves, adding, generator(adding.__name__, table, seed)) if adding else halves
 
@@ -120,6 +132,6 @@ def _narrow(table, seed):
 
 
 @cache
-def _unplanted(table, seed, adding, **options):
-    halves = _halves(table, seed, adding)
+def _unplanted(table, seed, adding, panel, **options):
+    halves = _halves(table, seed, adding, panel)
     return ask(halves.real, halves.fresh, **options)

@@ -25,6 +25,7 @@ MODULES = (
     "forms",
     "identifiers",
     "utility",
+    "sequences",
 )
 
 

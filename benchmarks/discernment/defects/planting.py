@@ -21,11 +21,13 @@ class Defect:
         plant: Takes the halves and a random generator, and gives a `Planted`.
         must_fail: Whether the verdict must be a failure, rather than only a warning.
         adding: The function of `derived` that makes the column it needs, if any.
+        panel: Whether it is planted in a `Panel`. Then `adding` gives a new panel.
     """
 
     plant: Callable
     must_fail: bool
     adding: Callable | None
+    panel: bool
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,11 @@ class Planted:
         return set(self.columns) <= set(finding.columns) if self.columns else not finding.columns
 
 
-def defect(*, must_fail=False, adding=None):
+def defect(*, must_fail=False, adding=None, panel=False):
     """Register a function as a kind of defect, under its own name."""
 
     def register(plant):
-        DEFECTS[plant.__name__] = Defect(plant, must_fail, adding)
+        DEFECTS[plant.__name__] = Defect(plant, must_fail, adding, panel)
         return plant
 
     return register
