@@ -84,7 +84,7 @@ def test_a_constraint_that_the_real_data_breaks_as_often_only_warns():
     ("constraint", "words"),
     [
         (declare("Inequalty"), "Did you mean 'Inequality'"),
-        (declare("ColumnFormula", module_name="os"), "supported ones are ChainedInequality, Fixed"),
+        (declare("ColumnFormula", module_name="os"), "supported ones are ChainedInequality, "),
         (declare("BaseConstraint"), "not supported"),
         (declare("Inequality", low_column_name="low"), "needs high_column_name"),
         (declare("Inequality", low_column="low"), "Did you mean 'low_column_name'"),

@@ -1,5 +1,9 @@
-"""The constraints that a user can declare, in SDMetrics' form. None imports or runs code."""
+"""The constraints that a user can declare, in SDMetrics' form. No file can make one run code."""
 
-from synthcheck.checks.constraints import combinations, numbers, orders
-
-__all__ = ["combinations", "numbers", "orders"]  # Importing a class registers it by name.
+# Importing a class registers it by name.
+from synthcheck.checks.constraints import combinations as combinations
+from synthcheck.checks.constraints import conditions as conditions
+from synthcheck.checks.constraints import families as families
+from synthcheck.checks.constraints import formulas as formulas
+from synthcheck.checks.constraints import numbers as numbers
+from synthcheck.checks.constraints import orders as orders

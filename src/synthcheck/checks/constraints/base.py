@@ -1,25 +1,29 @@
 """What every constraint can do, and how it finds its table and columns."""
 
+import contextlib
+import itertools
 import math
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NoReturn, TypeVar
 
 import numpy as np
 
 from synthcheck.checks.constraints.parameters import check_types, construct
 from synthcheck.checks.rules.columns import Quantity, quantity
+from synthcheck.columns.table import Fields
 from synthcheck.dataset.binding import open_tables
 from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
 from synthcheck.dataset.names import match_names
 from synthcheck.dataset.resolve import as_continuous
 from synthcheck.engine import run
 from synthcheck.errors import ConstraintNotApplicableError, InputError, InputTypeError
-from synthcheck.metadata import Name
+from synthcheck.metadata import Name, Relationship
 from synthcheck.sources.opening import is_database
+from synthcheck.summaries.base import gather
+from synthcheck.summaries.constraints.logic import OrInvalid
 from synthcheck.summaries.counts.nulls import kind_of
-from synthcheck.summaries.rows.predicates import IsInvalid, RowTest
-from synthcheck.summaries.rows.rules import AnyOf
+from synthcheck.summaries.rows.predicates import RowTest
 from synthcheck.summaries.rows.violations import CountViolations, ViolatingRows
 from synthcheck.wording import listed, quote, suggestion
 
@@ -27,11 +31,17 @@ T = TypeVar("T")
 
 
 class BaseConstraint:
-    """A rule for the rows of one table. A subclass is a dataclass of its parameters."""
+    """A rule for rows. A subclass is a dataclass of its parameters.
+
+    One about a single table gives its `names`, `claim` and `tests`. One about several tables gives
+    `apply`, `claim` and `parts`.
+    """
 
     table_name: str | None
-    learns: ClassVar[bool] = False
-    """Whether the real data says what is allowed, and so cannot break it."""
+    needs_fit: ClassVar[bool] = False
+    """Whether the real data says what is allowed."""
+    scores_several: ClassVar[bool] = False
+    """Whether it can score the rows of more than one table."""
     _classes: ClassVar[dict[str, type["BaseConstraint"]]] = {}
     _fitted: tuple[Any, Any] | None = None
 
@@ -41,6 +51,10 @@ class BaseConstraint:
 
     def __post_init__(self) -> None:
         check_types(self)
+
+    def refuse(self, problem: str) -> NoReturn:
+        """Stop because of a wrong parameter. The `problem` follows the constraint's name."""
+        raise InputError(f"The constraint {self.name} {problem}.") from None
 
     @staticmethod
     def load_constraint_from_dict(constraint_dict: Any) -> "BaseConstraint":
@@ -66,13 +80,17 @@ class BaseConstraint:
         raise NotImplementedError
 
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
-        """Give a test of the synthetic rows, then one of the real rows unless it `learns` them."""
+        """Give a test of the synthetic rows, then one of the real rows if they can fail."""
         raise NotImplementedError
+
+    async def parts(self, applied: "Applied") -> list["Part"]:
+        """Give the tests of each table whose rows are scored."""
+        return [Part(applied.table, await self.tests(applied.columns))]
 
     def apply(self, database: Database, lone: bool = True) -> "Applied":
         """Find the table and the columns. With `lone`, an only table may have any name."""
-        table = _find_table(database, self.table_name, self.name, lone)
-        return Applied(self, table, _find_columns(table, self.names, self.name))
+        table = find_table(database, self.table_name, self.name, lone)
+        return Applied(self, table, find_columns(table, self.names, self.name), database)
 
     async def open(self, real_data: Any, data: Any, metadata: Any) -> tuple[Database, "Applied"]:
         """Open a user's data and apply it. Table names and sdtypes must fit it exactly."""
@@ -95,23 +113,25 @@ class BaseConstraint:
         """Give a pandas series for each table, which is true at the rows that obey."""
         import pandas as pd
 
-        database, table, broken = run(self._test(data, metadata, ViolatingRows))
-        if broken is None:
-            raise InputError(f"The rows of {table.synthetic.label} have no order. Use get_score.")
+        database, found = run(self._test(data, metadata, ViolatingRows))
         valid = {n: np.ones(t.synthetic_rows, bool) for n, t in database.tables.items()}
-        valid[table.name][broken] = False
+        for table, broken in found:
+            if broken is None:
+                label = table.synthetic.label
+                raise InputError(f"The rows of {label} have no order. Use get_score.")
+            valid[table.name][broken] = False
         return {n: pd.Series(marks) for n, marks in valid.items() if not database.tables[n].absent}
 
     def get_score(self, data: Any, metadata: Any = None) -> float:
-        """Give the share of the table's rows that obey; NaN if it has none."""
-        _, table, broken = run(self._test(data, metadata, CountViolations))
-        rows = table.synthetic_rows
-        return (rows - broken) / rows if rows else math.nan
+        """Give the share of rows that obey, over all scored tables; NaN if there are none."""
+        _, found = run(self._test(data, metadata, CountViolations))
+        rows = sum(table.synthetic_rows for table, _ in found)
+        return (rows - sum(broken for _, broken in found)) / rows if rows else math.nan
 
     async def _test(
         self, data: Any, metadata: Any, summary: Callable[[RowTest], Awaitable[T]]
-    ) -> tuple[Database, MatchedTable, T]:
-        if self._fitted is None and self.learns:
+    ) -> tuple[Database, list[tuple[MatchedTable, T]]]:
+        if self._fitted is None and self.needs_fit:
             raise ConstraintNotApplicableError(f"Call fit before using {self.name}.")
         real_data, described = self._fitted or (data, None)
         database, applied = await self.open(
@@ -119,29 +139,48 @@ class BaseConstraint:
         )
         if applied.lacking:
             raise ConstraintNotApplicableError(applied.lacking)
-        return database, applied.table, await summary((await applied.tests())[0])
+        parts = await applied.parts()
+        found = await gather(summary(part.tests[0]) for part in parts)
+        return database, [(part.table, each) for part, each in zip(parts, found, strict=True)]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A scored table: the test of its synthetic rows, then of the real ones if they can fail."""
+
+    table: MatchedTable
+    tests: Sequence[RowTest]
 
 
 @dataclass(frozen=True, eq=False)
 class Applied:
-    """A constraint, and the columns that it is about."""
+    """A constraint, its first scored table, and the columns and relationships that it is about."""
 
     constraint: BaseConstraint
     table: MatchedTable
     columns: list[MatchedColumn]
+    database: Database
+    links: tuple[Relationship, ...] = ()
 
     @property
     def lacking(self) -> str | None:
         """Why the synthetic side cannot be tested, if it cannot."""
-        absent = [quote(column.name) for column in self.columns if column.absent]
+        keys = (key for link in self.links for key in self.database.key_columns(link))
+        absent = dict.fromkeys(
+            quote(c.name) if c.table == self.table.name else f"{quote(c.name)} of {quote(c.table)}"
+            for c in itertools.chain(self.columns, *keys)
+            if c.absent
+        )
         if not absent:
             return None
-        return f"The constraint {self.constraint.name} needs {listed(absent)} in the tested data."
+        return (
+            f"The constraint {self.constraint.name} needs {listed(absent, 8)} in the tested data."
+        )
 
-    async def tests(self) -> list[RowTest]:
+    async def parts(self) -> list[Part]:
         """Give the constraint's tests, which a cell of the wrong type fails too."""
-        tests = await self.constraint.tests(self.columns)
-        return [AnyOf((test, *map(IsInvalid, test.shown))) for test in tests]
+        parts = await self.constraint.parts(self)
+        return [Part(part.table, list(map(OrInvalid, part.tests))) for part in parts]
 
 
 def load_constraints(given: Iterable[Any]) -> list[BaseConstraint]:
@@ -155,7 +194,7 @@ def load_constraints(given: Iterable[Any]) -> list[BaseConstraint]:
     return constraints
 
 
-def _find_table(database: Database, name: str | None, constraint: str, lone: bool) -> MatchedTable:
+def find_table(database: Database, name: str | None, constraint: str, lone: bool) -> MatchedTable:
     """Find a table. With `lone`, the only table answers to any name, as a file's is arbitrary."""
     names = list(database.tables)
     place = (
@@ -172,7 +211,7 @@ def _find_table(database: Database, name: str | None, constraint: str, lone: boo
     )
 
 
-def _find_columns(
+def find_columns(
     table: MatchedTable, names: Sequence[Name], constraint: str
 ) -> list[MatchedColumn]:
     """Find columns of the real table."""
@@ -203,3 +242,18 @@ async def as_quantity(column: MatchedColumn, constraint: str, dates: bool = Fals
             f"which {column.real.label} does not hold."
         )
     return found
+
+
+def sides(read: Sequence[Quantity]) -> tuple[Fields, Fields]:
+    """Give the synthetic fields of some columns, and then the real ones."""
+    return tuple(each.synthetic for each in read), tuple(each.real for each in read)
+
+
+async def as_dates(column: MatchedColumn, constraint: str) -> Quantity:
+    """Read a column as dates, even if it is not described so."""
+    with contextlib.suppress(ConstraintNotApplicableError):
+        if (found := await as_quantity(column, constraint, dates=True)).kind == "datetime":
+            return found
+    raise ConstraintNotApplicableError(
+        f"The constraint {constraint} needs dates, which {column.real.label} does not hold."
+    )

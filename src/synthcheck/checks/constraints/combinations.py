@@ -2,15 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from synthcheck.checks.constraints.base import BaseConstraint, as_quantity
 from synthcheck.checks.constraints.parameters import ColumnName, OneOrMore, TwoOrMore
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedColumn
+from synthcheck.errors import ConstraintNotApplicableError
 from synthcheck.metadata import Name
-from synthcheck.summaries.base import gather
-from synthcheck.summaries.rows.combinations import Pattern, novelty
+from synthcheck.summaries.base import both, gather
+from synthcheck.summaries.constraints.logic import IsRemapped
+from synthcheck.summaries.rows.combinations import MOST_COMBINATIONS, IsNovel, Pattern, novelty
 from synthcheck.summaries.rows.predicates import RowTest
+from synthcheck.summaries.rows.rules import AnyOf
 from synthcheck.wording import listed, quote
 
 CATEGORY_SDTYPES = ("categorical", "boolean")
@@ -21,7 +25,7 @@ async def _novelty(
     columns: list[MatchedColumn],
     by_value: list[MatchedColumn],
     numbers: Sequence[Field | None] = (None, None),
-) -> Sequence[RowTest]:
+) -> Sequence[IsNovel]:
     read = dict(zip(columns, await gather(column.read() for column in columns), strict=True))
     real, synthetic = (
         Pattern(tuple(read[c][side] for c in read), tuple(read[c][side] for c in by_value), number)
@@ -47,7 +51,7 @@ class FixedCombinations(BaseConstraint):
 
     column_names: TwoOrMore
     table_name: str | None = None
-    learns = True
+    needs_fit = True
 
     @property
     def names(self) -> Sequence[Name]:
@@ -74,7 +78,7 @@ class FixedNullCombinations(BaseConstraint):
     column_names: TwoOrMore
     table_name: str | None = None
     fix_category_values: bool = True
-    learns = True
+    needs_fit = True
 
     @property
     def names(self) -> Sequence[Name]:
@@ -95,6 +99,58 @@ class FixedNullCombinations(BaseConstraint):
 
 
 @dataclass
+class FixedMapping(BaseConstraint):
+    """A source value that the real data has goes with a target that it has there.
+
+    New source values are free, and a missing value breaks nothing. With `determines="missing"`, the
+    source only decides whether the target is missing. With `"each_other"`, the target also
+    determines the source.
+
+    >>> from polars import DataFrame
+    >>> constraint = FixedMapping("age", "group")
+    >>> constraint.fit(DataFrame({"age": [10, 40], "group": ["child", "adult"]}))
+    >>> constraint.get_score(DataFrame({"age": [10, 41], "group": ["adult", "adult"]}))
+    0.5
+    """
+
+    source_column_name: ColumnName
+    target_column_name: ColumnName
+    determines: Literal["value", "missing", "each_other"] = "value"
+    table_name: str | None = None
+    needs_fit = True
+
+    @property
+    def names(self) -> Sequence[Name]:
+        return self.source_column_name, self.target_column_name
+
+    def claim(self, columns: list[MatchedColumn]) -> str:
+        source, target = (quote(column.name) for column in columns)
+        return {
+            "value": f"{source} determines {target}",
+            "missing": f"{source} determines whether {target} is missing",
+            "each_other": f"{source} and {target} determine each other",
+        }[self.determines] + ", as in the real data"
+
+    async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
+        if self.determines != "each_other":
+            return [await self._one_way(columns)]
+        tests = await both(self._one_way(columns), self._one_way(columns[::-1]))
+        if tests[0].keys:  # One pass cannot partition the rows by each of two columns.
+            raise ConstraintNotApplicableError(
+                f"The constraint {self.name} cannot test over {MOST_COMBINATIONS:,} pairs "
+                "of values both ways at once. Declare each direction by itself."
+            )
+        return [AnyOf(tests)]
+
+    async def _one_way(self, columns: list[MatchedColumn]) -> RowTest:
+        source = columns[:1]
+        # A source value whose real target is always missing determines no value.
+        read = source if self.determines == "missing" else columns
+        (known,), (pair,) = await both(_novelty(read, source), _novelty(columns, read))
+        return IsRemapped(known, pair)
+
+
+@dataclass
 class MixedScales(BaseConstraint):
     """The segment occurs in the real data, and the number is missing or in its real range there.
 
@@ -108,7 +164,7 @@ class MixedScales(BaseConstraint):
     mixed_scale_column_name: ColumnName
     segment_column_names: OneOrMore
     table_name: str | None = None
-    learns = True
+    needs_fit = True
 
     @property
     def names(self) -> Sequence[Name]:

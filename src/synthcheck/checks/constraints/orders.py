@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from synthcheck.checks.constraints.base import BaseConstraint, as_quantity
-from synthcheck.checks.constraints.parameters import ColumnName, OneOrMore
+from synthcheck.checks.constraints.base import BaseConstraint, as_quantity, sides
+from synthcheck.checks.constraints.parameters import ColumnName, OneOrMore, TwoOrMore
 from synthcheck.checks.rules.columns import Quantity
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.dataset.infer import date_format
@@ -32,6 +32,25 @@ async def _finest_unit(each: Quantity) -> str | None:
     return next((unit for unit, letters in PRECISIONS.items() if written & set(letters)), None)
 
 
+async def coarser_precision(first: Quantity, second: Quantity) -> str | None:
+    """Give the coarser unit of time of two columns of text dates, if their formats differ in it."""
+    low, high = await gather(map(_finest_unit, (first, second)))
+    if low is None or high is None or low == high:
+        return None
+    return max(low, high, key=list(PRECISIONS).index)
+
+
+async def as_orderable(columns: list[MatchedColumn], constraint: str) -> list[Quantity]:
+    """Read columns that all hold numbers, or all dates."""
+    read = await gather(as_quantity(column, constraint, dates=True) for column in columns)
+    if len({each.kind == "datetime" for each in read}) > 1:
+        raise ConstraintNotApplicableError(
+            f"The constraint {constraint} cannot compare numbers with dates, "
+            f"and {listed(quote(column.name) for column in columns)} hold both."
+        )
+    return read
+
+
 class Ordering(BaseConstraint, abstract=True):
     """The values that are present rise in the order of `names`."""
 
@@ -42,12 +61,7 @@ class Ordering(BaseConstraint, abstract=True):
         return sign.join(quote(column.name) for column in columns)
 
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
-        read = await gather(as_quantity(column, self.name, dates=True) for column in columns)
-        if len({each.kind == "datetime" for each in read}) > 1:
-            raise ConstraintNotApplicableError(
-                f"The constraint {self.name} cannot compare numbers with dates, "
-                f"and {listed(map(quote, self.names))} hold both."
-            )
+        read = await as_orderable(columns, self.name)
         precision = await self._precision(read)
         return [
             AnyOf(
@@ -57,7 +71,7 @@ class Ordering(BaseConstraint, abstract=True):
                 )
                 or (IsInvalid(fields[0]),)
             )
-            for fields in ([each.synthetic for each in read], [each.real for each in read])
+            for fields in sides(read)
         ]
 
     async def _precision(self, read: list[Quantity]) -> str | None:
@@ -86,10 +100,7 @@ class Inequality(Ordering):
         return self.low_column_name, self.high_column_name
 
     async def _precision(self, read: list[Quantity]) -> str | None:
-        low, high = await gather(map(_finest_unit, read))
-        if low is None or high is None or low == high:
-            return None
-        return max(low, high, key=list(PRECISIONS).index)
+        return await coarser_precision(*read)
 
 
 @dataclass
@@ -129,3 +140,30 @@ class ChainedInequality(Ordering):
     @property
     def names(self) -> Sequence[Name]:
         return self.column_names
+
+
+@dataclass
+class Equality(BaseConstraint):
+    """The numbers or dates that are present are equal.
+
+    >>> from polars import DataFrame
+    >>> Equality(["a", "b"]).get_score(DataFrame({"a": [1, 2, 3, 4], "b": [1.0, 2.0, None, 5.0]}))
+    0.75
+    """
+
+    column_names: TwoOrMore
+    table_name: str | None = None
+
+    @property
+    def names(self) -> Sequence[Name]:
+        return self.column_names
+
+    def claim(self, columns: list[MatchedColumn]) -> str:
+        return " = ".join(quote(column.name) for column in columns)
+
+    async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
+        read = await as_orderable(columns, self.name)
+        return [
+            AnyOf(tuple(IsUnordered(*pair) for pair in itertools.permutations(fields, 2)))
+            for fields in sides(read)
+        ]

@@ -1,5 +1,7 @@
 """Checking a constraint's dict and parameters, before any data is read."""
 
+import datetime as dt
+import sys
 from collections.abc import Mapping
 from dataclasses import MISSING, fields
 from typing import Annotated, Any
@@ -13,6 +15,12 @@ from synthcheck.wording import listed, quote, suggestion
 ColumnName = str | int
 OneOrMore = Annotated[list[ColumnName], msgspec.Meta(min_length=1)]
 TwoOrMore = Annotated[list[ColumnName], msgspec.Meta(min_length=2)]
+Key = ColumnName | OneOrMore
+"""A column, or the columns of a composite key."""
+Values = Annotated[list[str | bool | int | float | None], msgspec.Meta(min_length=1)]
+Finite = Annotated[float, msgspec.Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
+Tolerance = Annotated[float, msgspec.Meta(ge=0, le=sys.float_info.max)]
+Positive = Annotated[float, msgspec.Meta(gt=0, le=sys.float_info.max)]
 FORM = "{'class_name': 'Inequality', 'parameters': {...}}"
 
 
@@ -41,13 +49,31 @@ def construct(given: Any, classes: Mapping[str, Any]) -> Any:
     return classes[name](**parameters)
 
 
+def key_names(key: Key) -> list[ColumnName]:
+    """Give the columns of a key that may be composite."""
+    return key if isinstance(key, list) else [key]
+
+
+def plain(value: Any) -> Any:
+    """Turn NumPy's scalars into Python's, and dates into ISO text, also inside containers."""
+    if isinstance(value, np.datetime64):
+        value = value.astype("datetime64[us]")
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, Mapping):
+        return {plain(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        items = map(plain, value)
+        return list(items) if isinstance(value, list) else tuple(items)
+    return value.isoformat() if isinstance(value, dt.date) else value
+
+
 def check_types(constraint: Any) -> None:
     """Make each parameter of a dataclass be of its annotated type."""
     for each in fields(constraint):
         value = getattr(constraint, each.name)
         try:
-            plain = value.item() if isinstance(value, np.generic) else value
-            setattr(constraint, each.name, msgspec.convert(plain, each.type))
+            setattr(constraint, each.name, msgspec.convert(plain(value), each.type))
         except msgspec.ValidationError as error:
             name = type(constraint).__name__
             raise InputError(f"The constraint {name} has a wrong {each.name}: {error}.") from None

@@ -3,11 +3,20 @@
 from synthcheck.checks.constraints.base import BaseConstraint
 from synthcheck.checks.constraints.combinations import (
     FixedCombinations,
+    FixedMapping,
     FixedNullCombinations,
     MixedScales,
 )
-from synthcheck.checks.constraints.numbers import FixedIncrements, OneHotEncoding
-from synthcheck.checks.constraints.orders import ChainedInequality, Inequality, Range
+from synthcheck.checks.constraints.conditions import ConditionalBounds
+from synthcheck.checks.constraints.families import ChildCount, ChildTotal, ParentInequality
+from synthcheck.checks.constraints.formulas import DateOffset, FixedCurve, Formula
+from synthcheck.checks.constraints.numbers import (
+    FixedIncrements,
+    FixedStep,
+    FixedTimeStep,
+    OneHotEncoding,
+)
+from synthcheck.checks.constraints.orders import ChainedInequality, Equality, Inequality, Range
 from synthcheck.errors import ConstraintNotApplicableError
 
 load_constraint_from_dict = BaseConstraint.load_constraint_from_dict
@@ -15,13 +24,24 @@ load_constraint_from_dict = BaseConstraint.load_constraint_from_dict
 __all__ = [
     "BaseConstraint",
     "ChainedInequality",
+    "ChildCount",
+    "ChildTotal",
+    "ConditionalBounds",
     "ConstraintNotApplicableError",
+    "DateOffset",
+    "Equality",
     "FixedCombinations",
+    "FixedCurve",
     "FixedIncrements",
+    "FixedMapping",
     "FixedNullCombinations",
+    "FixedStep",
+    "FixedTimeStep",
+    "Formula",
     "Inequality",
     "MixedScales",
     "OneHotEncoding",
+    "ParentInequality",
     "Range",
     "load_constraint_from_dict",
 ]
