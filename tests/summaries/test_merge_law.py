@@ -106,6 +106,16 @@ def call_metrics_on_many_values(*_):
     evaluate(people(2500, 1), people(100, 2), ONE_TABLE, only="rules")
 
 
+def break_rules_by_entity(real, synthetic, folder):
+    row = pl.int_range(pl.len())
+    table = pl.select(person=pl.int_range(2000) // 4).with_columns(
+        low=row % 97, high=row % 97 + row % 5 - (row == 0), plan=row % 7, tier=row % 7 // 3
+    )
+    sdtypes = dict.fromkeys(table.columns, "numerical") | {"person": "id"}
+    metadata = {"columns": {n: {"sdtype": t} for n, t in sdtypes.items()}, "sequence_key": "person"}
+    evaluate(table, table.with_columns(pl.col("high", "tier").reverse()), metadata, only="rules")
+
+
 def draw_the_plots(real, synthetic, folder):
     sides = real["people"], synthetic["people"]
     for name in ("income", "city"):
@@ -129,6 +139,7 @@ def work(folder):
         evaluate_text_files,
         call_the_metrics,
         call_metrics_on_many_values,
+        break_rules_by_entity,
         draw_the_plots,
         draw_a_sample,
     ):

@@ -2,16 +2,16 @@
 
 import itertools
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
-import numpy as np
-
 from synthcheck.checks.base import BaseCheck, Group, Scope
 from synthcheck.checks.constraints.base import Applied, load_constraints
+from synthcheck.checks.rules.clusters import Breaks, compare_breaks
 from synthcheck.checks.score import FALSE_ALARM_RATE, Cause, Context, Score, Undefined, require_rows
+from synthcheck.checks.significance import HALVED
 from synthcheck.checks.validity.constraints import ConstraintAdherence
 from synthcheck.checks.violations import blame, commonest_violations, passing
 from synthcheck.dataset.database import Database, MatchedTable
@@ -19,8 +19,9 @@ from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls
 from synthcheck.summaries.rows.predicates import RowTest
+from synthcheck.summaries.rows.repeats import log_choose
 from synthcheck.summaries.rows.violations import CountViolations
-from synthcheck.wording import out_of, percent
+from synthcheck.wording import counted, out_of, percent, percents
 
 FAILS_ABOVE = 0.1
 SHARE_OF_FALSE_ALARMS = 0.2
@@ -58,39 +59,47 @@ class Bonferroni:
         """Minus the log of the false alarm rate of one would-be rule."""
         return math.log(self.candidates / FALSE_ALARM_RATE)
 
-    def admits(self, trials: float, evidence: float) -> bool:
-        """Tell whether a rule that the real rows never break is more than luck.
+    def admits(self, trials: float, evidence: float, exceptions: float = 0) -> bool:
+        """Tell whether a rule that the real rows hardly ever break is more than luck.
 
         The `trials`, rows that could have broken it, must rule out a rate that would fail. The
-        `evidence` is minus the log of the chance that unrelated columns would obey it.
+        `evidence` is minus the log of the chance that unrelated columns would never break it.
         """
-        return min(-trials * math.log1p(-FAILS_ABOVE), evidence) >= self.threshold
+        least = min(-trials * math.log1p(-FAILS_ABOVE), evidence)
+        if 0 < exceptions < least:  # Chernoff's bound on a Poisson count with that mean.
+            least -= exceptions * (1 + math.log(least / exceptions))
+        return exceptions < least and least >= self.threshold
 
-    def is_excess(self, broken: int, rows: int, trials: float) -> bool:
-        """Tell whether so many breaks would hardly all fall among fresh rows, and none before.
+    def is_excess(self, broken: float, rows: float, trials: float, exceptions: float = 0) -> bool:
+        """Tell whether so many of all breaks would hardly fall among fresh rows: Fisher's test.
 
-        A single row never is: any source of data has a slip now and then.
+        A single one never is: any source of data has a slip now and then.
         """
-
-        def ways(among: float) -> float:
-            return math.lgamma(among + 1) - math.lgamma(among - broken + 1)
-
-        needed = self.threshold - math.log(SHARE_OF_FALSE_ALARMS)
-        return broken > 1 and ways(rows + trials) - ways(rows) >= needed
+        if broken <= 1 or broken * trials <= exceptions * rows:
+            return False
+        ways = log_choose(rows, broken) + log_choose(trials, exceptions)
+        surprise = log_choose(rows + trials, broken + exceptions) - ways
+        # Each more extreme outcome is less likely than the one before, by at least this factor.
+        decay = exceptions * (rows - broken) / ((trials - exceptions + 1) * (broken + 1))
+        return surprise + math.log1p(-decay) >= self.threshold - math.log(SHARE_OF_FALSE_ALARMS)
 
 
 class LearnedRule(BaseCheck):
-    """Something that holds in every real row. A subclass says how to `learn` it, and its `claim`.
+    """Something that all real rows obey, or nearly. A subclass says how to `learn` and `claim` it.
+
+    Where rows have an entity, the breaks of one entity count as one toward chance.
 
     Attributes:
         test: Finds the synthetic rows that break it.
-        trials, evidence: As for `Bonferroni.admits`.
+        real_test: Finds the real rows that do, or is None if there are none. See `allowance`.
+        trials, evidence: As for `Bonferroni.admits`. The trials are rows, also with entities.
         constraint: The same as a constraint in SDMetrics' form, where a class fits.
     """
 
     group = Group.LEARNED_RULES
     cause = BROKEN_RULE
     test: RowTest
+    real_test: RowTest | None = None
     trials: float
     evidence: float
     constraint: dict[str, Any] | None = None
@@ -107,7 +116,7 @@ class LearnedRule(BaseCheck):
 
     @classmethod
     async def learn(cls, scope: Scope, table: MatchedTable) -> Sequence[Self]:
-        """Give the rules that a real table never breaks, and that no others imply."""
+        """Give the rules that a real table obeys, and that no others imply."""
         raise NotImplementedError
 
     def claim(self, reveal: bool) -> str:
@@ -148,56 +157,56 @@ class LearnedRule(BaseCheck):
                 raise Undefined("synthetic", "The synthetic data has no usable values here.")
         return Score(1 - broken / rows, explain=partial(self._explain, broken, rows))
 
+    async def exceptions(self) -> int:
+        """Count the real rows that break it."""
+        return 0 if self.real_test is None else await CountViolations(self.real_test)
+
     async def judge(self, context: Context) -> Check:
-        check, rows = await super().judge(context), self.table.synthetic_rows
-        details: dict[str, Any] = {
-            "rule": self.claim(context.reveal),
-            "real_rows": self.table.real_rows,
-        }
+        check, exceptions = await both(super().judge(context), self.exceptions())
+        rows, real_rows = self.table.synthetic_rows, self.table.real_rows
+        details: dict[str, Any] = {"rule": self.claim(context.reveal), "real_rows": real_rows}
         details["synthetic_rows"] = rows
         if check.failed_rows is not None:
             details |= {"broken_rows": check.failed_rows, "share": check.failed_rows / rows}
+        if exceptions:
+            details |= {"real_broken_rows": exceptions, "real_share": exceptions / real_rows}
+            check = replace(check, expected=1 - exceptions / real_rows)
         return replace(check, details=details | self.figures())
 
     async def _explain(self, broken: int, rows: int, context: Context) -> Check:
-        claim = self.claim(context.reveal)
+        claim, exceptions = self.claim(context.reveal), await self.exceptions()
         if not broken:
-            return replace(passing(f"As in the real data, {claim}."), constraint=self.constraint)
+            real = f"all but {counted(exceptions, 'real row')}" if exceptions else "the real data"
+            return replace(passing(f"As in {real}, {claim}."), constraint=self.constraint)
         lead = out_of(broken, rows, "row", "breaks", "break")
-        message = f"{lead} a rule that every real row obeys ({percent(broken / rows)}): {claim}."
-        fails = broken > FAILS_ABOVE * rows
-        check = blame(
-            await commonest_violations(self.test), rows, message, "fail" if fails else "warn"
+        share, real_share = broken / rows, exceptions / self.table.real_rows
+        if exceptions:
+            rates = "{}, against {} of the real ones".format(*percents(share, real_share))
+            message = f"{lead} a rule that nearly every real row obeys ({rates}): {claim}."
+        else:
+            message = f"{lead} a rule that every real row obeys ({percent(share)}): {claim}."
+        fails = broken - real_share * rows > FAILS_ABOVE * rows
+        violations, beyond_chance = await both(
+            commonest_violations(self.test), self._is_excess(broken, exceptions)
         )
-        if Bonferroni.of(self.scope.database).is_excess(broken, rows, self.trials):
+        check = blame(violations, rows, message, "fail" if fails else "warn")
+        if beyond_chance and real_share < HALVED * share:
             more = self.example(check.values, context.reveal)
             if self.constraint is not None:
                 more += f" The constraint {self.constraint['class_name']} can enforce the rule."
         else:
-            check, more = (
-                replace(check, status="pass", severity=0.0),
-                " Fresh real data could have as many.",
-            )
+            check = replace(check, status="pass", severity=0.0)
+            more = " Fresh real data could have as many."
+            if beyond_chance:
+                more = " That is more than in the real data, by too little to matter."
         return replace(check, message=check.message + more, constraint=self.constraint)
 
-
-def transitive_reduction(
-    pairs: Collection[tuple[int, int]], complete: Sequence[bool]
-) -> list[tuple[int, int]]:
-    """Keep the pairs of a transitive relation that no two others imply, in order.
-
-    A rule says nothing about missing values, so it carries over only through the members that
-    are `complete`. A pair that holds both ways is given once, and of several members that are
-    all alike, the first stands for the others.
-    """
-    holds, through = np.zeros((len(complete), len(complete)), bool), np.array(complete, bool)
-    for pair in pairs:
-        holds[pair] = True
-    repeated = np.tril(holds & holds.T)
-    kept = holds & ~repeated
-    for member, earlier in enumerate(repeated & through):
-        if earlier.any():
-            kept[member] &= ~holds[earlier.argmax()]
-    steps = kept.astype(np.float32)
-    kept &= steps[:, through] @ steps[through] == 0
-    return [(first, second) for first, second in np.argwhere(kept).tolist()]
+    async def _is_excess(self, broken: int, exceptions: int) -> bool:
+        bar = Bonferroni.of(self.scope.database)
+        by_row = Breaks(broken, self.table.synthetic_rows, self.trials, exceptions)
+        if not bar.is_excess(*by_row):
+            return False
+        ways = await compare_breaks(
+            self.scope.database, self.table, self.test, self.real_test, by_row
+        )
+        return any(bar.is_excess(*breaks) for breaks in ways)

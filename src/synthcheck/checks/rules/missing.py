@@ -26,7 +26,7 @@ class MissingRule(LearnedRule):
     def __init__(self, scope: Scope, found: Dependency) -> None:
         source, target = found.source, found.target
         super().__init__(scope, source.column.table, (source.column, target.column))
-        self.found, self.test = found, found.test
+        self.found, self.test, self.real_test = found, found.test, found.real_test
         self.trials, self.evidence = self.table.real_rows * found.tested_share, found.evidence
         if source.is_null_flag or source.column.spec.sdtype in CATEGORY_SDTYPES:
             names, by_value = [column.name for column in self.columns], not source.is_null_flag

@@ -9,9 +9,11 @@ import numpy as np
 from synthcheck.checks.base import Scope
 from synthcheck.checks.constraints.base import Applied
 from synthcheck.checks.constraints.orders import Ordering
-from synthcheck.checks.rules.base import Bonferroni, LearnedRule, transitive_reduction
+from synthcheck.checks.rules.base import Bonferroni, LearnedRule
+from synthcheck.checks.rules.clusters import rows_per_entity
 from synthcheck.checks.rules.columns import Quantity, quantity, valued_columns
 from synthcheck.checks.rules.dependencies import unless_looked_up
+from synthcheck.checks.rules.exceptions import allowance, essential, most_in_sample
 from synthcheck.columns.column import Array, per_second
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedTable
@@ -19,7 +21,8 @@ from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype
 from synthcheck.summaries.numeric.extent import Extent
 from synthcheck.summaries.numeric.order import order_statistics
-from synthcheck.summaries.rows.rules import AnyOf, IsUnordered, Unbroken
+from synthcheck.summaries.rows.predicates import RowTest
+from synthcheck.summaries.rows.rules import AnyOf, IsUnordered, SeldomBroken
 from synthcheck.summaries.rows.sample import Roughly, RowSample
 from synthcheck.wording import quote
 
@@ -28,17 +31,22 @@ SLICES = 100
 
 class OrderRule(LearnedRule):
     def __init__(
-        self, scope: Scope, low: Quantity, high: Quantity, equal: bool, evidence: float
+        self,
+        scope: Scope,
+        low: Quantity,
+        high: Quantity,
+        equal: bool,
+        evidence: float,
+        exceptions: int,
     ) -> None:
         super().__init__(scope, low.column.table, (low.column, high.column))
         self.trials, self.evidence = self.table.real_rows, evidence
         self.verb = (
             "equals" if equal else "is at most" if low.kind == "number" else "is no later than"
         )
-        self.test = IsUnordered(low.synthetic, high.synthetic)
-        if equal:
-            self.test = AnyOf((self.test, IsUnordered(high.synthetic, low.synthetic)))
-        else:
+        self.test = _test(low.synthetic, high.synthetic, equal)
+        self.real_test = _test(low.real, high.real, equal) if exceptions else None
+        if not equal:
             self.enforce_by(
                 "Inequality", low_column_name=low.column.name, high_column_name=high.column.name
             )
@@ -48,9 +56,7 @@ class OrderRule(LearnedRule):
         async def rules() -> list[Self]:
             read = await gather(map(quantity, valued_columns(scope, table)))
             kinds = ([q for q in read if q and q.kind == kind] for kind in ("number", "datetime"))
-            found = await gather(
-                _orders(table, alike, Bonferroni.of(scope.database)) for alike in kinds
-            )
+            found = await gather(_orders(scope, table, alike) for alike in kinds)
             return [cls(scope, *order) for order in itertools.chain(*found)]
 
         return await unless_looked_up(scope, table, rules())
@@ -63,28 +69,41 @@ class OrderRule(LearnedRule):
         return f" {self.verb} ".join(quote(column.name) for column in self.columns)
 
 
+def _test(low: Field, high: Field, equal: bool) -> RowTest:
+    test = IsUnordered(low, high)
+    return AnyOf((test, IsUnordered(high, low))) if equal else test
+
+
 async def _orders(
-    table: MatchedTable, columns: Sequence[Quantity], bar: Bonferroni
-) -> list[tuple[Quantity, Quantity, bool, float]]:
-    """Find each low and high column of one kind, whether they are equal, and the evidence."""
+    scope: Scope, table: MatchedTable, columns: Sequence[Quantity]
+) -> list[tuple[Quantity, Quantity, bool, float, int]]:
+    """Find each low and high column of one kind, if they are equal, the evidence and exceptions."""
     if len(columns) < 2:
         return []
-    fields = [column.real for column in columns]
-    pairs, null_counts = await both(_plausible(fields), gather(map(CountNulls, fields)))
+    fields, bar = [column.real for column in columns], Bonferroni.of(scope.database)
+    (pairs, null_counts), unit = await both(
+        both(_plausible(fields, table.real_rows), gather(map(CountNulls, fields))),
+        rows_per_entity(scope.database, table),
+    )
     involved = sorted({place for pair in pairs for place in pair})
     marks = dict(zip(involved, await gather(_marks(fields[i]) for i in involved), strict=True))
     shuffled = {(i, j): _chance_above(marks[i], marks[j]) for i, j in pairs}
     pairs = [pair for pair in pairs if table.real_rows * shuffled[pair] >= bar.threshold]
-    supports = await gather(Unbroken(IsUnordered(fields[i], fields[j])) for i, j in pairs)
-    evidence = {
-        pair: support * shuffled[pair]
-        for pair, support in zip(pairs, supports, strict=True)
-        if support and bar.admits(support, support * shuffled[pair])
-    }
+    most = int(allowance(table.real_rows))
+    supports = await gather(SeldomBroken(IsUnordered(fields[i], fields[j]), most) for i, j in pairs)
+    evidence, exceptions = {}, {}
+    for pair, support in zip(pairs, supports, strict=True):
+        if support is None:
+            continue
+        by_chance = support.rows * shuffled[pair]
+        if support.exceptions <= allowance(support.rows, by_chance) and bar.admits(
+            support.rows, by_chance / unit, support.exceptions / unit
+        ):
+            evidence[pair], exceptions[pair] = by_chance / unit, support.exceptions
     complete = [cells.values == cells.rows for cells in null_counts]
     return [
-        (columns[i], columns[j], (j, i) in evidence, evidence[i, j])
-        for i, j in transitive_reduction(evidence, complete)
+        (columns[i], columns[j], equal, evidence[i, j], exceptions[i, j])
+        for (i, j), equal in essential(exceptions, complete).items()
     ]
 
 
@@ -92,17 +111,21 @@ async def _per_microsecond(field: Field) -> float:
     return per_second((await Dtype(field)).values.dtype) / 1e6
 
 
-async def _plausible(fields: list[Field]) -> list[tuple[int, int]]:
+async def _plausible(fields: list[Field], height: int) -> list[tuple[int, int]]:
     """Give the pairs whose ranges overlap and that a sample does not refute."""
     lines, (extents, units) = await both(
         RowSample(tuple(map(Roughly, fields))),
         both(gather(map(Extent, fields)), gather(map(_per_microsecond, fields))),
     )
     lows, highs = np.array([(each.low, each.high) for each in extents], float).T / units
+    present = (~np.isnan(lines)).astype(np.float32)
+    most = most_in_sample(present @ present.T, allowance(height))
     return [
         (i, j)
         for i, line in enumerate(lines)
-        for j in np.flatnonzero((highs[i] > lows) & ~(line > lines).any(axis=1)).tolist()
+        for j in np.flatnonzero(
+            (highs[i] > lows) & ((line > lines).sum(axis=1) <= most[i])
+        ).tolist()
         if i != j
     ]
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.coding import positions
+from synthcheck.columns.coding import add_up, positions
 from synthcheck.columns.column import BLOCK, Array, Column
 from synthcheck.columns.table import Batch, Field, Fields, per_batch
-from synthcheck.summaries.base import ShortCircuit
+from synthcheck.summaries.base import Additive, ShortCircuit
 from synthcheck.summaries.counts.values import coded
+from synthcheck.summaries.keys.uniqueness import is_blank, key_ids
 from synthcheck.summaries.rows.predicates import RowTest
 
 NOTHING = -1
@@ -60,20 +61,45 @@ def _groups(batch: Batch, grouping: Grouping) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """For each source group: the target group that it maps to, or NOTHING, and its row count."""
+    """For each source group: its commonest target group or NOTHING, and the rows that have it."""
 
     groups: Array
     rows: Array
 
 
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The pairs of groups that occur, each as `source * width + target` in order, and its rows."""
+
+    pairs: Array
+    rows: Array
+    width: int
+
+    @property
+    def exceptions(self) -> int:
+        """The rows that lack the commonest target of their source. More rows never make fewer."""
+        starts = np.flatnonzero(np.diff(self.pairs // self.width, prepend=-1))
+        return int(self.rows.sum() - np.maximum.reduceat(self.rows, starts).sum())
+
+    def answers(self, size: int) -> Answers:
+        """Give each of so many source groups its commonest target, the first if several tie."""
+        sources, targets = np.divmod(self.pairs, self.width)
+        order = np.lexsort((-self.rows, sources))
+        best = order[np.flatnonzero(np.diff(sources[order], prepend=-1))]
+        groups, rows = np.full(size, NOTHING, np.min_scalar_type(-self.width)), np.zeros(size, int)
+        groups[sources[best]], rows[sources[best]] = targets[best], self.rows[best]
+        return Answers(groups, rows)
+
+
 @dataclass(frozen=True)
-class Lookup(ShortCircuit[Answers]):
-    """The target's group for each group of the source, or None if some group has two."""
+class Lookup(ShortCircuit[Cells]):
+    """The rows of each pair of groups, or None if there are more than `most` exceptions."""
 
     source: Grouping
     target: Grouping
+    most: int = 0
 
-    def fill(self, batch: Batch) -> Answers | None:
+    def fill(self, batch: Batch) -> Cells | None:
         sources, targets = _groups(batch, self.source), _groups(batch, self.target)
         state = self._block(sources[:BLOCK], targets[:BLOCK])
         for start in range(BLOCK, len(sources), BLOCK):
@@ -83,21 +109,54 @@ class Lookup(ShortCircuit[Answers]):
             state = self.merge(state, self._block(sources[part], targets[part]))
         return state
 
-    def _block(self, sources: Array, targets: Array) -> Answers | None:
+    def _block(self, sources: Array, targets: Array) -> Cells | None:
         complete = (sources != NOTHING) & (targets != NOTHING)
         if not complete.all():
             sources, targets = sources[complete], targets[complete]
-        sources = sources.astype(np.intp)
-        groups = np.full(self.source.size, NOTHING, targets.dtype)
-        groups[sources] = targets
-        if (groups.take(sources) != targets).any():
+        # Most rows have the same target as the last of their group. Only the others are sorted.
+        sources, width = sources.astype(np.intp), self.target.size
+        last = np.full(self.source.size, NOTHING, targets.dtype)
+        last[sources] = targets
+        odd = np.flatnonzero(last.take(sources) != targets)
+        if len(odd) and not self.most:
             return None
-        return Answers(groups, np.bincount(sources, minlength=len(groups)))
+        rows = np.bincount(sources, minlength=len(last))
+        rows -= np.bincount(sources[odd], minlength=len(last))
+        seen = np.flatnonzero(rows)
+        pairs = np.r_[seen * width + last[seen], sources[odd] * width + targets[odd]]
+        return self._pooled(pairs, np.r_[rows[seen], np.ones(len(odd), int)])
 
-    def combine(self, first: Answers, second: Answers) -> Answers | None:
-        if ((first.groups != second.groups) & (first.rows > 0) & (second.rows > 0)).any():
-            return None
-        return Answers(np.maximum(first.groups, second.groups), first.rows + second.rows)
+    def combine(self, first: Cells, second: Cells) -> Cells | None:
+        return self._pooled(np.r_[first.pairs, second.pairs], np.r_[first.rows, second.rows])
+
+    def _pooled(self, pairs: Array, rows: Array) -> Cells | None:
+        pairs, places = np.unique_inverse(pairs)
+        cells = Cells(pairs, add_up(places, rows, len(pairs)), self.target.size)
+        return cells if cells.exceptions <= self.most else None
+
+
+@dataclass(frozen=True)
+class EntitiesByGroup(Additive[Array]):
+    """For each source group, how many entities have a row in it that has a target too.
+
+    A row whose key is blank is an entity of its own.
+    """
+
+    source: Grouping
+    target: Grouping
+    key: Fields
+
+    @property
+    def keys(self) -> tuple[Fields, ...]:
+        return (self.key,)
+
+    def fill(self, batch: Batch) -> Array:
+        sources, size = _groups(batch, self.source), self.source.size
+        complete = (sources != NOTHING) & (_groups(batch, self.target) != NOTHING)
+        (ids,), _ = key_ids(batch, self.key)
+        blank = is_blank(batch, self.key)
+        pairs = pl.Series((ids.astype(np.int64) * size + sources)[complete & ~blank]).unique()
+        return np.bincount(np.r_[pairs.to_numpy() % size, sources[complete & blank]], None, size)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import polars as pl
 
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, Fields, per_batch
-from synthcheck.summaries.base import ShortCircuit
+from synthcheck.summaries.base import ShortCircuit, Totals
 from synthcheck.summaries.numeric.extent import by_row, floats
 from synthcheck.summaries.rows.predicates import CellTest, RowTest
 
@@ -116,6 +116,12 @@ class AnyOf(RowTest):
         return marks
 
 
+def _complete_rows(batch: Batch, fields: Fields) -> int:
+    columns = [flat(batch, field) for field in fields]
+    nulls = [column.is_null() for column in columns if column.has_nulls()]
+    return len(columns[0]) - (pl.select(pl.any_horizontal(nulls).sum()).item() if nulls else 0)
+
+
 @dataclass(frozen=True)
 class Unbroken(ShortCircuit[int]):
     """How many rows have all the values that a test reads, or None if any row fails it."""
@@ -123,9 +129,37 @@ class Unbroken(ShortCircuit[int]):
     test: RowTest
 
     def fill(self, batch: Batch) -> int | None:
-        marks = self.test.fails(batch)
-        if marks.any():
+        return None if self.test.fails(batch).any() else _complete_rows(batch, self.test.shown)
+
+
+@dataclass(frozen=True)
+class Support(Totals):
+    """The rows that have all the values that a test reads, and the rows that fail it."""
+
+    rows: int
+    exceptions: int
+
+
+@dataclass(frozen=True)
+class SeldomBroken(ShortCircuit[Support]):
+    """The support for a rule, or None if more than `most` rows fail its test."""
+
+    test: RowTest
+    most: int
+
+    @property
+    def keys(self) -> tuple[Fields, ...]:
+        return self.test.keys
+
+    @property
+    def splits(self) -> bool:
+        return self.test.splits
+
+    def fill(self, batch: Batch) -> Support | None:
+        exceptions = int(np.count_nonzero(self.test.fails(batch)))
+        if exceptions > self.most:
             return None
-        columns = (flat(batch, field) for field in self.test.shown)
-        nulls = [column.is_null() for column in columns if column.has_nulls()]
-        return len(marks) - (pl.select(pl.any_horizontal(nulls).sum()).item() if nulls else 0)
+        return Support(_complete_rows(batch, self.test.shown), exceptions)
+
+    def combine(self, first: Support, second: Support) -> Support | None:
+        return None if first.exceptions + second.exceptions > self.most else first + second

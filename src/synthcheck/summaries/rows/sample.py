@@ -1,5 +1,6 @@
-"""Samples of rows: a seeded, uniform one, and a cheap look that can only refute rules."""
+"""Samples of rows: a seeded, uniform one, and a cheaper one that can only refute rules."""
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -117,9 +118,11 @@ class Roughly:
 
 @dataclass(frozen=True)
 class RowSample(Summary[Array]):
-    """Some rows of a table's first batches, as a matrix with a line for each view.
+    """Random rows of a table in a random order, as a matrix of floats with a line for each view.
 
-    It hashes nothing and stops early, but depends on row order, so it may only refute a rule.
+    It hashes no table and needs no shuffle. But which rows it takes depends on their order, so it
+    may only refute a rule, by a margin that chance does not reach. Until it is concluded, a first
+    line holds the rows' draws, of which the lowest are kept.
     """
 
     views: tuple[Grouping | Roughly, ...]
@@ -127,13 +130,18 @@ class RowSample(Summary[Array]):
     def fill(self, batch: Batch) -> Array:
         columns = [batch.column(view.field) for view in self.views]
         height = len(columns[0])
-        rows = np.linspace(0, height - 1, min(SAMPLE_ROWS, height)).astype(np.int64)
-        return np.array(
-            [view.of(column.take(rows)) for view, column in zip(self.views, columns, strict=True)]
+        rows = np.random.default_rng(0).choice(height, min(SAMPLE_ROWS, height), replace=False)
+        lines = np.array(
+            [view.of(column.take(rows)) for view, column in zip(self.views, columns, strict=True)],
+            float,
         )
+        # The lowest few of `height` exponential draws, by the gaps between them.
+        gaps = np.random.default_rng(zlib.crc32(lines.tobytes())).exponential(size=len(rows))
+        return np.vstack([(gaps / (height - np.arange(len(rows)))).cumsum(), lines])
 
     def merge(self, first: Array, second: Array) -> Array:
-        return np.hstack([first, second])[:, :SAMPLE_ROWS]
+        lines = np.hstack([first, second])
+        return lines[:, lines[0].argsort()[:SAMPLE_ROWS]]
 
-    def is_final(self, state: Array) -> bool:
-        return bool(state.shape[1] >= SAMPLE_ROWS)
+    def conclude(self, state: Array) -> Array:
+        return state[1:]

@@ -10,8 +10,9 @@ from synthcheck.columns import tagged
 from synthcheck.columns.coding import positions
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, Fields, per_batch
-from synthcheck.summaries.base import Additive, Summary
+from synthcheck.summaries.base import Additive, Summary, Totals
 from synthcheck.summaries.counts.values import ValueCounts, count_values
+from synthcheck.summaries.keys.uniqueness import is_blank, key_ids
 from synthcheck.summaries.rows.predicates import RowTest
 
 T = TypeVar("T")
@@ -95,6 +96,36 @@ class CountViolations(Tested[int], Additive[int]):
 
     def fill(self, batch: Batch) -> int:
         return int(np.bitwise_count(_failing_bits(batch, self.test)).sum())
+
+
+@dataclass(frozen=True)
+class Clusters(Totals):
+    """Some rows in groups: the number of groups, and the sum of the squares of their sizes."""
+
+    count: int
+    squares: float
+
+
+@dataclass(frozen=True)
+class ViolatingEntities(Additive[Clusters]):
+    """The rows that fail a test, grouped by a key. A row with a blank key is a group of its own.
+
+    If the test has keys, this must be one of them.
+    """
+
+    test: RowTest
+    key: Fields
+
+    @property
+    def keys(self) -> tuple[Fields, ...]:
+        return self.test.keys or (self.key,)
+
+    def fill(self, batch: Batch) -> Clusters:
+        rows = failing(batch, self.test)
+        owned = rows[~is_blank(batch, self.key)[rows]]
+        (ids,), _ = key_ids(batch, self.key)
+        sizes, unowned = np.unique_counts(ids[owned]).counts, len(rows) - len(owned)
+        return Clusters(len(sizes) + unowned, float(np.square(sizes, dtype=float).sum()) + unowned)
 
 
 class ViolatingRows(Tested[Array | None]):
