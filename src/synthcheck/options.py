@@ -18,12 +18,17 @@ class Flag:
     help: str
     repeatable: bool = False
     in_python: str = ""
+    spelling: str = ""
+    """The flag's name, where it is not the keyword's."""
 
 
 class Options(TypedDict, total=False):
     """The keywords of `evaluate` and `compare`. Only `progress` is no flag."""
 
     holdout: Annotated[Any, Flag("PATH", "Real data that the generator never saw.")]
+    tables: Annotated[
+        Texts, Flag("NAME", "A table to take from a database, instead of all.", True, "", "table")
+    ]
     target: Annotated[Texts, Flag("COLUMN", "An outcome to be predicted or explained.", True)]
     groups: Annotated[Texts, Flag("COLUMN", "A column whose groups must be served well.", True)]
     known: Annotated[Texts, Flag("COLUMN", "What an outsider may know about a person.", True)]

@@ -20,7 +20,8 @@ def flags(*names: str) -> Callable[[Command], Command]:
         for name in reversed(names):
             flag = FLAGS[name]
             command = click.option(
-                f"--{name.replace('_', '-')}",
+                f"--{flag.spelling or name.replace('_', '-')}",
+                name,
                 metavar=flag.metavar,
                 is_flag=flag.metavar is None,
                 multiple=flag.repeatable,
@@ -45,7 +46,7 @@ def app() -> None:
 def evaluate(real: str, synthetic: tuple[str, ...], json: str | None, **options: Any) -> None:
     """Give a verdict and say what is wrong.
 
-    REAL and SYNTHETIC are files, globs or folders. Several SYNTHETIC are ranked.
+    REAL and SYNTHETIC are files, globs, folders or databases. Several SYNTHETIC are ranked.
     Exit status: 0 passed, 1 failed, 2 could not run.
     """
     from synthcheck import evaluation
@@ -68,7 +69,7 @@ def evaluate(real: str, synthetic: tuple[str, ...], json: str | None, **options:
 
 @app.command()
 @click.argument("real")
-@flags("missing", "encoding")
+@flags("tables", "missing", "encoding")
 def metadata(real: str, **options: Any) -> None:
     """Print the inferred metadata, in SDV's format, to edit and pass back."""
     from synthcheck.evaluation import infer_metadata

@@ -5,6 +5,7 @@ from typing import Any
 
 from synthcheck.columns.table import ABSENT, MemoryTable, Table
 from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
+from synthcheck.dataset.declared import with_declared_keys
 from synthcheck.dataset.infer import by_dtype, infer_relationships, infer_table
 from synthcheck.dataset.names import comparable_fields, match_names, named_fields
 from synthcheck.dataset.owners import mark_owners
@@ -26,12 +27,11 @@ async def infer_metadata(
     names = [name for name, _ in tables]
     fields = {name: comparable_fields(table) for name, table in tables}
     specs = await gather(infer_table(columns, markers) for columns in fields.values())
-    metadata, notes = await infer_relationships(
-        dict(zip(names, specs, strict=True)), fields, markers
-    )
+    metadata, declared = with_declared_keys(dict(zip(names, specs, strict=True)), dict(tables))
+    metadata, notes = await infer_relationships(metadata, fields, markers)
     metadata, sequences = await infer_sequences(metadata, fields, markers)
     types = [_assumed_types(name, spec) for name, spec in metadata.tables.items()]
-    return metadata, types + notes + sequences
+    return metadata, types + declared + notes + sequences
 
 
 def _assumed_types(table: str, spec: TableSpec) -> str:

@@ -292,9 +292,10 @@ class _Candidate:
 
 
 async def infer_relationships(
-    tables: dict[str, TableSpec], fields: FieldsByTable, markers: Markers
+    known: Metadata, fields: FieldsByTable, markers: Markers
 ) -> tuple[Metadata, list[str]]:
-    """Find foreign keys by their names and by containment of values, and say what was assumed."""
+    """Find more foreign keys by names and by containment of values, and say what was assumed."""
+    tables, linked = known.tables, {(link.parent, link.child) for link in known.relationships}
     pairs = [
         Relationship(parent, (key,), child, (column,))
         for child, child_spec in tables.items()
@@ -302,6 +303,7 @@ async def infer_relationships(
         for parent, parent_spec in tables.items()
         for key in _parent_keys(parent_spec)
         if parent != child and spec.sdtype in ("id", "categorical", "numerical")
+        if column not in known.references(child) and (child, parent) not in linked
     ]
     weighed = await gather(_weigh(pair, tables, fields, markers) for pair in pairs)
     best: dict[tuple[str, Name], _Candidate] = {}
@@ -322,13 +324,15 @@ async def infer_relationships(
             f"{link.parent}.{link.parent_key[0]}, which holds {percent(found.contained, 0)} "
             "of its real values."
         )
-    return Metadata(tables, tuple(found.relationship for found in chosen)), notes
+    return Metadata(
+        tables, (*known.relationships, *(found.relationship for found in chosen))
+    ), notes
 
 
 def _parent_keys(spec: TableSpec) -> tuple[Name, ...]:
     """Give the primary key. A small lookup table shows its key only by being referred to."""
     if spec.primary_key:
-        return spec.primary_key
+        return spec.primary_key if len(spec.primary_key) == 1 else ()
     return tuple(
         n for n, column in list(spec.columns.items())[:1] if column.sdtype == "categorical"
     )

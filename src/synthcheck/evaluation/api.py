@@ -13,10 +13,12 @@ from synthcheck.engine import run
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.evaluation.arguments import Settings
 from synthcheck.evaluation.runner import judge_candidates
+from synthcheck.evaluation.tables import require_database
 from synthcheck.evaluation.verdict import rank_candidates
-from synthcheck.options import FLAGS, Missing, Options
+from synthcheck.options import FLAGS, Missing, Options, Texts
 from synthcheck.output import PathLike, scratch_scope
 from synthcheck.results import Comparison, Result
+from synthcheck.sources.databases.locations import public_name
 from synthcheck.sources.files import FileOptions
 from synthcheck.sources.opening import open_database
 
@@ -44,10 +46,11 @@ def evaluate(real: Any, synthetic: Any, metadata: Any = None, **options: Unpack[
     """Check synthetic data against real data, on every row.
 
     Args:
-        real: A pandas, Polars, Arrow or Spark table, a path or glob, a dict of those, or a folder.
+        real: A pandas, Polars, Arrow or Spark table, a path or glob, a dict of those, a folder,
+            or a database's file, URL, connection or engine.
         synthetic: The same for the synthetic data.
     """
-    name = os.fspath(synthetic) if isinstance(synthetic, str | os.PathLike) else None
+    name = public_name(synthetic) if isinstance(synthetic, str | os.PathLike) else None
     with scratch_scope():
         (result,) = judge_candidates(real, {name: synthetic}, metadata, options)
     _save(result, options)
@@ -87,7 +90,7 @@ def _by_name(candidates: object) -> dict[str | None, Any]:
     elif isinstance(candidates, list | tuple) and all(
         isinstance(given, str | os.PathLike) for given in candidates
     ):
-        pairs = [(os.fspath(given), given) for given in candidates]
+        pairs = [(public_name(given), given) for given in candidates]
     else:
         raise InputTypeError("compare takes a dict of candidates by name, or a list of paths.")
     if not pairs:
@@ -101,17 +104,19 @@ def _by_name(candidates: object) -> dict[str | None, Any]:
 
 
 def infer_metadata(
-    real: Any, *, missing: Missing = None, encoding: str | None = None
+    real: Any, *, tables: Texts = None, missing: Missing = None, encoding: str | None = None
 ) -> dict[str, Any]:
     """Give what `evaluate` would assume about the real data, in SDV's format. It holds no value."""
-    markers = Settings({"missing": missing}).markers
+    settings = Settings({"missing": missing, "tables": tables})
+    markers = settings.markers
+    require_database(settings.tables, [real])
 
     async def work() -> dict[str, Any]:
-        tables = open_database(real, "real", FileOptions(encoding))
-        metadata, _ = await binding.infer_metadata(tuple(tables.items()), markers)
+        opened = open_database(real, "real", FileOptions(encoding), settings.tables)
+        metadata, _ = await binding.infer_metadata(tuple(opened.items()), markers)
         content = metadata.to_dict()
         for name, table in content["tables"].items():
-            fields = named_fields(tables[name])
+            fields = named_fields(opened[name])
             for column, spec in table["columns"].items():
                 if spec["sdtype"] == "datetime" and (
                     format_ := await date_format(fields[column], markers)

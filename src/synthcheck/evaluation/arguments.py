@@ -31,6 +31,7 @@ class Settings:
         self.constraints = _constraints(options.get("constraints"))
         self.ignore, self.reveal = as_tuple(options.get("ignore")), options.get("reveal", False)
         self.targets, self.groups = as_tuple(options.get("target")), as_tuple(options.get("groups"))
+        self.tables = as_tuple(options.get("tables"))
         self.known = as_tuple(options.get("known"))
         self.sensitive = as_tuple(options.get("sensitive"))
         self.markers = None if options.get("missing") is None else as_tuple(options["missing"])

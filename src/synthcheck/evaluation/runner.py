@@ -20,6 +20,7 @@ from synthcheck.evaluation.illustration import distribution, illustrate, subject
 from synthcheck.evaluation.invalid_rows import extracting
 from synthcheck.evaluation.notes import reading_notes
 from synthcheck.evaluation.problems import group_findings
+from synthcheck.evaluation.tables import narrowed, require_database, require_one_table
 from synthcheck.evaluation.verdict import (
     area_scores,
     held_to,
@@ -45,15 +46,21 @@ def judge_candidates(
     data = [real, *candidates.values(), settings.holdout]
     inputs = input_files(data, [metadata, options.get("constraints")])
     check_outputs(settings.outputs, inputs)
-    described = None if metadata is None else parse_metadata(metadata)
+    require_database(settings.tables, data)
+    described = None if metadata is None else narrowed(parse_metadata(metadata), settings.tables)
     with extracting(settings.extract, list(candidates)) as extract:
-        open_side = partial(open_database, options=FileOptions(options.get("encoding")))
+        open_side = partial(
+            open_database, options=FileOptions(options.get("encoding")), tables=settings.tables
+        )
         tables = open_side(real, "real")
         opened = {name: open_side(given, "synthetic") for name, given in candidates.items()}
         holdout = None if settings.holdout is None else open_side(settings.holdout, "holdout")
 
         async def work(name: str | None) -> Result:
             named = is_database(real) and is_database(candidates[name])
+            if described is None or not described.named:
+                require_one_table(real, tables, candidates[name])
+                require_one_table(candidates[name], opened[name], real)
             database = await bind(tables, opened[name], described, settings.markers, named, holdout)
             if not any(table.real_rows for table in database.tables.values()):
                 label = next(iter(database.tables.values())).real.label

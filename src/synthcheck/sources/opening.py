@@ -15,10 +15,12 @@ from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import Name
 from synthcheck.metadata.model import DEFAULT_TABLE
 from synthcheck.output import Scratch
+from synthcheck.sources.databases.locations import database_files, is_relation, is_sql
 from synthcheck.sources.files import FileOptions, scan_file, stack, table_name
 from synthcheck.sources.formats.scan import Scan
 from synthcheck.sources.lazy import SparkTable, reading_from
 from synthcheck.sources.scanned import ScanTable
+from synthcheck.sources.selection import picked
 from synthcheck.wording import quote
 
 PART_FILE = re.compile(
@@ -28,27 +30,36 @@ URL = re.compile(r"[a-z][a-z0-9+]+://")
 NO_OPTIONS = FileOptions()
 
 
-def open_database(given: Any, side: str, options: FileOptions = NO_OPTIONS) -> dict[str, Table]:
-    """Open a table, a dict of tables or a folder of them. `side` names the data in errors."""
+def open_database(
+    given: Any, side: str, options: FileOptions = NO_OPTIONS, tables: Sequence[str] = ()
+) -> dict[str, Table]:
+    """Open a table, or the `tables` of a database, dict or folder. `side` names it in errors."""
+    if is_sql(given):
+        from synthcheck.sources.databases.copying import open_sql
+
+        return open_sql(given, side, tables)
     if isinstance(given, Mapping):
         if not given:
             raise InputError(f"The {side} data holds no tables.")
         return {
             str(name): open_table(table, f"the {side} table {quote(name)}", options)
-            for name, table in given.items()
+            for name, table in picked(given, tables, side).items()
         }
     name = DEFAULT_TABLE
     if isinstance(given, str | os.PathLike):
         path = Path(given)
         if path.is_dir() and not _is_one_table(path):
-            return {n: open_table(entry, "", options) for n, entry in _entries(path).items()}
+            entries = picked(_entries(path), tables, side)
+            return {n: open_table(entry, "", options) for n, entry in entries.items()}
         if path.exists():
             name = table_name(path) or path.resolve().name
     return {name: open_table(given, f"the {side} data", options)}
 
 
 def is_database(given: Any) -> bool:
-    """Tell whether the user named the tables, with a dict or a folder."""
+    """Tell whether the user named the tables, with a database, a dict or a folder."""
+    if is_sql(given):
+        return True
     if isinstance(given, str | os.PathLike):
         return Path(given).is_dir() and not _is_one_table(Path(given))
     return isinstance(given, Mapping)
@@ -56,6 +67,10 @@ def is_database(given: Any) -> bool:
 
 def open_table(given: Any, label: str, options: FileOptions = NO_OPTIONS) -> Table:
     """Open one table."""
+    if is_sql(given) or is_relation(given):
+        from synthcheck.sources.databases.copying import open_sql_table
+
+        return open_sql_table(given, label)
     if isinstance(given, str | os.PathLike):
         return _open_path(os.fspath(given), options)
     if isinstance(given, pl.LazyFrame):
@@ -70,7 +85,8 @@ def open_table(given: Any, label: str, options: FileOptions = NO_OPTIONS) -> Tab
     if is_instance(given, "pyarrow", "Table", "RecordBatch"):
         return MemoryTable(given.schema.names, given.column, given.num_rows, label)
     raise InputTypeError(
-        f"Expected a table for {label} (a pandas, Polars, Arrow or Spark table, or a path), "
+        f"Expected a table for {label} (a pandas, Polars, Arrow or Spark table, a path or a "
+        f"database), "
         f"not {type(given).__name__}."
     )
 
@@ -122,8 +138,13 @@ def files_of(given: str | os.PathLike[str]) -> list[Path]:
 def input_files(data: Iterable[Any], settings: Iterable[Any]) -> tuple[str, ...]:
     """List the files behind the arguments that are paths. Only data may be a dict of paths."""
     tables = (t for each in data for t in (each.values() if isinstance(each, Mapping) else [each]))
-    paths = (each for each in (*tables, *settings) if isinstance(each, str | os.PathLike))
-    return tuple(os.path.abspath(file) for path in paths for file in files_of(path))
+    return tuple(os.path.abspath(file) for each in (*tables, *settings) for file in _behind(each))
+
+
+def _behind(given: Any) -> list[Path]:
+    if is_sql(given):
+        return database_files(given)
+    return files_of(given) if isinstance(given, str | os.PathLike) else []
 
 
 def _data_files(path: Path) -> list[Path]:
