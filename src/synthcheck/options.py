@@ -47,9 +47,23 @@ class Options(TypedDict, total=False):
         ),
     ]
     ignore: Annotated[
-        Texts,
-        Flag("TABLE[.COLUMN][:METRIC]", "Waive checks.", True, "Each is TABLE[.COLUMN][:METRIC]."),
+        Mapping[str, str] | Texts,
+        Flag(
+            "TABLE[.COLUMN][:METRIC]",
+            "Waive checks.",
+            True,
+            "Each is TABLE[.COLUMN][:METRIC]. A dict gives the reason for each.",
+        ),
     ]
+    baseline: Annotated[
+        Any,
+        Flag(
+            "FILE",
+            "An earlier JSON result that this run must not be worse than.",
+            in_python="Or the result itself.",
+        ),
+    ]
+    config: Annotated[File, Flag("FILE", "A TOML file of options, which a flag overrides.")]
     json: Annotated[File, Flag("FILE|-", "Save the result as JSON.")]
     html: Annotated[File, Flag("FILE", "Save a page with pictures, to read and share.")]
     junit: Annotated[File, Flag("FILE", "Save a JUnit test case for each check.")]

@@ -2,10 +2,12 @@
 
 import os
 import secrets
+import shutil
+import sys
 import tempfile
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -22,6 +24,13 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` if the block succeeds."""
     target = Path(path)
     try:
+        if target.is_file() and (descriptor := _descriptor(target)) is not None:
+            with tempfile.NamedTemporaryFile(suffix=target.suffix) as written:
+                yield Path(written.name)
+                sys.stdout.flush()
+                with open(descriptor, "wb", closefd=False) as stream:
+                    shutil.copyfileobj(written, stream)
+            return
         if target.exists() and not target.is_file() and not target.is_dir():
             yield target  # A pipe or a device, which must not be replaced.
             return
@@ -35,6 +44,17 @@ def replacing(path: PathLike) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+def _descriptor(path: Path) -> int | None:
+    """Give the open descriptor that a path stands for, as `/dev/stdout` does after `>> log`."""
+    if path.name.isdigit() and path.parent.resolve() == Path("/dev/fd").resolve():
+        return int(path.name)
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(os.fstat(descriptor), path.stat()):
+                return descriptor
+    return None
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
 from synthcheck.checks.score import Absent, Cause, Context, Score, attempt, mean
+from synthcheck.checks.significance import MATERIAL_SHARE
 from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.metadata import Relationship
 from synthcheck.results import Check
@@ -85,6 +86,8 @@ class BaseCheck:
         picture: How the page draws offending rows: in their `distribution`, or as a `share`.
         unchecked: What it looks for, if that must be listed beside the verdict when it cannot run.
         scored: Whether it is part of its area's score.
+        asked: How many of a result's columns say what was asked, if the others are what it found.
+        least_change: The smallest change of its score from one run to the next that matters.
         link: The relationship that it is about, if any.
     """
 
@@ -95,6 +98,8 @@ class BaseCheck:
     picture: ClassVar[Literal["distribution", "share"]] = "share"
     unchecked: ClassVar[str] = ""
     scored: ClassVar[bool] = True
+    asked: ClassVar[int | None] = None
+    least_change: ClassVar[float] = MATERIAL_SHARE
     link: Relationship | None = None
     score: Score
 

@@ -84,3 +84,8 @@ async def measure(scope: Scope, groups: Collection[Group] = tuple(Group)) -> lis
     by_class = await gather(run(k) for k in classes(scope.areas) if k.scored or scope.thorough)
     rank = {group: place for place, group in enumerate(Group)}
     return sorted(itertools.chain(*by_class), key=lambda check: (rank[check.group], check.place))
+
+
+def asked_columns(check: Check) -> list[str]:
+    """Give the columns that say what a check was asked, which are the same in every run."""
+    return check.columns[: class_of(check).asked]

@@ -23,6 +23,7 @@ def flags(*names: str) -> Callable[[Command], Command]:
                 f"--{name.replace('_', '-')}",
                 metavar=flag.metavar,
                 is_flag=flag.metavar is None,
+                default=None,
                 multiple=flag.repeatable,
                 callback=lambda context, option, given: None if given == () else given,
                 help=flag.help + " Repeatable." * flag.repeatable,
@@ -42,7 +43,7 @@ def app() -> None:
 @click.argument("real")
 @click.argument("synthetic", nargs=-1, required=True)
 @flags(*FLAGS)
-def evaluate(real: str, synthetic: tuple[str, ...], json: str | None, **options: Any) -> None:
+def evaluate(real: str, synthetic: tuple[str, ...], **options: Any) -> None:
     """Give a verdict and say what is wrong.
 
     REAL and SYNTHETIC are files, globs or folders. Several SYNTHETIC are ranked.
@@ -50,16 +51,19 @@ def evaluate(real: str, synthetic: tuple[str, ...], json: str | None, **options:
     """
     from synthcheck import evaluation
     from synthcheck.cli import console
+    from synthcheck.evaluation.config import with_config
 
     several = len(synthetic) > 1
     judge: Callable[..., Any] = evaluation.compare if several else evaluation.evaluate
-    options["json"] = None if json == "-" else json
+    options = with_config(options)
+    if printed := options["json"] == "-":
+        options["json"] = False  # None would let the settings file set it again.
     with console.progress() as progress:
         outcome = judge(
             real, list(synthetic) if several else synthetic[0], progress=progress, **options
         )
     with reader_may_leave():
-        if json == "-":
+        if printed:
             sys.stdout.write(outcome.to_json())
         else:
             console.show(outcome if several else [outcome])

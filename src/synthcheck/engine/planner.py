@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Generator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from synthcheck.engine.forks import refuse_fork
 from synthcheck.engine.passes import Passes
 from synthcheck.output import scratch_scope
 from synthcheck.summaries.base import Call, Request, Summary, gather
@@ -102,6 +103,7 @@ class _Planner:
 
 def run(work: Awaitable[T], passes: Passes | None = None) -> T:
     """Run a coroutine that awaits summaries, and give its result."""
+    refuse_fork()
     with scratch_scope(), passes or Passes() as engine:
         result: T = _Planner().run(work, engine.fill)
     return result

@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeVar, Unpack
+from typing import Any, TypeVar, Unpack, cast
 
 from synthcheck.dataset import binding
 from synthcheck.dataset.infer import date_format
@@ -12,6 +12,7 @@ from synthcheck.dataset.names import named_fields
 from synthcheck.engine import run
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.evaluation.arguments import Settings
+from synthcheck.evaluation.config import with_config
 from synthcheck.evaluation.runner import judge_candidates
 from synthcheck.evaluation.verdict import rank_candidates
 from synthcheck.options import FLAGS, Missing, Options
@@ -48,6 +49,7 @@ def evaluate(real: Any, synthetic: Any, metadata: Any = None, **options: Unpack[
         synthetic: The same for the synthetic data.
     """
     name = os.fspath(synthetic) if isinstance(synthetic, str | os.PathLike) else None
+    metadata, options = _configured(metadata, options)
     with scratch_scope():
         (result,) = judge_candidates(real, {name: synthetic}, metadata, options)
     _save(result, options)
@@ -67,12 +69,19 @@ def compare(
         real: The real data, as for `evaluate`.
         candidates: The synthetic data sets by name, or a list of their paths.
     """
+    metadata, options = _configured(metadata, options)
     with scratch_scope():
         comparison = rank_candidates(
             judge_candidates(real, _by_name(candidates), metadata, options)
         )
     _save(comparison, options)
     return comparison
+
+
+def _configured(metadata: Any, options: Options) -> tuple[Any, Options]:
+    merged = with_config({**options, "metadata": metadata})
+    merged = {name: None if value is False else value for name, value in merged.items()}
+    return merged.pop("metadata"), cast(Options, merged)
 
 
 def _save(outcome: Result | Comparison, options: Options) -> None:

@@ -29,7 +29,10 @@ class Settings:
         self.areas = _areas(options.get("only"))
         self.fail_under = _thresholds(options.get("fail_under"), self.areas)
         self.constraints = _constraints(options.get("constraints"))
-        self.ignore, self.reveal = as_tuple(options.get("ignore")), options.get("reveal", False)
+        self.ignore, self.reveal = as_tuple(options.get("ignore")), bool(options.get("reveal"))
+        waivers = options.get("ignore")
+        reasons = waivers.items() if isinstance(waivers, Mapping) else ()
+        self.reasons = {str(waiver): str(reason) for waiver, reason in reasons if reason}
         self.targets, self.groups = as_tuple(options.get("target")), as_tuple(options.get("groups"))
         self.known = as_tuple(options.get("known"))
         self.sensitive = as_tuple(options.get("sensitive"))

@@ -1,7 +1,7 @@
 """One run: from what the user passed, through the checks, to results."""
 
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -13,9 +13,11 @@ from synthcheck.checks.score import Context
 from synthcheck.dataset.binding import bind
 from synthcheck.dataset.database import Database
 from synthcheck.engine import run
+from synthcheck.engine.forks import refuse_fork
 from synthcheck.engine.passes import Passes
 from synthcheck.errors import InputError
 from synthcheck.evaluation.arguments import Settings, check_outputs, find_columns
+from synthcheck.evaluation.baseline import STRICTER, against_baseline, baselines_for
 from synthcheck.evaluation.illustration import distribution, illustrate, subjects
 from synthcheck.evaluation.invalid_rows import extracting
 from synthcheck.evaluation.notes import reading_notes
@@ -35,16 +37,19 @@ from synthcheck.results.result import TableSize
 from synthcheck.sources.files import FileOptions
 from synthcheck.sources.opening import input_files, is_database, open_database
 from synthcheck.summaries.base import both, gather
+from synthcheck.version import __version__
 
 
 def judge_candidates(
     real: Any, candidates: Mapping[str | None, Any], metadata: Any, options: Options
 ) -> list[Result]:
     """Judge every candidate in the same passes, and write the invalid rows if asked to."""
+    refuse_fork()
     settings = Settings(options)
     data = [real, *candidates.values(), settings.holdout]
-    inputs = input_files(data, [metadata, options.get("constraints")])
+    inputs = input_files(data, [metadata, *map(options.get, ("constraints", "config", "baseline"))])
     check_outputs(settings.outputs, inputs)
+    baselines = baselines_for(options.get("baseline"), list(candidates))
     described = None if metadata is None else parse_metadata(metadata)
     with extracting(settings.extract, list(candidates)) as extract:
         open_side = partial(open_database, options=FileOptions(options.get("encoding")))
@@ -60,7 +65,8 @@ def judge_candidates(
                 raise InputError(
                     f"There are no rows in {label}, so there is nothing to compare with."
                 )
-            result = await _result(database, settings, name)
+            own_names = is_database(real) or (described is not None and described.named)
+            result = await _result(database, settings, name, own_names, baselines.get(name))
             if extract is not None:
                 await extract.add(database, result)
             # A row test holds its table, which a result must not keep alive.
@@ -71,8 +77,10 @@ def judge_candidates(
         return run(gather(map(work, candidates)), passes)
 
 
-async def _result(database: Database, settings: Settings, name: str | None) -> Result:
-    waivers = Waivers(settings.ignore, database)
+async def _result(
+    database: Database, settings: Settings, name: str | None, named: bool, earlier: Result | None
+) -> Result:
+    waivers = Waivers(settings.ignore, settings.reasons, database)
     scope = Scope(
         database,
         settings.areas,
@@ -99,6 +107,14 @@ async def _result(database: Database, settings: Settings, name: str | None) -> R
     charts = await illustrate(database, measured, checks, settings.reveal, chart_all)
     further = [c for kind in catalogue.classes(scope.areas) for c in kind.conclude(scope, checks)]
     checks += [waivers.apply(None, check) for check in further]
+    sizes = {
+        table.name: TableSize(table.real_rows, table.synthetic_rows, len(table.columns), named)
+        for table in database.tables.values()
+    }
+    missed, baseline = missed_areas(checks, scores, settings.fail_under), None
+    if earlier is not None:
+        is_strong = partial(_is_strong, scope, measured)
+        checks, baseline = await against_baseline(checks, sizes, earlier, is_strong)
     outcome = verdict(checks)
     return Result(
         passed=outcome != "failed",
@@ -109,16 +125,16 @@ async def _result(database: Database, settings: Settings, name: str | None) -> R
         notes=list(dict.fromkeys(database.notes + notes)),
         waived=list(settings.ignore),
         fail_under=settings.fail_under,
-        tables={
-            table.name: TableSize(table.real_rows, table.synthetic_rows, len(table.columns))
-            for table in database.tables.values()
-        },
+        tables=sizes,
         name=name,
         areas=list(settings.areas),
         revealed=settings.reveal,
         charts=charts,
         problems=group_findings(checks),
-        missed=missed_areas(checks, scores, settings.fail_under),
+        missed=missed,
+        reasons=settings.reasons,
+        baseline=baseline,
+        release=__version__,
     )
 
 
@@ -136,3 +152,13 @@ async def _run_checks(scope: Scope, reveal: bool) -> tuple[list[BaseCheck], list
     )
     result_of = dict(zip(itertools.chain(*by_class.values()), itertools.chain(*found), strict=True))
     return measured, [result_of[check] for check in measured]
+
+
+async def _is_strong(scope: Scope, measured: list[BaseCheck], place: int) -> bool:
+    """Tell whether a finding holds at a far lower false alarm rate than the run's."""
+    if place >= len(measured):
+        return True
+    kind, kinds = type(measured[place]), Counter(map(type, measured))
+    context = Context(False, STRICTER * len(kinds) * kinds[kind], scope.database.private)
+    (check,) = await kind.judge_all([measured[place]], context)
+    return check.is_finding

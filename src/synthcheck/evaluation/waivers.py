@@ -1,6 +1,6 @@
 """Checks that the user sets aside: `TABLE[.COLUMN][:METRIC]`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from synthcheck.checks import catalogue
@@ -8,6 +8,7 @@ from synthcheck.checks.base import BaseCheck
 from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.errors import InputError
 from synthcheck.results import Check
+from synthcheck.results.check import Waived
 from synthcheck.wording import quote, suggestion
 
 
@@ -32,7 +33,10 @@ class Waiver:
 class Waivers:
     """The entries of `ignore`, resolved against the data."""
 
-    def __init__(self, texts: Sequence[str], database: Database) -> None:
+    def __init__(
+        self, texts: Sequence[str], reasons: Mapping[str, str], database: Database
+    ) -> None:
+        self._reasons = reasons
         metrics = {kind.metric for kind in catalogue.classes()} if texts else set()
         self._waivers = [_parse(text, database, metrics) for text in texts]
 
@@ -46,13 +50,16 @@ class Waivers:
         waiver = next((each for each in self._waivers if each.covers(check, columns)), None)
         if waiver is None:
             return check
-        message = f"Waived by {quote(waiver.text)}. {check.message}"
+        reason = self._reasons.get(waiver.text)
+        why = f" ({reason.strip().rstrip('.')})" if reason else ""
+        message = f"Waived by {quote(waiver.text)}{why}. {check.message}"
         return replace(
             check,
             status="not_applicable",
             message=message,
             severity=0.0,
             waived=True,
+            waiver=Waived(waiver.text, check.status, check.cause),
             cause=None,
             advice=None,
             sweeping=False,

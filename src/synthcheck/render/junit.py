@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
 
+from synthcheck.checks.catalogue import asked_columns
+from synthcheck.evaluation.names import short_names
+from synthcheck.metadata.model import DEFAULT_TABLE
 from synthcheck.render.phrases import score_remarks, score_text
 from synthcheck.results import Result
 from synthcheck.wording import printable
@@ -15,12 +18,13 @@ Case = tuple[str, str, str, str]
 def junit(results: Sequence[Result]) -> str:
     """Write a suite for each result, with a case for each check and each required score."""
     root = ElementTree.Element("testsuites", name="synthcheck")
-    for result in results:
-        suite = ElementTree.SubElement(
-            root, "testsuite", name=printable(result.name or "synthetic")
-        )
+    several = len(results) > 1
+    names = short_names([result.name for result in results]) if several else ["synthetic"]
+    for result, candidate in zip(results, names, strict=False):
+        suite = ElementTree.SubElement(root, "testsuite", name=printable(candidate))
         seen = Counter[tuple[str, str]]()
         for group, name, outcome, message in _cases(result):
+            group = f"{candidate}.{group}" if several else group
             seen[group, name] += 1
             repeat = f" #{seen[group, name]}" * (seen[group, name] > 1)
             case = ElementTree.SubElement(
@@ -49,8 +53,10 @@ def _cases(result: Result) -> Iterator[Case]:
             outcome = "failure"
         elif check.is_finding:
             message = f"Warning: {message}"
-        name = f"{check.metric}({', '.join(check.columns)})"
-        yield ".".join(filter(None, [check.area, check.table])), name, outcome, message
+        name = f"{check.metric}({', '.join(asked_columns(check))})"
+        size = result.tables.get(check.table or "")
+        table = check.table if size is None or size.named else DEFAULT_TABLE
+        yield ".".join(filter(None, [check.area, table])), name, outcome, message
     for area, least in result.fail_under.items():
         score, missed = result.scores.get(area), area in result.missed
         remarks = score_remarks(result, area)

@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from synthcheck.checks.catalogue import class_of
 from synthcheck.evaluation.verdict import deciding_ground
 from synthcheck.results import Check, Result, Status
+from synthcheck.results.changes import KINDS, Baseline, Change
 from synthcheck.results.result import NEAR_MISS_SHARE, Problem
 from synthcheck.wording import counted, listed, percent
 
@@ -16,7 +18,7 @@ FEWEST_SCORES = 6
 """With fewer checks, chance alone can halve the distance of the quality score from 1."""
 
 
-def subject(check: Check, result: Result) -> str:
+def subject(check: Check | Change, result: Result) -> str:
     """Name what a check is about."""
     columns = " & ".join(check.columns[:COLUMNS_NAMED])
     if len(check.columns) > COLUMNS_NAMED + 1:
@@ -180,3 +182,44 @@ def closeness(result: Result) -> str:
             f"{counted(rows_in_all, 'row')} {'is' if sum(blamed) == 1 else 'are'} in doubt."
         )
     return ""
+
+
+def waivers(results: Sequence[Result]) -> list[str]:
+    """Give a sentence for each waiver, with its reason and what it set aside."""
+    checks = [check for result in results for check in result.checks if check.waived]
+    if checks and not checks[0].waiver:  # The result does not say which waiver covers which.
+        return [f"Waived: {listed(results[0].waived)} ({counted(len(checks), 'check')})."]
+    sentences = []
+    for entry in results[0].waived:
+        covered = [(c, c.waiver) for c in checks if c.waiver and c.waiver.by == entry]
+        hidden = [replace(c, status=was.status, cause=was.cause) for c, was in covered]
+        found = sorted((c for c in hidden if c.is_finding), key=lambda c: c.status != "fail")
+        sentence = f"Waived: {entry} ({counted(len(covered), 'check')})."
+        if found:
+            rows = sum(check.failed_rows or 0 for check in found)
+            causes = listed(dict.fromkeys(title(check).lower() for check in found), SUBJECTS_NAMED)
+            amount = f" ({counted(rows, 'row' if len(found) == 1 else 'case')})" * bool(rows)
+            sentence += f" It sets aside {tally(found)}: {causes}{amount}."
+        reason = results[0].reasons.get(entry)
+        sentences.append(f"{sentence} Reason: {reason}" if reason else sentence)
+    return sentences
+
+
+def since_baseline(baseline: Baseline) -> str:
+    """Count the findings that are new, worse, better, gone and unchanged."""
+    counts = Counter(change.kind for change in baseline.changes)
+    parts = [f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind]]
+    parts += [f"{baseline.unchanged:,} as before"] * bool(baseline.unchanged)
+    sentence = f"Findings against the baseline: {listed(parts) or 'none in either'}."
+    if regressions := sum(change.is_regression for change in baseline.changes):
+        verb = "is" if regressions == 1 else "are"
+        sentence += f" {regressions:,} {verb} clearly new or worse, which fails the run."
+    if baseline.uncompared:
+        sentence += f" The baseline did not look for {counted(baseline.uncompared, 'other')}."
+    return sentence
+
+
+def change_text(change: Change, result: Result) -> str:
+    """Say what changed in a finding, and whether that is more than the next run might undo."""
+    doubt = "" if change.clear else " The change is small, or could be chance."
+    return f"{change.title}: {subject(change, result)}. {change.message}{doubt}"

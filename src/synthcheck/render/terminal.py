@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from synthcheck.render.phrases import (
     PARTLY_CHECKED,
+    change_text,
     closeness,
     headline,
     not_run,
@@ -11,13 +12,16 @@ from synthcheck.render.phrases import (
     reason_for_rank,
     score_remarks,
     score_text,
+    since_baseline,
     standing,
     subject,
     tally,
     title,
     totals,
+    waivers,
 )
 from synthcheck.results import Result
+from synthcheck.results.changes import KINDS
 from synthcheck.results.result import Problem
 from synthcheck.wording import counted, listed, printable
 
@@ -26,6 +30,7 @@ Line = list[tuple[str, str]]
 
 MOST_FINDINGS = {"fail": 8, "warn": 3}
 """So many findings of a problem are listed."""
+MOST_CHANGES = 5
 PROBLEMS_OF_A_CANDIDATE = 3
 STYLES = {
     "failed": "red",
@@ -72,6 +77,8 @@ def _single(result: Result) -> Iterator[Line]:
             (f"  ({remarks})" * bool(remarks), "dim"),
         ]
     yield from ([(f"  {sentence}", "dim")] for sentence in not_run(result, result.areas))
+    yield from ([(f"  {sentence}", "")] for sentence in waivers([result]))
+    yield from _changes(result, MOST_CHANGES)
     for problem in result.problems:
         yield from ([], *_problem(problem, result, MOST_FINDINGS[problem.status]))
     yield []
@@ -105,10 +112,12 @@ def _several(results: Sequence[Result]) -> Iterator[Line]:
     yield [(ranking_rule(results), "dim")]
     for sentence in dict.fromkeys(s for result in results for s in not_run(result, areas)):
         yield [(sentence, "dim")]
+    yield from ([(sentence, "")] for sentence in waivers(results))
     for result in results:
         yield []
         yield _heading(result)
         yield [(f"{reason_for_rank(results, result)} {closeness(result)}".strip(), "")]
+        yield from _changes(result, 0)
         for problem in result.problems[:PROBLEMS_OF_A_CANDIDATE]:
             yield from _problem(problem, result, 0 if problem is not result.problems[0] else 1)
         if rest := result.problems[PROBLEMS_OF_A_CANDIDATE:]:
@@ -117,10 +126,21 @@ def _several(results: Sequence[Result]) -> Iterator[Line]:
     yield from _remarks(results)
 
 
+def _changes(result: Result, most: int) -> Iterator[Line]:
+    """Say what changed since the baseline, and list up to `most` changes of each kind."""
+    if result.baseline is None:
+        return
+    yield [(f"  {since_baseline(result.baseline)}", "")]
+    for kind in KINDS:
+        changes = [change for change in result.baseline.changes if change.kind == kind]
+        for change in changes[:most]:
+            style = "red" if change.is_regression else "green" if change.clear else "dim"
+            yield [(f"    {kind.capitalize():<7}", style), (change_text(change, result), "")]
+        if most and (rest := changes[most:]):
+            yield [(f"           ... and {len(rest):,} more.", "dim")]
+
+
 def _remarks(results: Sequence[Result]) -> Iterator[Line]:
-    if results[0].waived:
-        waived = counted(sum(check.waived for r in results for check in r.checks), "check")
-        yield [(f"Waived: {listed(results[0].waived)} ({waived}).", "")]
     for note in dict.fromkeys(note for result in results for note in result.notes):
         yield [(note, "dim")]
 

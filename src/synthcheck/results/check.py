@@ -1,7 +1,7 @@
 """One question about the synthetic data, and its answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
 
 from synthcheck.wording import percent, printable
@@ -10,6 +10,15 @@ Status = Literal["pass", "warn", "fail", "not_applicable"]
 STATUSES: tuple[Status, ...] = ("fail", "warn", "pass", "not_applicable")
 """The worst comes first."""
 AREAS = ("validity", "quality", "rules", "privacy", "utility")
+
+
+@dataclass(frozen=True)
+class Waived:
+    """The entry of `ignore` that set a check aside, and the status and cause that it had."""
+
+    by: str
+    status: Status
+    cause: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,6 +38,7 @@ class Check:
         cause: What a finding points to, in plain words. Those that share it are one problem.
         advice: One sentence on what to do about a finding.
         details: The figures behind the message, as plain data.
+        waiver: What a waiver set aside.
         values: The offending synthetic values and their counts. Never printed or saved.
         rows: The positions, from 0, of the offending synthetic rows. Never printed or saved.
         test: Internal: finds the offending rows while the tables are open.
@@ -52,6 +62,7 @@ class Check:
     cause: str | None = None
     advice: str | None = None
     details: dict[str, Any] = field(default_factory=dict)
+    waiver: Waived | None = None
     values: dict[Any, int] = field(default_factory=dict, compare=False)
     rows: Sequence[int] = field(default_factory=list, compare=False)
     test: Any = field(default=None, compare=False)
@@ -64,7 +75,8 @@ class Check:
 
     def to_dict(self) -> dict[str, Any]:
         """Give the attributes that are fit to share."""
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+        content = {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+        return content | {"waiver": self.waiver and asdict(self.waiver)}
 
     def __repr__(self) -> str:
         columns = f" of {', '.join(self.columns)}" if self.columns else ""

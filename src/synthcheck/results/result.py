@@ -9,6 +9,7 @@ import msgspec
 
 from synthcheck.output import PathLike, write_text
 from synthcheck.results import Status
+from synthcheck.results.changes import Baseline
 from synthcheck.results.charts import Charts
 from synthcheck.results.check import AREAS, Check
 from synthcheck.results.storage import FORMAT_VERSION, dumps, read_saved, refuse_input, restore
@@ -19,11 +20,12 @@ NEAR_MISS_SHARE = 0.01
 
 @dataclass(frozen=True)
 class TableSize:
-    """How much of a table there was to compare."""
+    """How much of a table there was to compare. Unless `named`, its name is just its file's."""
 
     real_rows: int
     synthetic_rows: int
     columns: int
+    named: bool = True
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,9 @@ class Result(_Outputs):
         areas: The areas that were asked for.
         revealed: Whether messages and charts may hold rare real values.
         charts: What the page's pictures are drawn from.
+        reasons: The reason given for each of the `waived` entries that has one.
+        baseline: What changed since an earlier result, if one was given.
+        release: The release of synthcheck that made it.
         inputs: The files that were read, which no output may replace. Never saved.
     """
 
@@ -120,6 +125,9 @@ class Result(_Outputs):
     charts: Charts = field(default_factory=Charts)
     problems: list[Problem] = field(default_factory=list)
     missed: list[str] = field(default_factory=list)
+    reasons: dict[str, str] = field(default_factory=dict)
+    baseline: Baseline | None = None
+    release: str | None = None
     format_version: int = FORMAT_VERSION
     inputs: tuple[str, ...] = field(default=(), compare=False)
 

@@ -18,6 +18,7 @@ from synthcheck.output import Scratch
 from synthcheck.sources.files import FileOptions, scan_file, stack, table_name
 from synthcheck.sources.formats.scan import Scan
 from synthcheck.sources.lazy import SparkTable, reading_from
+from synthcheck.sources.plans import scanned_files
 from synthcheck.sources.scanned import ScanTable
 from synthcheck.wording import quote
 
@@ -121,8 +122,9 @@ def files_of(given: str | os.PathLike[str]) -> list[Path]:
 
 def input_files(data: Iterable[Any], settings: Iterable[Any]) -> tuple[str, ...]:
     """List the files behind the arguments that are paths. Only data may be a dict of paths."""
-    tables = (t for each in data for t in (each.values() if isinstance(each, Mapping) else [each]))
-    paths = (each for each in (*tables, *settings) if isinstance(each, str | os.PathLike))
+    tables = [t for each in data for t in (each.values() if isinstance(each, Mapping) else [each])]
+    scanned = (file for t in tables if isinstance(t, pl.LazyFrame) for file in scanned_files(t))
+    paths = (p for p in (*tables, *scanned, *settings) if isinstance(p, str | os.PathLike))
     return tuple(os.path.abspath(file) for path in paths for file in files_of(path))
 
 

@@ -26,6 +26,7 @@ MOST_SEGMENTS = 3
 
 
 class Detection(TableCheck):
+    asked, least_change = 0, 0.1
     group = Group.DETECTION
     scored = False
     cause = Cause(

@@ -69,6 +69,7 @@ class Finding:
 class Interaction(BaseCheck):
     """One check for each `finding` of a table, or a single one if it has none."""
 
+    asked = 0
     group = Group.DETECTION
     scored = False
     cause = Cause(

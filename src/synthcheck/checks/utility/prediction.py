@@ -26,6 +26,7 @@ LEADING_SHARE = 0.1
 class Prediction(NamedColumnCheck):
     """Train on synthetic rows, test on real ones. The score is the share of the gain left."""
 
+    least_change = 0.1
     cause = Cause(
         "Models learn less from it",
         "Train the generator longer or condition it on the target, so that the target keeps its "

@@ -111,6 +111,7 @@ class Effect:
 class Regression(NamedColumnCheck):
     """Fit one model to both sides. The score is the mean overlap of the terms' intervals."""
 
+    asked, least_change = 1, 0.25
     cause = Cause(
         "A regression reaches other conclusions",
         "Do not estimate these effects from the synthetic data, or use a generator that keeps the "

@@ -38,6 +38,7 @@ class Gap:
 class Subgroup(NamedColumnCheck):
     """Compare each group of a column. The score is the overlap of the groups' shares."""
 
+    asked, least_change = 1, 0.1
     cause = Cause(
         "A group is served badly",
         "Condition the generator on the group column or give small groups more weight in training, "
