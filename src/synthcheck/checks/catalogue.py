@@ -47,6 +47,8 @@ CATALOGUE = (
     "privacy.near_copies:NearCopies",
     "privacy.isolated_rows:IsolatedRowCopies",
     "privacy.copied_columns:CopiedColumns",
+    "privacy.histories:CopiedHistories",
+    "privacy.histories:CopiedFamilies",
     "privacy.identifiers:IdentifierReuse",
     "privacy.attacks.singling_out:SinglingOut",
     "privacy.attacks.linkability:Linkability",

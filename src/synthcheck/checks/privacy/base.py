@@ -14,9 +14,9 @@ from synthcheck.checks.significance import log_likelihood_ratio
 from synthcheck.checks.violations import blame
 from synthcheck.columns.column import Column
 from synthcheck.columns.table import Fields
-from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
+from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable, StoredLink
 from synthcheck.dataset.resolve import resolve_types
-from synthcheck.metadata import Name
+from synthcheck.metadata import Name, Relationship
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts.nulls import height
@@ -87,6 +87,16 @@ async def _read(column: MatchedColumn) -> Fields:
         return await column.read()
     stored = column.real, column.synthetic, column.holdout
     return (await resolve_types(stored, column.spec, column.markers)).fields
+
+
+def links_with_holdout(database: Database, link: Relationship) -> list[StoredLink]:
+    """Give a relationship in the real data, the synthetic data, and a holdout with both ends."""
+    stored = list(database.links(link))
+    ends = [[column.holdout for column in end] for end in database.key_columns(link)]
+    parent, child = (tuple(filter(None, end)) for end in ends)
+    if all(map(all, ends)):
+        stored.append(StoredLink(parent, child, stored[0].markers))
+    return stored
 
 
 def beyond_chance(found: Rate, usual: Rate, alpha: float) -> bool:

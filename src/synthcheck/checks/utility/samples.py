@@ -8,12 +8,12 @@ import polars as pl
 
 from synthcheck.checks.base import Scope
 from synthcheck.checks.entities import entity_of, usable_links
-from synthcheck.checks.privacy.base import by_name, read_sides, record_columns
+from synthcheck.checks.privacy.base import by_name, links_with_holdout, read_sides, record_columns
 from synthcheck.checks.score import Undefined, require_values
 from synthcheck.checks.utility.relatives import WithChildren, WithParent, WithUnit
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Field, Fields, Table
-from synthcheck.dataset.database import Database, MatchedColumn, StoredLink
+from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
 from synthcheck.summaries.base import both, gather, shared
@@ -134,12 +134,7 @@ async def _entity(database: Database, name: str) -> tuple[list[Fields], Relation
 
 
 async def _relation(database: Database, link: Relationship, name: str, owns: bool) -> _Relation:
-    stored = list(database.links(link))
-    ends = [[column.holdout for column in end] for end in database.key_columns(link)]
-    parent, child = (tuple(filter(None, end)) for end in ends)
-    if all(map(all, ends)):
-        stored.append(StoredLink(parent, child, stored[0].markers))
-    links = await gather(side.read() for side in stored)
+    links = await gather(side.read() for side in links_with_holdout(database, link))
     twins = [
         x for x in usable_links(database, name) if (x.parent, x.child) == (link.parent, link.child)
     ]

@@ -1,6 +1,6 @@
 """How many rows of each side match a real row. Exact; the answer is small."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import KW_ONLY, dataclass, fields, replace
 
 import numpy as np
 import polars as pl
@@ -12,6 +12,7 @@ from synthcheck.summaries.base import Summary, Totals
 from synthcheck.summaries.counts.text import written
 from synthcheck.summaries.keys.uniqueness import is_blank
 from synthcheck.summaries.rows.equality import first_equal, first_equal_rows
+from synthcheck.summaries.rows.owners import NOBODY, owner_hashes
 from synthcheck.summaries.rows.predicates import RowTest
 
 REAL, SYNTHETIC = range(2)
@@ -29,6 +30,7 @@ STAND_IN = (
 """What is typed where there is nothing to enter: `99`, `123-45-6789`, `none@example.org`."""
 CODE = r"^[A-Z ()+./-]*[0-9][0-9A-Z ()+./-]*$"
 LONGEST_CODE = 42
+MOST_OWNERS = 10_000
 NOISE_BITS = 13
 """Without this many of its last bits, a float has about 12 significant digits."""
 NOISE = 32
@@ -44,9 +46,13 @@ class SameRow:
     """Rows match if all their cells are equal.
 
     `sides` holds comparable columns of the real table, the synthetic one, and a holdout if any.
+    `owners` holds each side's entity key, if rows have one. Two rows of one real entity are then
+    no match, since a fresh entity would have neither to match.
     """
 
     sides: tuple[Fields, ...]
+    _: KW_ONLY
+    owners: tuple[Fields, ...] = ()
 
     @property
     def keys(self) -> tuple[Fields, ...]:
@@ -59,13 +65,22 @@ class SameRow:
 
     def matched(self, batch: Batch, side: int) -> Array:
         """Mark the rows of a side that match a real row other than themselves."""
-        return _matched(first_equal(batch, *self.sides), side)
+        return _matched(first_equal(batch, *self.sides), side, self.real_owners(batch))
+
+    def real_owners(self, batch: Batch) -> Array | None:
+        """Give the owner of each real row, if rows have owners."""
+        return owner_hashes(batch, self.owners[REAL]) if self.owners else None
 
 
-def _matched(first: list[Array], side: int) -> Array:
-    if side == REAL:
-        return np.bincount(first[REAL]).take(first[REAL]) > 1
-    return first[side] < len(first[REAL])
+def _matched(first: list[Array], side: int, owners: Array | None = None) -> Array:
+    if side != REAL:
+        return first[side] < len(first[REAL])
+    leaders = first[REAL]
+    if owners is None:
+        return np.bincount(leaders).take(leaders) > 1
+    strangers = (owners != owners[leaders]) | (owners == NOBODY)
+    strangers &= leaders != np.arange(len(leaders))
+    return np.bincount(leaders[strangers], minlength=len(leaders)).take(leaders) > 0
 
 
 @dataclass(frozen=True)
@@ -94,8 +109,20 @@ class _Coarse(ParseOptions):
 
     def apply(self, column: Column) -> Column:
         column = super().apply(column)
-        bits = (column.values.to_numpy().view(np.int64) + KEY_GRID) & (-1 << KEY_BITS)
-        return Column(pl.Series(bits.view(np.float64)), column.codes)
+        return Column(pl.Series(_seven_digits(column.values.to_numpy())), column.codes)
+
+
+def _seven_digits(values: Array) -> Array:
+    return ((values.view(np.int64) + KEY_GRID) & (-1 << KEY_BITS)).view(np.float64)
+
+
+def coarsened(column: Column) -> Column:
+    """Round fractions to about seven digits, which noise hardly ever changes."""
+    if column.values.dtype != pl.Float64:
+        return column
+    values = column.values.to_numpy()
+    rounded = np.where(values == np.floor(values), values, _seven_digits(values))
+    return Column(pl.Series(rounded), column.codes)
 
 
 def _coarse(field: Field) -> Field:
@@ -109,6 +136,7 @@ def _matched_records(batch: Batch, rule: SameRecord) -> list[Array]:
     tables = [[batch.column(field) for field in side] for side in rule.sides]
     matched = [np.zeros(len(table[0]), bool) for table in tables]
     rows: list[Array] = []
+    owners = rule.real_owners(batch)
     for grid in GRIDS:
         first = first_equal_rows(
             [
@@ -117,12 +145,13 @@ def _matched_records(batch: Batch, rule: SameRecord) -> list[Array]:
             ]
         )
         for side, marks in enumerate(matched):
-            marks[rows[side] if rows else slice(None)] |= _matched(first, side)
+            marks[rows[side] if rows else slice(None)] |= _matched(first, side, owners)
         if not rule.floats:
             break
         edges = [_at_an_edge([table[i] for i in rule.floats], grid) for table in tables]
         if not len(edges[REAL]):
             break
+        owners = None if owners is None else owners[edges[REAL]]
         rows = [kept[e] for kept, e in zip(rows, edges, strict=True)] if rows else edges
         tables = [[_taken(c, e) for c in table] for table, e in zip(tables, edges, strict=True)]
     return matched
@@ -259,6 +288,37 @@ class Matches(Summary[tuple[Rate, ...]]):
 
     def merge(self, first: tuple[Rate, ...], second: tuple[Rate, ...]) -> tuple[Rate, ...]:
         return tuple(ours + theirs for ours, theirs in zip(first, second, strict=True))
+
+
+@dataclass(frozen=True)
+class MatchesByOwner(Summary[tuple[pl.DataFrame, ...]]):
+    """For each side, the `hits` of each `owner` that has a matching row.
+
+    Of more than `MOST_OWNERS`, those with the lowest hashes are kept, whose counts are complete.
+    """
+
+    rule: SameRow
+
+    @property
+    def keys(self) -> tuple[Fields, ...]:
+        return self.rule.keys
+
+    def fill(self, batch: Batch) -> tuple[pl.DataFrame, ...]:
+        def of(side: int, key: Fields) -> pl.DataFrame:
+            owners = owner_hashes(batch, key)[self.rule.matched(batch, side)]
+            owners = owners[owners != NOBODY]
+            return _by_owner(pl.DataFrame({"owner": owners, "hits": np.ones(len(owners), int)}))
+
+        return tuple(of(side, key) for side, key in enumerate(self.rule.owners))
+
+    def merge(
+        self, first: tuple[pl.DataFrame, ...], second: tuple[pl.DataFrame, ...]
+    ) -> tuple[pl.DataFrame, ...]:
+        return tuple(_by_owner(pl.concat(pair)) for pair in zip(first, second, strict=True))
+
+
+def _by_owner(hits: pl.DataFrame) -> pl.DataFrame:
+    return hits.group_by("owner").sum().bottom_k(MOST_OWNERS, by="owner")
 
 
 @dataclass(frozen=True)

@@ -53,9 +53,9 @@ class SeededSample(Summary[Sample]):
         by_name = map(batch.column, sorted(self.fields, key=lambda field: str(field.name)))
         order, hashes, opens = sort_by_hash(list(map(canonical, by_name)), positions)
         occurrence = np.arange(len(order)) - np.flatnonzero(opens)[opens.cumsum() - 1]
-        streams = _scrambled(hashes ^ _scrambled(np.array([self.seed % 2**64], np.uint64)))
+        streams = scrambled(hashes ^ scrambled(np.array([self.seed % 2**64], np.uint64)))
         draws = np.empty_like(hashes)
-        draws[order] = _scrambled(streams + occurrence.astype(np.uint64) * MIXER)
+        draws[order] = scrambled(streams + occurrence.astype(np.uint64) * MIXER)
         return self._lowest([batch.column(field) for field in self.fields], positions, draws)
 
     def merge(self, first: Sample, second: Sample) -> Sample:
@@ -77,10 +77,10 @@ def canonical(column: Column) -> Column:
         bits = values.hash().to_numpy()
     elif values.dtype == pl.Datetime:
         nanoseconds = values.dt.epoch("us") * 1000 + values.dt.nanosecond() % 1000  # It may wrap.
-        bits = _scrambled(nanoseconds.fill_null(0).to_numpy().view(np.uint64))
+        bits = scrambled(nanoseconds.fill_null(0).to_numpy().view(np.uint64))
     else:
         floats = values.cast(pl.Float64).fill_null(0)
-        bits = _scrambled((floats.to_numpy() + 0.0).view(np.uint64))  # Adding turns -0.0 into 0.0.
+        bits = scrambled((floats.to_numpy() + 0.0).view(np.uint64))  # Adding turns -0.0 into 0.0.
         if values.dtype.is_integer() and (floats.abs() >= 2**53).any():
             lost = values.cast(pl.Int128) - floats.cast(pl.Int128, strict=False)
             bits += lost.cast(pl.Int64, wrap_numerical=True).fill_null(0).to_numpy().view(np.uint64)
@@ -89,7 +89,7 @@ def canonical(column: Column) -> Column:
     return Column(pl.Series(bits), column.codes)
 
 
-def _scrambled(bits: Array) -> Array:
+def scrambled(bits: Array) -> Array:
     """Mix 64-bit integers one to one, so that similar inputs give unrelated outputs."""
     mixed = bits.copy()
     for start in range(0, len(mixed), BLOCK):
