@@ -5,7 +5,7 @@ The method is described in docs/privacy.md.
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
@@ -18,16 +18,17 @@ from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable, S
 from synthcheck.dataset.resolve import resolve_types
 from synthcheck.metadata import Name, Relationship
 from synthcheck.results import Check
-from synthcheck.summaries.base import gather
+from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import height
 from synthcheck.summaries.neighbours.blocks import collision_rate
 from synthcheck.summaries.rows.chosen import value_hashes
 from synthcheck.summaries.rows.distinct import Rows
-from synthcheck.summaries.rows.matches import IsCopy, Rate, SameRow
+from synthcheck.summaries.rows.matches import IsCopy, Matches, MatchesByOwner, Rate, SameRow
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import counted, percent, printable
 
 FEWEST_DISTINCTIVE = 30
+FEWEST_ENTITIES = 10
 LEAST_CHANCE = 0.05
 CLEAR_RATIO = 0.25
 CLEAR_SHARE = 0.05
@@ -113,35 +114,55 @@ def _clearly_more(found: Rate, usual: Rate, alpha: float) -> bool:
 
 @dataclass(frozen=True)
 class Evidence:
-    """The real rows that have a twin, and the synthetic and holdout rows that match a real one."""
+    """The real rows that have a twin, and the synthetic and holdout rows that match a real one.
+
+    Where rows belong to entities, `dependence` of them say as much as one entity does.
+    """
 
     twins: Rate
     copies: Rate
     holdout: Rate = Rate(0, 0)  # noqa: RUF009
+    _: KW_ONLY
+    by_entity: bool = False
+    dependence: float = 1.0
+
+    @classmethod
+    async def of(cls, rule: SameRow) -> "Evidence":
+        """Count the matches. The dependence is the number that a matching row's entity has."""
+        if not rule.owners:
+            return cls(*await Matches(rule))
+        rates, by_owner = await both(Matches(rule), MatchesByOwner(rule))
+        hits = [side["hits"].to_numpy().astype(float) for side in by_owner]
+        usual = max(float(each @ each) / max(float(each.sum()), 1) for each in hits)
+        # Else one huge entity, or one key for all synthetic rows, would excuse any copying.
+        dependence = max(min(usual, rates[0].rows / FEWEST_ENTITIES), 1)
+        return cls(*rates, by_entity=True, dependence=dependence)
+
+    def _independent(self, rate: Rate, pairs: bool = False) -> Rate:
+        """Give a rate in independent trials. Twins come in pairs, so they count half."""
+        weight = self.dependence * (1 + pairs)
+        return Rate(rate.hits / weight, rate.rows / weight)
 
     @property
     def fresh(self) -> float:
         """The share of fresh real rows that would match."""
         return (self.holdout if self.holdout.rows else self.twins).share
 
-    @property
-    def _twin_pairs(self) -> Rate:
-        """Twins come in pairs, so they say as much as half as many independent rows would."""
-        return Rate(self.twins.hits / 2, self.twins.rows / 2)
-
     def is_excess(self, context: Context) -> bool:
         """Tell whether the copies are clearly too many."""
-        pairs, holdout, alpha = self._twin_pairs, self.holdout, 2 * context.alpha
+        pairs, alpha = self._independent(self.twins, pairs=True), 2 * context.alpha
+        copies, holdout = self._independent(self.copies), self._independent(self.holdout)
         if not holdout.rows:
-            return _clearly_more(self.copies, pairs, alpha)
+            return _clearly_more(copies, pairs, alpha)
         # A small holdout proves little alone, so the twins back it up unless the two disagree.
         agree = not (beyond_chance(holdout, pairs, 0.05) or beyond_chance(pairs, holdout, 0.05))
         usual = holdout + pairs if agree else holdout
-        return self.copies.share > holdout.share and _clearly_more(self.copies, usual, alpha)
+        return copies.share > holdout.share and _clearly_more(copies, usual, alpha)
 
     def holdout_is_suspect(self, context: Context) -> bool:
         """Tell whether most of the holdout is in the real table, far beyond its own repeats."""
-        return self.holdout.share > 0.5 and Evidence(self.twins, self.holdout).is_excess(context)
+        held_out = Evidence(self.twins, self.holdout, dependence=self.dependence)
+        return self.holdout.share > 0.5 and held_out.is_excess(context)
 
     def comparison(self) -> str:
         """Say how many matches chance would give, and how that is known."""
@@ -149,6 +170,8 @@ class Evidence:
         amount = f"about {number:,} ({percent(self.fresh)})" if number else "about none"
         if self.holdout.rows:
             source = f"the {counted(int(self.holdout.rows), 'row')} of the holdout"
+        elif self.by_entity:
+            source = "the rows that different real entities share"
         else:
             source = "the repeats within the real table"
         return f"Fresh real data would have {amount}, going by {source}."

@@ -10,7 +10,7 @@ import polars as pl
 from synthcheck.columns.coding import run_bounds
 from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Fields
-from synthcheck.summaries.base import gather
+from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.neighbours.blocks import (
     HASHES,
     Block,
@@ -20,8 +20,8 @@ from synthcheck.summaries.neighbours.blocks import (
 )
 from synthcheck.summaries.rows.chosen import ANY_ROWS, Choice, ChosenRows, Ranked
 from synthcheck.summaries.rows.distinct import Rows
-from synthcheck.summaries.rows.equality import MIXER
-from synthcheck.summaries.rows.matches import REAL
+from synthcheck.summaries.rows.equality import MIXER, scrambled
+from synthcheck.summaries.rows.matches import REAL, SYNTHETIC
 
 SAMPLE_ROWS = 2000
 MOST_ANCHORS = 16
@@ -45,8 +45,13 @@ class Proposal:
     chance: float = 0.0
 
 
-async def propose(sides: tuple[Fields, ...], continuous: list[bool], n: int) -> list[Proposal]:
-    """Search from each varied column, among the rows that have some of its values."""
+async def propose(
+    sides: tuple[Fields, ...], continuous: list[bool], n: int, key: Fields = ()
+) -> list[Proposal]:
+    """Search from each varied column, among the rows that have some of its values.
+
+    With the `key` of the real rows' entities, two rows of one entity are no match by chance.
+    """
     sample = await ChosenRows(sides[REAL], SAMPLE_ROWS)
     hashes = sample.cell_hashes
     rates = list(map(collision_rate, hashes))
@@ -58,7 +63,10 @@ async def propose(sides: tuple[Fields, ...], continuous: list[bool], n: int) -> 
     ]
 
     async def search(anchor: int, block: Choice) -> Proposal | None:
-        real, synthetic = await gather(ChosenRows(side, SAMPLE_ROWS, block) for side in sides[:2])
+        real, synthetic = await both(
+            ChosenRows(sides[REAL], SAMPLE_ROWS, block, key),
+            ChosenRows(sides[SYNTHETIC], SAMPLE_ROWS, block),
+        )
         if (found := _grow(anchor, real, synthetic, rates)) is None:
             return None
         return replace(found, chance=n * math.prod(rates[p] + 1 / n for p in found.places))
@@ -111,12 +119,14 @@ def _grow(anchor: int, real: Ranked, synthetic: Ranked, rates: Sequence[float]) 
     is_synthetic = np.arange(cells.shape[1]) >= len(real)
     scale = int(novel.sum()) / (len(real) - 1)
     core, key = [anchor], cells[anchor]
-    (signal,), (pairs,) = _signals(key[None], is_synthetic, scale)
+    owners = None if real.owners is None else real.first_owners.astype(np.uint64)
+    (signal,), (pairs,) = _signals(key[None], is_synthetic, scale, owners)
     while pairs:
         kept = _may_match(key, is_synthetic)
+        owners = None if owners is None else owners[kept[~is_synthetic]]
         cells, key, is_synthetic = cells[:, kept], key[kept], is_synthetic[kept]
         keys = key * MIXER + cells
-        signals, crossed = _signals(keys, is_synthetic, scale)
+        signals, crossed = _signals(keys, is_synthetic, scale, owners)
         # Where matches are mostly copies already, a column that loses many of them is not copied.
         signals[(crossed < pairs / 2) & (signal**2 > pairs)] = -np.inf
         best = int(signals.argmax())
@@ -140,11 +150,23 @@ def _may_match(key: Array, is_synthetic: Array) -> Array:
     return np.asarray((sizes > 1)[group] & (np.bincount(group, ~is_synthetic) > 0)[group])
 
 
-def _signals(keys: Array, is_synthetic: Array, scale: float) -> tuple[Array, Array]:
+def _signals(
+    keys: Array, is_synthetic: Array, scale: float, owners: Array | None
+) -> tuple[Array, Array]:
     """For each line of keys, count the matching (real, synthetic) pairs, and give their z-score.
 
     `scale` turns the matches among real rows into the number that fresh rows would have.
     """
+    crossed, twins = _pairs(keys, is_synthetic)
+    if owners is not None:
+        real = ~is_synthetic
+        twins -= _pairs(keys[:, real] * MIXER + scrambled(owners), is_synthetic[real])[1]
+    usual = scale * twins
+    return (crossed - usual) / np.sqrt(usual * (1 + 2 * scale) + 1), crossed
+
+
+def _pairs(keys: Array, is_synthetic: Array) -> tuple[Array, Array]:
+    """For each line of keys, count the equal (real, synthetic) pairs and (real, real) pairs."""
     one = np.uint64(1)
     tagged = np.sort((keys * MIXER) & ~one | is_synthetic, axis=1).ravel()
     opens = run_bounds(tagged >> one)[:-1]
@@ -152,5 +174,4 @@ def _signals(keys: Array, is_synthetic: Array, scale: float) -> tuple[Array, Arr
     starts = np.flatnonzero(opens)
     theirs = np.add.reduceat((tagged & one).astype(np.int64), starts)
     ours, line = np.diff(starts, append=len(tagged)) - theirs, starts // keys.shape[1]
-    crossed, usual = np.bincount(line, ours * theirs), scale * np.bincount(line, ours * (ours - 1))
-    return (crossed - usual) / np.sqrt(usual * (1 + 2 * scale) + 1), crossed
+    return np.bincount(line, ours * theirs), np.bincount(line, ours * (ours - 1))

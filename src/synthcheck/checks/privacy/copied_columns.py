@@ -11,13 +11,14 @@ from synthcheck.checks.privacy.column_sets import MOST_CHANCE, propose
 from synthcheck.checks.privacy.exact_copies import same_record
 from synthcheck.checks.privacy.holdout_votes import CLEAR_EXCESS
 from synthcheck.checks.privacy.near_copies import NOTABLE_EXCESS
+from synthcheck.checks.privacy.people import entity_keys
 from synthcheck.checks.score import Cause, Context, Score, Undefined
 from synthcheck.checks.violations import passing
 from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
 from synthcheck.metadata import Name
 from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.rows.matches import SYNTHETIC, Matches, Rate, SameRow
+from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, Matches, Rate, SameRow
 from synthcheck.wording import out_of, percent
 
 MOST_VERIFIED = 3
@@ -54,16 +55,19 @@ class CopiedColumns(BaseCheck):
         columns = by_name(c for c in table.columns.values() if _is_comparable(c, keys))
         if len(columns) < 3 or not (table.real_rows and table.synthetic_rows):
             return []
-        sides = await read_sides(columns)
-        proposals = await propose(sides, [c.spec.continuous for c in columns], table.real_rows)
+        sides, owners = await both(read_sides(columns), entity_keys(scope.database, table.name))
+        continuous = [column.spec.continuous for column in columns]
+        proposals = await propose(
+            sides, continuous, table.real_rows, owners[REAL] if owners else ()
+        )
         checks: list[Self] = []
         for proposal in proposals[:MOST_VERIFIED]:
             chosen = sorted((columns[p] for p in proposal.places), key=scope.places.__getitem__)
             if any(set(chosen) & set(check.columns) for check in checks):
                 continue
-            rule = SameRow(tuple(tuple(side[p] for p in proposal.places) for side in sides))
-            matches, whole = await both(Matches(rule), _whole_copies(table, scope.database))
-            evidence = Evidence(*matches)
+            fields = tuple(tuple(side[p] for p in proposal.places) for side in sides)
+            rule = SameRow(fields, owners=owners)
+            evidence, whole = await both(Evidence.of(rule), _whole_copies(table, scope.database))
             if evidence.copies.share >= 2 * proposal.chance and _is_far_beyond_chance(
                 evidence, whole
             ):
@@ -80,10 +84,11 @@ class CopiedColumns(BaseCheck):
                 )
             rule, evidence, whole = self.found
             hits, rows = int(evidence.copies.hits), int(evidence.copies.rows)
+            whose = "the entity of " * evidence.by_entity
             message = (
                 f"{out_of(hits, rows, 'row', 'matches', 'match')} a real row in these "
                 f"{len(self.columns)} columns ({percent(hits / rows)}), which "
-                f"single out {percent(1 - evidence.twins.share, 0)} of the real rows. "
+                f"single out {whose}{percent(1 - evidence.twins.share, 0)} of the real rows. "
                 f"{evidence.comparison()}"
             )
             fails = (hits - whole) / rows - evidence.fresh >= CLEAR_EXCESS

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from synthcheck.checks.base import Group, TableCheck
@@ -16,15 +17,19 @@ from synthcheck.checks.privacy.base import (
     read_sides,
     record_columns,
 )
+from synthcheck.checks.privacy.people import entity_keys
 from synthcheck.checks.score import Cause, Context, Score, judged, require_values
+from synthcheck.columns.column import Array
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import Database, MatchedTable
 from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import Dtype, height
 from synthcheck.summaries.counts.values import known_counts
+from synthcheck.summaries.neighbours.blocks import collision_rate
 from synthcheck.summaries.rows.chosen import ChosenRows
-from synthcheck.summaries.rows.matches import REAL, Matches, Rate, SameRecord, SameRow
+from synthcheck.summaries.rows.equality import MIXER, scrambled
+from synthcheck.summaries.rows.matches import REAL, Rate, SameRecord, SameRow
 from synthcheck.wording import counted, out_of, percent
 
 COPIES = Cause(
@@ -33,8 +38,10 @@ COPIES = Cause(
     "show who was in the data.",
 )
 SAMPLE_ROWS = 1000
+NEAR_TWIN_ROWS = 10_000
 TOO_ALIKE = "Rows match by chance so often here that copying would not show."
 TOO_FEW = "There are too few rows to tell copying from chance."
+REPEATS_HAPPEN = "but a real table can have a few repeated records."
 REPEATED_RECORDS = Cause(
     "Copies of records that the real table repeats",
     "Remove the repeats from the real table, or pass a holdout, and check again before you "
@@ -62,15 +69,16 @@ class ExactCopies(TableCheck):
 async def same_record(table: MatchedTable, database: Database) -> SameRecord:
     """Give the rule by which a row is a copy."""
     columns = record_columns(table, database)
-    sides = await read_sides(columns)
+    sides, owners = await both(read_sides(columns), entity_keys(database, table.name))
     numeric = [place for place, column in enumerate(columns) if column.spec.sdtype == "numerical"]
     shapes = zip(numeric, await gather(Dtype(sides[REAL][p]) for p in numeric), strict=True)
-    return SameRecord(sides, tuple(p for p, shape in shapes if shape.values.dtype == pl.Float64))
+    floats = tuple(p for p, shape in shapes if shape.values.dtype == pl.Float64)
+    return SameRecord(sides, floats, owners=owners)
 
 
 async def measure_copies(rule: SameRow, table: str | None = None) -> Score:
     """Score the share of synthetic rows that match no real row."""
-    evidence = Evidence(*await Matches(rule))
+    evidence = await Evidence.of(rule)
     copies, rows = int(evidence.copies.hits), int(evidence.copies.rows)
     require_values(int(evidence.twins.rows), rows)
     compared = f"in the {counted(len(rule.sides[0]), 'column')} compared"
@@ -110,10 +118,10 @@ async def _weigh(rule: SameRow, evidence: Evidence, context: Context) -> tuple[C
         return None, ""
     twins = evidence.twins.hits or evidence.holdout.hits
     if not twins and rows * await _chance_of_match(real) < LEAST_CHANCE:
-        return (
-            FEW_COPIES,
-            "No two real rows are equal, but a real table can have a few repeated records.",
-        )
+        if not rule.owners:
+            return FEW_COPIES, f"No two real rows are equal, {REPEATS_HAPPEN}"
+        if rows * await _chance_from_near_twins(rule, evidence.twins.rows) < LEAST_CHANCE:
+            return FEW_COPIES, f"No two real entities share a row, {REPEATS_HAPPEN}"
     if replace(evidence, copies=Rate(rows, rows)).is_excess(context):
         return None, "That is no clear excess."
     if evidence.fresh <= 0.5:
@@ -133,3 +141,18 @@ async def _chance_of_match(real: Fields) -> float:
     counts, n = await both(gather(map(known_counts, real)), height(real[0].table))
     pairs = [0.0 if c is None else float(c.counts @ (c.counts - 1.0)) for c in counts]
     return n * math.prod(each / max(n * (n - 1), 1) for each in pairs)
+
+
+async def _chance_from_near_twins(rule: SameRow, n: float) -> float:
+    """Give the real rows that a fresh one would equal, going by those that differ in one column.
+
+    The columns of a panel are far from unrelated, so its rows meet more often than they suggest.
+    """
+    sample = await ChosenRows(rule.sides[REAL], NEAR_TWIN_ROWS, key=rule.owners[REAL])
+    cells = [scrambled(line + np.uint64(at)) for at, line in enumerate(sample.cell_hashes)]
+    whole, owners = np.sum(cells, axis=0), sample.first_owners.astype(np.uint64)
+
+    def between_entities(hashes: Array) -> float:
+        return collision_rate(hashes) - collision_rate(hashes * MIXER + owners)
+
+    return n * max(between_entities(whole - line) * between_entities(line) for line in cells)

@@ -25,7 +25,7 @@ from synthcheck.checks.violations import blame
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
-from synthcheck.dataset.hints import words
+from synthcheck.dataset.hints import is_time_name
 from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
 from synthcheck.results import Check, Status
@@ -45,9 +45,6 @@ from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, Matches, Rate, Sa
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import percent, quote
 
-TIME_WORDS = frozenset(
-    {"year", "quarter", "month", "week", "day", "date", "time", "timestamp", "period", "wave"}
-)
 SURE = 10
 """A log-likelihood ratio beyond which more evidence makes no difference."""
 TIMING_WORDS = {
@@ -153,14 +150,18 @@ class HistoryCheck(BaseCheck):
             raise Undefined("neither", "The two sides have no histories of a like length.")
         found = max(comparisons, key=lambda comparison: comparison.rank)
         whole = Tally.ENTITIES if tables[REAL].parent else Tally.ROWS
-        blamed = found.total(SYNTHETIC, Tally.MATCHES if tables[REAL].parent else Tally.MATCHED_ROWS)
+        blamed = found.total(
+            SYNTHETIC, Tally.MATCHES if tables[REAL].parent else Tally.MATCHED_ROWS
+        )
         rows = self.table.synthetic_rows
 
         async def explain(context: Context) -> Check:
             divided = replace(context, checks=context.checks * len(comparisons))
             check = await self._judge(tables, found, divided)
             if not check.is_finding and not any(c.could_show(divided) for c in comparisons):
-                check = inconclusive(replace(check, message=f"{check.message} {TOO_ALIKE}"), TOO_ALIKE)
+                check = inconclusive(
+                    replace(check, message=f"{check.message} {TOO_ALIKE}"), TOO_ALIKE
+                )
             return replace(check, expected=1 - found.expected(found.control, whole) / rows)
 
         return Score(1 - blamed / rows, explain=explain)
@@ -208,6 +209,8 @@ async def _is_unlikely(real: Histories, found: Comparison) -> bool:
         return False
     (twins,) = await Matches(SameRow((fields,), owners=(rows.key,)))
     lengths = found.counts[SYNTHETIC, Tally.ROWS] / found.counts[SYNTHETIC, Tally.ENTITIES].clip(1)
+    if found.total(SYNTHETIC, Tally.DISTINCT_MATCHES) == 1:
+        lengths = np.sqrt(lengths)  # The rows of a history are alike, so one match needs a margin.
     share = (twins.hits + 1) / (twins.rows + 1)
     chances = found.counts[SYNTHETIC, Tally.ENTITIES] * share**lengths
     return bool(found.counts[SYNTHETIC, Tally.MATCHES][chances < LEAST_CHANCE].any())
@@ -242,11 +245,11 @@ class CopiedHistories(HistoryCheck):
 
     def claim(self, copies: int, entities: int, fewest: int) -> str:
         key = quote(key_label(tuple(column.name for column in self.key)))
-        lead = f"Of the histories of {fewest:,} rows or more by {key}"
-        if not copies:
-            return f"{lead}, none equals a history that only one real entity has"
-        verb = "equals" if copies == 1 else "equal"
-        return f"{lead}, {copies:,} of {entities:,} {verb} that of one real entity in every row"
+        some = f"{copies:,} of {entities:,}" if copies else "none"
+        return (
+            f"Of the histories of {fewest:,} rows or more by {key}, {some} "
+            f"{'equal' if copies > 1 else 'equals'} that of just one real entity in every row"
+        )
 
 
 class CopiedFamilies(HistoryCheck):
@@ -284,13 +287,13 @@ class CopiedFamilies(HistoryCheck):
         return list(map(Histories, children, parents))
 
     def claim(self, copies: int, entities: int, fewest: int) -> str:
-        link = self.family
+        child, key = quote(self.family.child), quote(key_label(self.family.child_key))
         rows = "rows" if fewest == 1 else f"{fewest:,} rows or more"
-        lead = f"Of the parents with {rows} in {quote(link.child)} by {quote(key_label(link.child_key))}"
-        if not copies:
-            return f"{lead}, none equals just one real parent together with all those rows"
-        verb = "equals" if copies == 1 else "equal"
-        return f"{lead}, {copies:,} of {entities:,} {verb} one real parent together with all those rows"
+        some = f"{copies:,} of {entities:,}" if copies else "none"
+        return (
+            f"Of the parents with {rows} in {child} by {key}, {some} "
+            f"{'equal' if copies > 1 else 'equals'} just one real parent with all its rows there"
+        )
 
 
 def _columns(table: MatchedTable, database: Database) -> list[MatchedColumn]:
@@ -316,5 +319,5 @@ async def _records(
 async def _is_time(table: MatchedTable, column: MatchedColumn) -> bool:
     """Recognise dates, and numbers that are the sequence index or have a name such as `year`."""
     kind = await kind_of((await column.read())[REAL])
-    named = column.name == table.spec.sequence_index or TIME_WORDS & {*words(column.name)[-1:]}
-    return kind == "datetime" or (kind == "number" and bool(named))
+    named = column.name == table.spec.sequence_index or is_time_name(column.name)
+    return kind == "datetime" or (kind == "number" and named)

@@ -9,12 +9,14 @@ import numpy as np
 from synthcheck.checks.privacy.base import by_name, read_sides
 from synthcheck.checks.score import Cause, Context, Score, Undefined, judged, require_values
 from synthcheck.columns.column import Array
+from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import height
 from synthcheck.summaries.neighbours.nearest import Nearest, Neighbours, scales_of
 from synthcheck.summaries.rows.distinct import DistinctRows
+from synthcheck.summaries.rows.owners import NOBODY, VACANT
 from synthcheck.wording import counted, percent
 
 MOST_PAIRS = 2_500_000_000
@@ -49,8 +51,12 @@ class Nearness:
         """Weigh the neighbours, among n training and h holdout rows, of rows with these counts."""
         best, weights = training.closer(holdout), counts / counts.sum()
         share = float(counts @ (training.count_of(best) / best.count) / counts.sum())
-        _, first, neighbour = np.unique(best.hash, return_index=True, return_inverse=True)
-        squares = float((np.bincount(neighbour, weights) ** 2 / best.count[first]).sum())
+        # An entity's rows are split off together, so those that are near any of them vote as one.
+        owned = (best.owner != VACANT) & (best.owner != NOBODY)
+        labels = np.where(owned, best.owner + (training.count_of(best) > 0), best.hash)
+        _, first, neighbour = np.unique(labels, return_index=True, return_inverse=True)
+        shared_by = np.where(owned, 1, best.count)[first]
+        squares = float((np.bincount(neighbour, weights) ** 2 / shared_by).sum())
         # The variance is 0, but for the floor, if every real row is the neighbour of equally many.
         spread = max((squares * (n + h) - 1) / (n + h - 1), (n + h) ** -2)
         return cls(share, n / (n + h), 1 / spread)
@@ -75,8 +81,13 @@ class Nearness:
         return self.excess >= CLEAR_EXCESS and beyond_chance
 
 
-async def measure_near_copies(columns: Sequence[MatchedColumn]) -> Score:
-    """Score the share of synthetic rows that are nearer to the holdout than to the real table."""
+async def measure_near_copies(
+    columns: Sequence[MatchedColumn], keys: tuple[Fields, ...] = ()
+) -> Score:
+    """Score the share of synthetic rows that are nearer to the holdout than to the real table.
+
+    `keys` has the key of the rows' entities on each side, if chance is judged by entity.
+    """
     columns = by_name(columns)
     sides = await read_sides(columns)
     if len(sides) < 3:
@@ -88,7 +99,10 @@ async def measure_near_copies(columns: Sequence[MatchedColumn]) -> Score:
         DistinctRows(synthetic, max(FEWEST_QUERIES, MOST_PAIRS // (n + h))),
         scales_of([column.spec.continuous for column in columns], real, holdout),
     )
-    neighbours = await both(Nearest(real, queries, scales), Nearest(holdout, queries, scales))
+    ours, _, theirs = keys or ((), (), ())
+    neighbours = await both(
+        Nearest(real, queries, scales, ours), Nearest(holdout, queries, scales, theirs)
+    )
     nearness = Nearness.of(*neighbours, queries.counts, n, h)
 
     async def explain(context: Context) -> Check:

@@ -11,6 +11,7 @@ from synthcheck.checks.privacy.base import (
     own_keys,
     read_sides,
 )
+from synthcheck.checks.privacy.people import entity_keys
 from synthcheck.checks.score import Cause, Context, Score, Undefined, require_rows
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedColumn
@@ -22,7 +23,7 @@ from synthcheck.summaries.counts.nulls import CountNulls, height, kind_of
 from synthcheck.summaries.counts.numbering import Numbering
 from synthcheck.summaries.counts.text import Containing
 from synthcheck.summaries.keys.uniqueness import Uniqueness
-from synthcheck.summaries.rows.matches import CodeForms, Form, Matches, SameValue
+from synthcheck.summaries.rows.matches import CodeForms, Form, SameValue
 from synthcheck.wording import out_of
 
 UNLABELLED = frozenset({"id", "text", "unknown"})
@@ -77,9 +78,11 @@ class IdentifierReuse(ColumnCheck):
         """Score the share of synthetic rows whose cell is not one of the real column's values."""
         column = self.column
         personal, declared = _points_to_one_person(column), _is_declared(column)
-        rule = SameValue(await read_sides([column]), addresses=personal)
-        rates, rows = await both(Matches(rule), height(column.synthetic.table))
-        evidence = Evidence(*rates)
+        sides, owners = await both(
+            read_sides([column]), entity_keys(self.scope.database, self.table.name)
+        )
+        rule = SameValue(sides, addresses=personal, owners=owners)
+        evidence, rows = await both(Evidence.of(rule), height(column.synthetic.table))
         if not evidence.twins.rows:
             raise Undefined("real", "The real column has no values to look for.")
         if not (personal or declared) and evidence.twins.share > 0.5:
@@ -138,6 +141,8 @@ async def _weigh(
     is_id = luck is not None or column.spec.sdtype in ("id", "uuid4")
     is_id |= column.spec.sdtype == "unknown" and not declared
     fails = excess or (is_id and (declared or evidence.copies.hits > 1))
+    if rule.owners:
+        return fails, True, "No two real entities share a value, so each singles one out."
     return fails, True, "No real value repeats, so each singles out a real row."
 
 

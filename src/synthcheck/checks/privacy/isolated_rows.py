@@ -10,6 +10,7 @@ from synthcheck.checks.base import Group, TableCheck
 from synthcheck.checks.privacy.base import beyond_chance, by_name, record_columns
 from synthcheck.checks.privacy.exact_copies import same_record
 from synthcheck.checks.privacy.neighbourhood import Neighbourhood, neighbourhood, sampled_neighbours
+from synthcheck.checks.privacy.people import entity_keys
 from synthcheck.checks.score import Cause, Context, Score, Undefined
 from synthcheck.checks.violations import blame, passing
 from synthcheck.columns.column import Array
@@ -17,7 +18,8 @@ from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.neighbours.outliers import Unusual
 from synthcheck.summaries.neighbours.two_nearest import TwoNearest
-from synthcheck.summaries.rows.chosen import ChosenRows, Failing, IsOneOf, united
+from synthcheck.summaries.rows.chosen import Failing, IsOneOf, united
+from synthcheck.summaries.rows.distinct import Rows
 from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, IsCopy, Rate, SameRow
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import out_of
@@ -47,7 +49,8 @@ class IsolatedRowCopies(TableCheck):
 
     async def measure(self) -> Score:
         columns = tuple(by_name(record_columns(self.table, self.scope.database)))
-        place = await neighbourhood(columns)
+        keys = await entity_keys(self.scope.database, self.table.name)
+        place = await neighbourhood(columns, keys)
         if place.heights[REAL] < FEWEST_ROWS:
             raise Undefined("real", f"It takes {FEWEST_ROWS} real rows to tell which are unusual.")
         exposed, whole = await _exposed(place, await same_record(self.table, self.scope.database))
@@ -80,12 +83,10 @@ async def _exposed(place: Neighbourhood, rule: SameRow) -> tuple[Array, bool]:
         gather(sampled_neighbours(place, side) for side in sides),
         both(
             gather(
-                ChosenRows(place.sides[side], size, unusual)
+                place.rows(side, size, unusual)
                 for side, size in zip(sides, (10 * MOST_UNUSUAL, MOST_UNUSUAL), strict=True)
             ),
-            gather(
-                ChosenRows(place.sides[s], MOST_MATCHES, Failing(IsCopy(rule, s))) for s in sides
-            ),
+            gather(place.rows(s, MOST_MATCHES, Failing(IsCopy(rule, s))) for s in sides),
         ),
     )
     whole = sampled[SYNTHETIC].rows.counts.sum() == place.heights[SYNTHETIC]
@@ -133,9 +134,15 @@ def _copied_loners(real: Sequence[TwoNearest], synthetic: TwoNearest, m: int) ->
 def _copied_outliers(real: TwoNearest, synthetic: TwoNearest, pooled: bool) -> Array:
     """Give the hashes of synthetic outliers with a real twin, if real ones have far fewer."""
     close = synthetic.near(OUTLIER_RATIO) if pooled else synthetic.ratio <= OUTLIER_RATIO
-    found = Rate(len(np.unique(synthetic.nearest[close])), float(synthetic.rows.counts.sum()))
-    usual = Rate(
-        float(real.rows.counts @ (real.ratio <= OUTLIER_RATIO)), float(real.rows.counts.sum())
-    )
+    found = Rate(len(np.unique(synthetic.nearest[close])), _trials(synthetic.rows))
+    usual = Rate(_trials(real.rows, real.ratio <= OUTLIER_RATIO), _trials(real.rows))
+    found = replace(found, rows=max(found.rows, found.hits))
     clear = found.share > 3 * usual.share and beyond_chance(found, usual, OUTLIER_ALPHA)
     return np.asarray(synthetic.rows.hashes[close & clear])
+
+
+def _trials(rows: Rows, marked: Array | slice = slice(None)) -> float:
+    """Count some rows, or their entities if they have any."""
+    if rows.owners is None:
+        return float(rows.counts[marked].sum())
+    return len(np.unique(rows.first_owners[marked]))

@@ -8,9 +8,16 @@ from functools import partial
 import numpy as np
 
 from synthcheck.checks.base import Group, TableCheck
-from synthcheck.checks.privacy.base import beyond_chance, by_name, inconclusive, record_columns
+from synthcheck.checks.privacy.base import (
+    FEWEST_ENTITIES,
+    beyond_chance,
+    by_name,
+    inconclusive,
+    record_columns,
+)
 from synthcheck.checks.privacy.holdout_votes import CLEAR_EXCESS, NEAR_COPIES, measure_near_copies
 from synthcheck.checks.privacy.neighbourhood import Neighbourhood, neighbourhood, sampled_neighbours
+from synthcheck.checks.privacy.people import entity_keys
 from synthcheck.checks.score import Cause, Context, Score, judged
 from synthcheck.checks.violations import blame
 from synthcheck.columns.column import Array
@@ -41,6 +48,7 @@ class Closeness:
     ratio: float
     synthetic: Rate
     fresh: Rate
+    by_entity: bool
 
     @classmethod
     def at(cls, ratio: float, sides: Sequence[TwoNearest]) -> "Closeness":
@@ -53,7 +61,8 @@ class Closeness:
         ]
         if holdout and not beyond_chance(rates[1], rates[0], 0.05):
             rates = [rates[0] + rates[1]]
-        return cls(ratio, _rate(synthetic, synthetic.near(ratio)), rates[-1])
+        found = _rate(synthetic, synthetic.near(ratio))
+        return cls(ratio, found, rates[-1], real.rows.owners is not None)
 
     @property
     def excess(self) -> float:
@@ -71,27 +80,36 @@ class Closeness:
             if self.ratio <= 0.2
             else f"{math.floor(10 / self.ratio) / 10:g}"
         )
+        other = "any row of another entity" if self.by_entity else "any other"
         ours, theirs = percents(self.synthetic.share, self.fresh.share)
         return (
             f"{ours} of the synthetic rows are at least {times} times nearer to one real row than "
-            "to "
-            f"any other, without being equal to it. Fresh real data would have {theirs}."
+            f"to {other}, without being equal to it. Fresh real data would have {theirs}."
         )
 
 
 def _rate(found: TwoNearest, marked: Array) -> Rate:
     """Give the share of marked rows, in as many trials as there are independent ones.
 
-    Equal rows count as one trial, and so do marked rows that are near the same real row.
+    Equal rows count as one trial, and so do marked rows that are near the same real row. So do
+    the rows of one entity, and those that are near one entity.
     """
     counts = found.rows.counts.astype(float)
     if not len(counts):
         return Rate(0, 0)
     trials, share = counts.sum() ** 2 / (counts @ counts), counts[marked].sum() / counts.sum()
     if share:
-        groups = np.bincount(found.nearest[marked], counts[marked])
-        trials = min(trials, groups.sum() ** 2 / (groups @ groups) / share)
+        trials = min(trials, _effective(found.nearest[marked], counts[marked]) / share)
+    if found.rows.owners is not None:
+        # One key for all synthetic rows must not excuse them, so there is a least number.
+        trials = min(trials, max(_effective(found.rows.first_owners, counts), FEWEST_ENTITIES))
     return Rate(float(share * trials), float(trials))
+
+
+def _effective(groups: Array, counts: Array) -> float:
+    """Give the number of equal groups that would weigh as these do (Kish's formula)."""
+    sizes = np.bincount(groups, counts)
+    return float(sizes.sum() ** 2 / (sizes @ sizes))
 
 
 class NearCopies(TableCheck):
@@ -101,10 +119,11 @@ class NearCopies(TableCheck):
 
     async def measure(self) -> Score:
         columns = tuple(by_name(record_columns(self.table, self.scope.database)))
-        place = await neighbourhood(columns)
+        keys = await entity_keys(self.scope.database, self.table.name)
+        place = await neighbourhood(columns, keys)
         sides = await gather(sampled_neighbours(place, side) for side in range(len(place.sides)))
         usual = Closeness.at(USUAL_RATIO, sides)
-        votes = await measure_near_copies(columns) if len(sides) > 2 else None
+        votes = await measure_near_copies(columns, keys) if len(sides) > 2 else None
 
         async def explain(context: Context) -> Check:
             found = await _judge(place, sides, usual, context)

@@ -21,6 +21,7 @@ from synthcheck.summaries.rows.chosen import ANY_ROWS, Choice, ChosenRows
 from synthcheck.summaries.rows.distinct import Rows
 from synthcheck.summaries.rows.extracts import Marks, RowSet
 from synthcheck.summaries.rows.matches import REAL, SYNTHETIC
+from synthcheck.summaries.rows.owners import VACANT
 
 MOST_SEARCHED = 50_000
 BLOCK_ROWS = 10_000
@@ -42,6 +43,7 @@ class Neighbourhood:
         reference: The real rows in that block. Repeats that are no chance count once.
         grid: The columns that were left out as they form a grid.
         pooled: Whether repeats were counted once. An exact match is then no evidence.
+        keys: The key of the rows' entities on each side, if chance is judged by entity.
     """
 
     sides: tuple[Fields, ...]
@@ -53,6 +55,11 @@ class Neighbourhood:
     reference: Rows
     grid: tuple[str, ...]
     pooled: bool
+    keys: tuple[Fields, ...]
+
+    def rows(self, side: int, size: int, choice: Choice) -> ChosenRows:
+        """Choose some rows of a side, with their owners."""
+        return ChosenRows(self.sides[side], size, choice, self.keys[side] if self.keys else ())
 
     def search(self, rows: Rows, side: int) -> TwoNearest:
         """Find the real neighbours of some rows of a side."""
@@ -62,7 +69,7 @@ class Neighbourhood:
         """Search every synthetic row, block by block, for those with at most this ratio."""
 
         async def marks(block: Choice) -> RowSet:
-            real = await ChosenRows(self.sides[REAL], MOST_SEARCHED, block)
+            real = await self.rows(REAL, MOST_SEARCHED, block)
             real_rows = _without_repeats(real)
             return await Marks(
                 IsNearCopy(self.sides[SYNTHETIC], block, real_rows, self.scales, ratio)
@@ -77,40 +84,48 @@ class Neighbourhood:
 
 @shared
 async def neighbourhood(
-    columns: tuple[MatchedColumn, ...], grid: tuple[str, ...] = ()
+    columns: tuple[MatchedColumn, ...], keys: tuple[Fields, ...], grid: tuple[str, ...] = ()
 ) -> Neighbourhood:
     """Choose the real rows to search."""
     sides, continuous = await read_sides(columns), [column.spec.continuous for column in columns]
     heights = await gather(height(side[0].table) for side in sides)
     require_values(heights[REAL], heights[SYNTHETIC])
-    whole = heights[REAL] <= MOST_SEARCHED
+    whole, key = heights[REAL] <= MOST_SEARCHED, keys[REAL] if keys else ()
     reference, scales = await both(
-        ChosenRows(sides[REAL], MOST_SEARCHED if whole else FEWEST_QUERIES),
+        ChosenRows(sides[REAL], MOST_SEARCHED if whole else FEWEST_QUERIES, key=key),
         scales_of(continuous, sides[REAL]),
     )
     sample = reference.slice(0, FEWEST_QUERIES)
     blocks: list[Choice] = [ANY_ROWS]
     if not whole and len(reference) == FEWEST_QUERIES:
-        keys = block_keys(sample, continuous)
-        parts = Block.cover(keys, math.ceil(heights[REAL] * len(keys) / BLOCK_ROWS))
+        by = block_keys(sample, continuous)
+        parts = Block.cover(by, math.ceil(heights[REAL] * len(by) / BLOCK_ROWS))
         # With few columns many blocks are empty, so the search takes the fullest of some.
         first = max(parts[:BLOCKS_AT_ONCE], key=lambda block: block.count_in(sample))
         blocks = [first, *(block for block in parts if block is not first)]
-        reference = await ChosenRows(sides[REAL], 2 * BLOCK_ROWS, first)
+        reference = await ChosenRows(sides[REAL], 2 * BLOCK_ROWS, first, key)
     if not grid and (axes := grid_columns(sample, reference, heights[REAL])):
         rest = tuple(column for place, column in enumerate(columns) if place not in axes)
         if rest:
-            return await neighbourhood(rest, tuple(str(columns[p].name) for p in sorted(axes)))
+            return await neighbourhood(
+                rest, keys, tuple(str(columns[p].name) for p in sorted(axes))
+            )
     once = _without_repeats(reference)
     pooled = once is not reference
-    return Neighbourhood(sides, heights, continuous, scales, sample, blocks, once, grid, pooled)
+    return Neighbourhood(
+        sides, heights, continuous, scales, sample, blocks, once, grid, pooled, keys
+    )
 
 
 def _without_repeats(rows: Rows) -> Rows:
     """Count each row once if most are repeated, as by a join, though none would be by chance."""
-    repeated = rows.counts @ (rows.counts > 1) > MOSTLY * rows.counts.sum()
+    repeats = rows.counts > 1 if rows.owners is None else rows.owners[:, 1] != VACANT
+    repeated = rows.counts @ repeats > MOSTLY * rows.counts.sum()
     if repeated and are_distinctive(rows.slice(0, FEWEST_QUERIES), len(rows)):
-        return replace(rows, counts=np.ones_like(rows.counts))
+        owners = None if rows.owners is None else rows.owners.copy()
+        if owners is not None:
+            owners[:, 1:] = VACANT
+        return replace(rows, counts=np.ones_like(rows.counts), owners=owners)
     return rows
 
 
@@ -120,4 +135,4 @@ async def sampled_neighbours(place: Neighbourhood, side: int) -> TwoNearest:
     size = max(FEWEST_QUERIES, PAIRS // max(len(place.reference), 1))
     if side == REAL:
         return place.search(place.reference.slice(0, size), side)
-    return place.search(await ChosenRows(place.sides[side], size, place.blocks[0]), side)
+    return place.search(await place.rows(side, size, place.blocks[0]), side)

@@ -10,8 +10,7 @@ from synthcheck.checks.utility.encoder import Encoder
 from synthcheck.checks.utility.models import boosted_trees
 from synthcheck.checks.utility.samples import Samples
 from synthcheck.columns.column import Array, Column
-from synthcheck.summaries.rows.equality import row_hashes
-from synthcheck.summaries.rows.sample import canonical
+from synthcheck.summaries.rows.equality import canonical, row_hashes
 
 LARGEST_GROUP = 0.1
 """Equal rows do not tie entities into a group that would hold more than this share of all rows."""

@@ -14,10 +14,9 @@ from synthcheck.columns.column import Array, Column, look_up
 from synthcheck.columns.table import ABSENT, Batch, DerivedTable, Field, Fields, per_batch
 from synthcheck.summaries.base import Additive
 from synthcheck.summaries.keys.uniqueness import key_ids, rows_by_id
-from synthcheck.summaries.rows.equality import MIXER, row_hashes
+from synthcheck.summaries.rows.equality import MIXER, row_hashes, scrambled
 from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, coarsened
 from synthcheck.summaries.rows.predicates import RowTest
-from synthcheck.summaries.rows.sample import scrambled
 
 LENGTH_CLASSES = 12
 """Histories are classed by their rows: 1, 2 to 3, 4 to 7 and so on. The last class has no end."""

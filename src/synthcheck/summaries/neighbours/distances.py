@@ -48,20 +48,27 @@ def closest_pairs(
     reference: Sequence[pl.Series],
     scales: Sequence[Scale],
     k: int = 1,
+    barred: Sides | None = None,
 ) -> Iterator[Pairs]:
-    """Yield each query's k closest rows in a non-empty reference, a run of queries at a time."""
+    """Yield each query's k closest rows in a non-empty reference, a run of queries at a time.
+
+    `barred` has lines of labels for the queries, and a label for each reference row. A row is
+    infinitely far from a query that has its label.
+    """
     categories, numbers = [], []
     for ours, theirs, scale in zip(queries, reference, scales, strict=True):
         if scale is not None and 0 < scale.width < np.inf:
             numbers.append((_shares(ours, scale), _shares(theirs, scale)))
         else:
             categories.append(_codes(ours, theirs))
-    for query, row in _in_runs(Shortlist(categories, numbers, k)):
+    for query, row in _in_runs(Shortlist(categories, numbers, k, barred)):
         distance = np.zeros(len(query))
         for asked, known in categories:
             distance += asked.take(query) != known.take(row)
         for asked, known in numbers:
             distance += _number_distances(asked.take(query), known.take(row))
+        if barred is not None:
+            distance[(barred[0][:, query] == barred[1][row]).any(axis=0)] = np.inf
         pairs = Pairs(query, row, distance.round(DIGITS))
         lengths = np.diff(pairs.starts, append=len(query))
         kept = pairs.distance <= _kth_least(pairs.distance, lengths, k, np.inf).repeat(lengths)
@@ -118,7 +125,9 @@ class Shortlist:
     the distance, so usually only a few patterns are measured; otherwise all rows are, vectorised.
     """
 
-    def __init__(self, categories: list[Sides], numbers: list[Sides], k: int) -> None:
+    def __init__(
+        self, categories: list[Sides], numbers: list[Sides], k: int, barred: Sides | None = None
+    ) -> None:
         self._queries, self._rows = map(len, [*categories, *numbers][0])
         self._unit = min(FINEST_UNIT, 0xFFFF // (len(categories) + len(numbers)) - 2)
         # Rounding moves each number's difference by at most 1, in the best pair and in its rival.
@@ -132,6 +141,8 @@ class Shortlist:
         self._sizes = np.diff(self._starts, append=self._rows)
         self._categories = [(ours, theirs[self._order[opens]]) for ours, theirs in categories]
         self._numbers = [(self._quantised(a), self._quantised(b[self._order])) for a, b in numbers]
+        self._barred = None if barred is None else (barred[0], barred[1][self._order])
+        self._far = 0xFFFF - self._slack
 
     def _quantised(self, shares: Array) -> Array:
         """Round to units, and put a missing value a whole range or more from every other."""
@@ -149,7 +160,7 @@ class Shortlist:
 
     def _limit(self, total: Array, lengths: Array) -> Array:
         """Give each query the distance up to which a row may be among its k closest."""
-        return _kth_least(total, lengths, self._k, 0xFFFF - self._slack) + self._slack
+        return _kth_least(total, lengths, self._k, self._far) + self._slack
 
     def _unequal(self, block: Array) -> Array:
         """Count the categories in which each query differs from each pattern."""
@@ -174,12 +185,17 @@ class Shortlist:
             for ours, theirs in self._numbers:
                 diffs = np.abs(theirs.take(row) - ours[block].repeat(lengths))
                 total += diffs.clip(0, self._unit).view(np.uint16)
+            if self._barred is not None:
+                labels = self._barred[1].take(row)
+                for line in self._barred[0]:
+                    total[labels == line[block].repeat(lengths)] = self._far
             limit = self._limit(total, lengths)
             needed = (limit // self._unit).clip(max=len(self._categories)).astype(unequal.dtype)
             if (needed <= reach).all():
                 kept = np.flatnonzero(total <= limit.repeat(lengths))
                 return block[lengths.cumsum().searchsorted(kept, "right")], row[kept]
-            reach = needed if self._k == 1 else np.minimum(needed, reach + 1)
+            plain = self._k == 1 and self._barred is None
+            reach = needed if plain else np.minimum(needed, reach + 1)
 
     def _dense(self, block: Array, unequal: Array) -> Iterator[Sides]:
         step = max(1, PAIRS_IN_CACHE // self._rows)
@@ -195,6 +211,9 @@ class Shortlist:
             for ours, theirs in self._numbers:
                 np.abs(np.subtract(theirs, ours[part, None], out=diffs), out=diffs)
                 total += np.minimum(diffs, cap, out=diffs).view(np.uint16)
+            if self._barred is not None:
+                for line in self._barred[0]:
+                    total[self._barred[1] == line[part, None]] = self._far
             limit = self._limit(total.ravel(), np.full(len(part), self._rows))
             kept = np.flatnonzero(total <= limit[:, None])
             yield part[kept // self._rows], kept % self._rows

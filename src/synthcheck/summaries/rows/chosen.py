@@ -15,9 +15,9 @@ from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import ABSENT, Batch, Fields, per_batch
 from synthcheck.summaries.base import Summary
 from synthcheck.summaries.rows.distinct import Rows, stacked
-from synthcheck.summaries.rows.equality import row_hashes
+from synthcheck.summaries.rows.equality import canonical, row_hashes
+from synthcheck.summaries.rows.owners import lowest_owners, owner_hashes
 from synthcheck.summaries.rows.predicates import RowTest
-from synthcheck.summaries.rows.sample import canonical
 from synthcheck.summaries.rows.violations import failing
 
 
@@ -72,11 +72,15 @@ class Failing(Choice):
 
 @dataclass(frozen=True)
 class ChosenRows(Summary[Ranked]):
-    """The first `size` distinct rows that a choice admits, each with its count in the table."""
+    """The first `size` distinct rows that a choice admits, each with its count in the table.
+
+    With the `key` of their entities, they come with their owners. It plays no part in the choice.
+    """
 
     fields: Fields
     size: int
     choice: Choice = ANY_ROWS
+    key: Fields = ()
 
     @property
     def keys(self) -> tuple[Fields, ...]:
@@ -92,22 +96,38 @@ class ChosenRows(Summary[Ranked]):
         if not ranks.any():
             kept = lowest(hashes, self.size)
             rows, ranks, hashes = rows[kept], ranks[kept], hashes[kept]
-        return self._first(columns, rows, hashes, np.ones(len(rows)), ranks)
+        owners = owner_hashes(batch, self.key)[rows, None] if self.key else None
+        return self._first(columns, rows, hashes, np.ones(len(rows)), ranks, owners)
 
     def merge(self, first: Ranked, second: Ranked) -> Ranked:
         columns, rows = stacked(first.columns, second.columns), np.arange(len(first) + len(second))
         hashes, counts = np.r_[first.hashes, second.hashes], np.r_[first.counts, second.counts]
-        return self._first(columns, rows, hashes, counts, np.r_[first.ranks, second.ranks])
+        ranks = np.r_[first.ranks, second.ranks]
+        return self._first(columns, rows, hashes, counts, ranks, _stacked_owners([first, second]))
 
     def _first(
-        self, columns: list[Column], rows: Array, hashes: Array, counts: Array, ranks: Array
+        self,
+        columns: list[Column],
+        rows: Array,
+        hashes: Array,
+        counts: Array,
+        ranks: Array,
+        owners: Array | None,
     ) -> Ranked:
         order = np.lexsort((hashes, ranks)) if ranks.any() else hashes.argsort()
         opens = run_bounds(hashes[order])[:-1]
         totals = add_up(opens.cumsum() - 1, counts[order], 0)[: self.size]
         kept = order[opens][: self.size]
         cells = [column.take(rows[kept]).flat() for column in columns]
-        return Ranked(cells, hashes[kept], totals, ranks[kept])
+        if owners is not None:
+            groups = (opens.cumsum() - 1).repeat(owners.shape[1])
+            owners = lowest_owners(groups, owners[order].ravel(), len(kept))
+        return Ranked(cells, hashes[kept], totals, ranks[kept], owners=owners)
+
+
+def _stacked_owners(parts: Sequence[Rows]) -> Array | None:
+    known = [part.owners for part in parts if part.owners is not None]
+    return np.concatenate(known) if known else None
 
 
 def lowest(values: Array, size: int) -> Array:
@@ -132,7 +152,8 @@ def united(*parts: Rows) -> Rows:
     columns = [
         pl.concat(cells).gather(kept) for cells in zip(*(p.columns for p in parts), strict=True)
     ]
-    return Rows(columns, hashes, np.concatenate([part.counts for part in parts])[kept])
+    counts, owners = np.concatenate([part.counts for part in parts]), _stacked_owners(parts)
+    return Rows(columns, hashes, counts[kept], owners=None if owners is None else owners[kept])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """The distinct rows of a table, held in memory: all of them, or a repeatable sample."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 import polars as pl
@@ -12,6 +12,7 @@ from synthcheck.errors import InputError
 from synthcheck.summaries.base import Summary
 from synthcheck.summaries.counts.nulls import height
 from synthcheck.summaries.rows.equality import row_hashes
+from synthcheck.summaries.rows.owners import numbered
 
 MOST_CELLS = 50_000_000
 """The size up to which a table that comes in batches is gathered in memory."""
@@ -19,19 +20,32 @@ MOST_CELLS = 50_000_000
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Distinct rows in the order of their 64-bit hashes, and how often each occurs."""
+    """Distinct rows in the order of their 64-bit hashes, and how often each occurs.
+
+    Where rows belong to entities, `owners` has a line for each, as `owners.lowest_owners` gives.
+    """
 
     columns: list[pl.Series]
     hashes: Array
     counts: Array
+    _: KW_ONLY
+    owners: Array | None = None
 
     def __len__(self) -> int:
         return len(self.counts)
 
+    @property
+    def first_owners(self) -> Array:
+        """A number for each row, equal for those of one entity. A shared row goes to just one."""
+        return np.arange(len(self)) if self.owners is None else numbered(self.owners[:, 0])
+
     def slice(self, start: int, length: int) -> "Rows":
         """Give some consecutive rows."""
         part = slice(start, start + length)
-        return Rows([c[part] for c in self.columns], self.hashes[part], self.counts[part])
+        owners = None if self.owners is None else self.owners[part]
+        return Rows(
+            [c[part] for c in self.columns], self.hashes[part], self.counts[part], owners=owners
+        )
 
 
 def sort_by_hash(columns: list[Column], ties: Array | None = None) -> tuple[Array, Array, Array]:

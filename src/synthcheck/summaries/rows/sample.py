@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.column import BLOCK, Array, Column
+from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, DerivedTable, Field, Fields
 from synthcheck.summaries.base import Summary
 from synthcheck.summaries.rows.distinct import sort_by_hash, stacked
-from synthcheck.summaries.rows.equality import MIXER
+from synthcheck.summaries.rows.equality import MIXER, canonical, scrambled
 from synthcheck.summaries.rows.lookups import Grouping
 
 SAMPLE_ROWS = 2048
@@ -68,37 +68,6 @@ class SeededSample(Summary[Sample]):
         kept = draws.argsort()[: self.size]
         positions = None if positions is None else positions[kept]
         return Sample([column.take(kept).flat() for column in columns], positions, draws[kept])
-
-
-def canonical(column: Column) -> Column:
-    """Give each value 64 bits that do not depend on its dtype, which varies with the container."""
-    values = column.values
-    if values.dtype == pl.String:
-        bits = values.hash().to_numpy()
-    elif values.dtype == pl.Datetime:
-        nanoseconds = values.dt.epoch("us") * 1000 + values.dt.nanosecond() % 1000  # It may wrap.
-        bits = scrambled(nanoseconds.fill_null(0).to_numpy().view(np.uint64))
-    else:
-        floats = values.cast(pl.Float64).fill_null(0)
-        bits = scrambled((floats.to_numpy() + 0.0).view(np.uint64))  # Adding turns -0.0 into 0.0.
-        if values.dtype.is_integer() and (floats.abs() >= 2**53).any():
-            lost = values.cast(pl.Int128) - floats.cast(pl.Int128, strict=False)
-            bits += lost.cast(pl.Int64, wrap_numerical=True).fill_null(0).to_numpy().view(np.uint64)
-    if values.has_nulls():
-        bits = bits * values.is_not_null().to_numpy()
-    return Column(pl.Series(bits), column.codes)
-
-
-def scrambled(bits: Array) -> Array:
-    """Mix 64-bit integers one to one, so that similar inputs give unrelated outputs."""
-    mixed = bits.copy()
-    for start in range(0, len(mixed), BLOCK):
-        block = mixed[start : start + BLOCK]
-        for _ in range(3):
-            block += MIXER
-            block *= MIXER
-            block ^= block >> np.uint64(32)
-    return mixed
 
 
 @dataclass(frozen=True)
