@@ -52,9 +52,9 @@ async def propose(
 
     With the `key` of the real rows' entities, two rows of one entity are no match by chance.
     """
-    sample = await ChosenRows(sides[REAL], SAMPLE_ROWS)
-    hashes = sample.cell_hashes
-    rates = list(map(collision_rate, hashes))
+    sample = await ChosenRows(sides[REAL], SAMPLE_ROWS, key=key)
+    hashes, owners = sample.cell_hashes, sample.first_owners if key else None
+    rates = [collision_rate(line, owners) for line in hashes]
     anchors = sorted(range(len(rates)), key=rates.__getitem__)[:MOST_ANCHORS]
     anchors = anchors[:2] + [place for place in anchors[2:] if rates[place] < 0.2]
     blocks = [
@@ -76,7 +76,8 @@ async def propose(
         finer = (rates[other], other) < (rates[place], place) and rates[other] > 0
         return (
             finer
-            and collision_rate(hashes[other] * MIXER + hashes[place]) > TOGETHER * rates[other]
+            and collision_rate(hashes[other] * MIXER + hashes[place], owners)
+            > TOGETHER * rates[other]
         )
 
     def is_sparse(core: Sequence[int]) -> bool:
@@ -86,7 +87,14 @@ async def propose(
             for p in core
             if not any(follows(p, other) for other in core)
         )
-        return n * math.prod(chances) <= MOST_CHANCE
+        return n * varying(core) * math.prod(chances) <= MOST_CHANCE
+
+    def varying(core: Sequence[int]) -> float:
+        """Give the share of rows that are left if an entity's equal ones count once."""
+        if owners is None:
+            return 1.0
+        lines = np.vstack([hashes[list(core)], owners.astype(np.uint64)])
+        return float(np.unique(lines, axis=1).shape[1] / len(owners))
 
     found = await gather(map(search, anchors, blocks))
     rising = sorted(filter(None, found), key=lambda proposal: proposal.signal)

@@ -19,7 +19,6 @@ from synthcheck.checks.privacy.base import (
 )
 from synthcheck.checks.privacy.people import entity_keys
 from synthcheck.checks.score import Cause, Context, Score, judged, require_values
-from synthcheck.columns.column import Array
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import Database, MatchedTable
 from synthcheck.results import Check
@@ -28,7 +27,7 @@ from synthcheck.summaries.counts.nulls import Dtype, height
 from synthcheck.summaries.counts.values import known_counts
 from synthcheck.summaries.neighbours.blocks import collision_rate
 from synthcheck.summaries.rows.chosen import ChosenRows
-from synthcheck.summaries.rows.equality import MIXER, scrambled
+from synthcheck.summaries.rows.equality import scrambled
 from synthcheck.summaries.rows.matches import REAL, Rate, SameRecord, SameRow
 from synthcheck.wording import counted, out_of, percent
 
@@ -150,9 +149,5 @@ async def _chance_from_near_twins(rule: SameRow, n: float) -> float:
     """
     sample = await ChosenRows(rule.sides[REAL], NEAR_TWIN_ROWS, key=rule.owners[REAL])
     cells = [scrambled(line + np.uint64(at)) for at, line in enumerate(sample.cell_hashes)]
-    whole, owners = np.sum(cells, axis=0), sample.first_owners.astype(np.uint64)
-
-    def between_entities(hashes: Array) -> float:
-        return collision_rate(hashes) - collision_rate(hashes * MIXER + owners)
-
-    return n * max(between_entities(whole - line) * between_entities(line) for line in cells)
+    whole, owners = np.sum(cells, axis=0), sample.first_owners
+    return n * max(collision_rate(whole - c, owners) * collision_rate(c, owners) for c in cells)

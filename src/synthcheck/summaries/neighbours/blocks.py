@@ -11,6 +11,7 @@ from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, Fields, per_batch
 from synthcheck.summaries.rows.chosen import Choice, value_hashes
 from synthcheck.summaries.rows.distinct import Rows
+from synthcheck.summaries.rows.equality import MIXER
 
 BINS = 8
 MOST_COLLISIONS = 1e-4
@@ -44,8 +45,10 @@ def _binned(column: Column, edges: Array) -> Column:
     return Column(pl.Series(np.arange(len(edges) + 1)), column.spread(bins))
 
 
-def collision_rate(hashes: Array) -> float:
-    """Give the share of the pairs of rows that have the same hash."""
+def collision_rate(hashes: Array, owners: Array | None = None) -> float:
+    """Give the share of the pairs of rows that have the same hash, and not the same owner."""
+    if owners is not None:
+        return collision_rate(hashes) - collision_rate(hashes * MIXER + owners.astype(np.uint64))
     counts = np.unique(hashes, return_counts=True)[1]
     return float(counts @ (counts - 1)) / max(len(hashes) * (len(hashes) - 1), 1)
 
