@@ -74,11 +74,8 @@ async def propose(
     def follows(place: int, other: int) -> bool:
         """Tell that one column adds nothing to a finer one, as a region to a shop."""
         finer = (rates[other], other) < (rates[place], place) and rates[other] > 0
-        return (
-            finer
-            and collision_rate(hashes[other] * MIXER + hashes[place], owners)
-            > TOGETHER * rates[other]
-        )
+        joint = hashes[other] * MIXER + hashes[place]
+        return finer and collision_rate(joint, owners) > TOGETHER * rates[other]
 
     def is_sparse(core: Sequence[int]) -> bool:
         """Tell that the combinations are not a full grid, such as every shop on every day."""

@@ -10,6 +10,7 @@ import numpy as np
 from synthcheck.checks.base import BaseCheck, Group, Scope
 from synthcheck.checks.entities import entity_of, usable_links
 from synthcheck.checks.privacy.base import (
+    CLEAR_SHARE,
     LEAST_CHANCE,
     Evidence,
     by_name,
@@ -45,6 +46,8 @@ from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, Matches, Rate, Sa
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import percent, quote
 
+FEWEST_TO_FAIL = 5
+"""So many copies that chance would not give are more than someone who was recorded twice."""
 SURE = 10
 """A log-likelihood ratio beyond which more evidence makes no difference."""
 TIMING_WORDS = {
@@ -189,8 +192,10 @@ class HistoryCheck(BaseCheck):
         if not found.evidence.is_excess(context):
             if not await _is_unlikely(tables[REAL], found):
                 return judged("pass", f"{message} That is no clear excess.", details=details)
-            status = "warn"
-            message += " No two real ones are equal, but real data can hold someone twice."
+            distinct = found.total(SYNTHETIC, Tally.DISTINCT_MATCHES)
+            if distinct < max(FEWEST_TO_FAIL, CLEAR_SHARE * entities):
+                status = "warn"
+                message += " No two real ones are equal, but real data can hold someone twice."
         keys = CopiedKeys(SameHistory.of(tables), found.timing, found.fewest).fields()
         violations = await FindViolations(HasKeyIn(keys, tables[SYNTHETIC].keys[0]))
         cause = self.cause if status == "fail" else FEW_HISTORIES
