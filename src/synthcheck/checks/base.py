@@ -8,6 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
+from synthcheck.checks.clusters import Clusters
 from synthcheck.checks.score import Absent, Cause, Context, Score, attempt, mean
 from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.metadata import Relationship
@@ -149,6 +150,11 @@ class BaseCheck:
                 return f"The synthetic table {quote(name)} has no rows."
         absent = next((column for column in columns if column.absent), None)
         return f"The synthetic table lacks the column {quote(absent.name)}." if absent else None
+
+    @property
+    def clusters(self) -> Clusters:
+        """The entities of its table's rows, by which chance is judged."""
+        return Clusters(self.scope.database, self.table.name)
 
     @property
     def counted(self) -> bool:

@@ -1,4 +1,7 @@
-"""What sampling noise alone does to a score. The method is described in docs/findings.md."""
+"""What sampling noise alone does to a score. The method is described in docs/findings.md.
+
+An `effect` is a design effect, from `clusters.py`: so many rows count as one.
+"""
 
 import math
 from functools import cache
@@ -75,6 +78,14 @@ def _by_count(counts: Array, weight: Array) -> tuple[Array, Array]:
     return np.r_[cells.nonzero()[0], counts[large]], np.r_[cells[cells > 0], weight[large]]
 
 
+def _in_units(counts: Array, effect: float) -> tuple[Array, Array | float]:
+    """Give each count as whole, independent units of about `effect` rows, and their rows."""
+    if effect == 1:
+        return counts, 1.0
+    units = np.maximum(np.rint(counts / effect), counts > 0).astype(np.int64)
+    return units, counts / np.maximum(units, 1)
+
+
 def fresh_values(values: int, n: int, m: int) -> float:
     """Give how many of m fresh rows would have a value, if so many of n real rows do.
 
@@ -83,9 +94,9 @@ def fresh_values(values: int, n: int, m: int) -> float:
     return max(values * m / n, 1.0)
 
 
-def chance_empty(values: int, n: int, m: int) -> float:
+def chance_empty(values: int, n: int, m: int, effect: float = 1) -> float:
     """Give the chance that none of m fresh rows has a value, if so many of n real rows do."""
-    return chance_all_synthetic(values, m, n)
+    return chance_all_synthetic(values / effect, m / effect, n / effect)
 
 
 def chance_constant(things: dict[int, int], n: float, m: float, unit: float = 1) -> float:
@@ -102,33 +113,37 @@ def chance_constant(things: dict[int, int], n: float, m: float, unit: float = 1)
     )
 
 
-def expected_overlap(aligned: AlignedCounts, size: float | None = None) -> float:
+def expected_overlap(aligned: AlignedCounts, size: float | None = None, effect: float = 1) -> float:
     """Estimate the overlap with fresh real data of a size, by default the synthetic one."""
     n, m = aligned.real_rows, size or aligned.synthetic_rows
     counts, cells = _by_count(aligned.real, aligned.weight)
     ratio = float(f"{n / m:.2g}")
-    small = _small_count_weights(ratio)[np.minimum(counts, SMALL_COUNT)]
-    gaps = np.where(counts <= SMALL_COUNT, small, _difference(counts * 1.0, n / m))
+    units, rows = _in_units(counts, effect)
+    small = _small_count_weights(ratio)[np.minimum(units, SMALL_COUNT)]
+    gaps = rows * np.where(units <= SMALL_COUNT, small, _difference(units * 1.0, n / m))
     return float(np.clip(1 - (gaps * np.sqrt(1 - counts / n)) @ cells / (2 * n), 0, 1))
 
 
-def shuffled_distance(aligned: AlignedCounts) -> float:
+def shuffled_distance(aligned: AlignedCounts, effect: float = 1) -> float:
     """Give the mean total variation distance if the pooled rows were dealt to the sides anew."""
     n, m = aligned.real_rows, aligned.synthetic_rows
     totals, cells = _by_count(aligned.real + aligned.synthetic, aligned.weight)
     share, logs = min(n, m) / (n + m), _log_factorials()
-    t = np.clip(totals, 1, LARGEST_EXACT)
+    units, rows = _in_units(totals, effect)
+    t = np.clip(units, 1, LARGEST_EXACT)
     k = (t * share).astype(np.int64) + 1
     ways = logs[t] - logs[k] - logs[t - k]
     exact = 2 * k * np.exp(ways + k * math.log(share) + (t - k + 1) * math.log1p(-share))
-    large = _poisson_deviation(totals * share) * math.sqrt(1 - share)
-    deviations = np.where(totals <= LARGEST_EXACT, exact, large) * np.sqrt(1 - totals / (n + m))
+    large = _poisson_deviation(units * share) * math.sqrt(1 - share)
+    deviations = (
+        rows * np.where(units <= LARGEST_EXACT, exact, large) * np.sqrt(1 - totals / (n + m))
+    )
     return float(deviations @ cells) * (1 / n + 1 / m) / 2
 
 
-def dkw_margin(n: float, m: float, alpha: float) -> float:
+def dkw_margin(n: float, m: float, alpha: float, effect: float = 1) -> float:
     """Give the margin by which chance alone lifts a two-sample distance, at the level alpha."""
-    return math.sqrt(-math.log(alpha) * (1 / n + 1 / m) / 2)
+    return math.sqrt(-math.log(alpha) * (1 / n + 1 / m) / 2 * effect)
 
 
 def log_likelihood_ratio(real: Array, synthetic: Array, n: int, m: int) -> Array:
@@ -140,10 +155,13 @@ def log_likelihood_ratio(real: Array, synthetic: Array, n: int, m: int) -> Array
     return np.asarray((cells * np.log(ratios)).sum(axis=0))
 
 
-def rates_differ(real: int, n: int, synthetic: int, m: int, alpha: float) -> bool:
+def rates_differ(
+    real: int, n: int, synthetic: int, m: int, alpha: float, effect: float = 1
+) -> bool:
     """Tell whether two shares of rows differ beyond chance."""
     return bool(
-        log_likelihood_ratio(np.array(real), np.array(synthetic), n, m) > math.log(2 / alpha)
+        log_likelihood_ratio(np.array(real), np.array(synthetic), n, m)
+        > effect * math.log(2 / alpha)
     )
 
 
@@ -163,7 +181,7 @@ def _bridges() -> Array:
     return np.abs(np.r_[np.zeros((1, 384)), steps.cumsum(axis=0)]).astype(np.float32)
 
 
-def expected_ks(through: Array, below: Array, n: int, m: float) -> float:
+def expected_ks(through: Array, below: Array, n: float, m: float) -> float:
     """Give the mean KS statistic of two samples, given the real shares up to and below some values.
 
     It is the mean maximum of a Brownian bridge, without the stretches that tied values jump over.
@@ -178,7 +196,7 @@ def expected_ks(through: Array, below: Array, n: int, m: float) -> float:
     return min(1.0, float(bridges[passed].max(axis=0).mean()) * math.sqrt(1 / n + 1 / m))
 
 
-def chance_all_synthetic(rows: int, n: float, m: int) -> float:
+def chance_all_synthetic(rows: float, n: float, m: float) -> float:
     """Give the chance that some rows all fall among m synthetic rows, and none among n real ones.
 
     It holds for whatever sets those rows apart, if both sides come from one population.
@@ -194,17 +212,24 @@ def matters(real: Array, synthetic: Array) -> Array:
 
 
 def changed_groups(
-    real: Array, synthetic: Array, n: int, m: int, alpha: float, weight: Array | None = None
+    real: Array,
+    synthetic: Array,
+    n: int,
+    m: int,
+    alpha: float,
+    weight: Array | None = None,
+    effect: Array | float = 1,
 ) -> Array:
     """Give the evidence that each group's share has changed, or 0 if that is within chance.
 
     The groups share the level `alpha`. As in Tarone's method, those too small to reach it take no
     part of it. A `weight` says how many groups an entry stands for.
     """
-    testable = (real + synthetic) * math.log((n + m) / min(n, m)) > -math.log(alpha)
+    testable = (real + synthetic) * math.log((n + m) / min(n, m)) > -math.log(alpha) * effect
     tests = np.count_nonzero(testable) if weight is None else int(weight @ testable)
     evidence = np.zeros(len(real))
     evidence[testable] = log_likelihood_ratio(real[testable], synthetic[testable], n, m)
+    evidence /= effect
     return evidence * (evidence > math.log(2 * max(tests, 1) / alpha))
 
 

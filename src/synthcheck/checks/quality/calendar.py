@@ -13,7 +13,7 @@ from synthcheck.columns.column import Array
 from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, kind_of
-from synthcheck.summaries.numeric.calendar import Calendar
+from synthcheck.summaries.numeric.calendar import Calendar, calendar_cells
 from synthcheck.wording import contrast, named
 
 WEEKDAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
@@ -44,7 +44,8 @@ class CalendarPattern(ColumnCheck):
         change = np.abs(synthetic / m - real / n)
 
         async def explain(context: Context) -> Check:
-            evidence = changed_groups(real, synthetic, n, m, 2 * context.alpha)
+            effect = await self._effects(masks)
+            evidence = changed_groups(real, synthetic, n, m, 2 * context.alpha, effect=effect)
             halved = np.minimum(real / n, synthetic / m) < HALVED * np.maximum(
                 real / n, synthetic / m
             )
@@ -65,6 +66,17 @@ class CalendarPattern(ColumnCheck):
             return judged("warn", message, abs(ours - theirs), details=details)
 
         return Score(1 - float(change.max()), explain=explain)
+
+    async def _effects(self, masks: Array) -> Array:
+        """Give the design effect of each time: a person may always come on a Monday."""
+        sample = await self.clusters.sample()
+        if sample is None:
+            return np.ones(1)
+        dates = sample.cells((await self.column.read())[0])
+        present = sample.clustering.where(dates.is_not_null().to_numpy())
+        cells = calendar_cells(dates.drop_nulls().to_physical().to_numpy(), dates.dtype)
+        counts = present.counts(cells, masks.shape[1])
+        return present.of_counts(counts.astype(float) @ masks.T).own
 
 
 @cache

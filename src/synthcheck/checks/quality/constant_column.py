@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from synthcheck.checks.quality.distribution import grid_marks
-from synthcheck.checks.quality.variety import VarietyCheck, entity_keys, varies
+from synthcheck.checks.quality.variety import VarietyCheck, varies
 from synthcheck.checks.redaction import shareable
 from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
 from synthcheck.checks.significance import chance_constant, log_likelihood_ratio
@@ -15,7 +15,7 @@ from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, NullCounts
 from synthcheck.summaries.counts.values import known_counts
-from synthcheck.summaries.rows.repeats import Spectrum, row_spectrum, value_spectrum
+from synthcheck.summaries.rows.repeats import Spectrum, value_spectrum
 from synthcheck.wording import contrast, counted, out_of, quote
 
 CONSTANT = Cause(
@@ -112,7 +112,7 @@ class ConstantColumn(VarietyCheck):
         async def explain(context: Context) -> Check:
             evidence = float(log_likelihood_ratio(np.array(real), np.array(synthetic), n, m))
             needed = -math.log(context.alpha)
-            if evidence <= needed or evidence <= needed * await self._rows_per_entity():
+            if evidence <= needed * await self._effect(cause is ALMOST_EMPTY):
                 return judged(
                     "pass", f"{message} Fresh real data could be so too.", details=details
                 )
@@ -123,7 +123,7 @@ class ConstantColumn(VarietyCheck):
     def _empty(self, before: NullCounts, after: NullCounts) -> Score:
         async def explain(context: Context) -> Check:
             details = _details(before, after)
-            if await self._is_chance({before.missing: 1}, before.rows, after.rows, context):
+            if await self._is_chance({before.missing: 1}, before.rows, after.rows, context, True):
                 message = "The column is empty, as so few fresh real rows could be."
                 return judged("pass", message, details=details)
             real = out_of(before.values, before.rows, "real row", "has", "have")
@@ -140,13 +140,14 @@ class ConstantColumn(VarietyCheck):
                 "real_distinct": real.distinct,
                 "real_minority": others,
             }
-            if await self._is_chance(real.things, real.rows, after.values, context):
+            is_flag = real.rows > before.values
+            if await self._is_chance(real.things, real.rows, after.values, context, is_flag):
                 message = "The column holds one value, as so few fresh real rows could."
                 return judged("pass", message, details=details)
             rows = "Every synthetic row"
             if after.values < after.rows:
                 rows += " with a value"
-            if real.rows > before.values:
+            if is_flag:
                 other = f"{before.missing:,} of {counted(before.rows, 'real row')} are empty"
             elif others < real.commonest:
                 differ = out_of(others, real.rows, "real value", "differs", "differ")
@@ -158,24 +159,18 @@ class ConstantColumn(VarietyCheck):
 
         return Score(0.0, explain=explain)
 
-    async def _is_chance(self, things: dict[int, int], n: int, m: int, context: Context) -> bool:
+    async def _is_chance(
+        self, things: dict[int, int], n: int, m: int, context: Context, gaps: bool
+    ) -> bool:
         """Tell whether m fresh rows could all be one of the `things` that n real rows hold."""
-        if chance_constant(things, n, m) > context.alpha:
-            return True
-        return chance_constant(things, n, m, await self._rows_per_entity()) > context.alpha
+        return chance_constant(things, n, m, await self._effect(gaps)) > context.alpha
 
-    async def _rows_per_entity(self) -> float:
-        """Give the rows of a sequence or parent, if the column describes those and not the rows."""
+    async def _effect(self, gaps: bool) -> float:
+        """Give the design effect on the column's missing cells, or else on its values."""
         real, _ = await self.column.read()
-
-        async def rows_per(names: tuple[object, ...]) -> float:
-            sides = await gather(self.table.columns[name].read() for name in names)
-            key = tuple(side[0] for side in sides)
-            entities, pairs = await gather(map(row_spectrum, (key, (*key, real))))
-            return entities.rows / entities.distinct if pairs.distinct == entities.distinct else 1
-
-        keys = (key for key in entity_keys(self.scope, self.table) if self.column.name not in key)
-        return max(await gather(map(rows_per, keys)), default=1)
+        if gaps:
+            return await self.clusters.missing_effect(real)
+        return await self.clusters.effect(real)
 
     async def _value(self, context: Context) -> str:
         real, synthetic = await self.column.read()

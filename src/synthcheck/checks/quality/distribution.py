@@ -10,6 +10,8 @@ import polars as pl
 
 from synthcheck.checks import significance
 from synthcheck.checks.base import ColumnCheck, Group
+from synthcheck.checks.clusters import INDEPENDENT, Clusters, EntitySample
+from synthcheck.checks.labels import unless_label
 from synthcheck.checks.quality.regions import FINE_QUANTILES, RankGrid, Region, grid_ranks
 from synthcheck.checks.redaction import position, shareable
 from synthcheck.checks.score import Cause, Context, Fresh, Score, Undefined, judged, require_values
@@ -72,10 +74,13 @@ class KSComplement(ColumnCheck):
         if not self.scope.thorough:
             return await ks_complement(real, synthetic)
         # The grid that explains the score is counted in the same passes.
-        return (await both(ks_complement(real, synthetic), _prepare(real, synthetic)))[0]
+        measuring = ks_complement(real, synthetic, clusters=self.clusters)
+        return unless_label(self, (await both(measuring, _prepare(real, synthetic)))[0])
 
 
-async def ks_complement(real: Field, synthetic: Field) -> Score:
+async def ks_complement(
+    real: Field, synthetic: Field, *, clusters: Clusters = INDEPENDENT
+) -> Score:
     """Score one minus the two-sample Kolmogorov-Smirnov statistic."""
     before, after = await gather(map(CountNulls, (real, synthetic)))
     n, m, sizes = before.values, after.values, (before.values, before.rows, after.rows)
@@ -83,13 +88,17 @@ async def ks_complement(real: Field, synthetic: Field) -> Score:
     async def usual(other: Field, size: float) -> float:
         grid, marks = await both(_grid(real, other), grid_marks(real))
         own = np.isin(grid.points, marks)  # So that a generator cannot move what is expected.
-        return expected_ks(grid.through[0, own] / n, grid.below[0, own] / n, n, size)
+        effect = await clusters.effect(real, ordered=True)
+        return expected_ks(
+            grid.through[0, own] / n, grid.below[0, own] / n, n / effect, size / effect
+        )
 
     async def fresh() -> Fresh | None:
         if not after.rows:
             return None
         expected = 1 - await usual(real, significance.fresh_values(*sizes))
-        return Fresh(expected, 0.0 if after.invalid else significance.chance_empty(*sizes))
+        empty = significance.chance_empty(*sizes, await clusters.missing_effect(real))
+        return Fresh(expected, 0.0 if after.invalid else empty)
 
     require_values(n, m, fresh=fresh)
     ks = await ks_statistic(real, synthetic)
@@ -97,7 +106,9 @@ async def ks_complement(real: Field, synthetic: Field) -> Score:
     async def explain(context: Context) -> Check:
         grid, chance = await both(_grid(real, synthetic), usual(synthetic, m))
         subject, fields = named(real.name), (real, synthetic)
-        check = await _judge(ks, chance, grid, subject, "values", context, fields)
+        check = await _judge(
+            ks, chance, grid, subject, "values", context, fields, await clusters.sample()
+        )
         if (size := significance.fresh_values(*sizes)) == m:
             return check
         return replace(check, expected=1 - await usual(synthetic, size))
@@ -175,19 +186,23 @@ async def _judge(
     noun: str,
     context: Context,
     fields: tuple[Field, Field] | None = None,
+    sample: EntitySample | None = None,
 ) -> Check:
     """Test the whole distribution and its regions, and describe the plainest difference.
 
     `usual` is the KS statistic that chance alone would give. Group sizes have no `fields`.
     """
     n, m, alpha = grid.n, grid.m, context.alpha / 2
-    overall = ks.size > significance.dkw_margin(n, m, alpha / 2)
-    values, tails, stretches = grid.values(alpha), grid.tails(alpha), grid.stretches(alpha)
+    effect = float(grid.effects([None], [ks.at], sample).max())
+    if sample is not None and fields is not None:
+        effect = max(effect, sample.of_order(fields[0]))
+    overall = ks.size > significance.dkw_margin(n, m, alpha / 2, effect)
+    values, tails, stretches = (f(alpha, sample) for f in (grid.values, grid.tails, grid.stretches))
     if overall and ks.size - usual >= MATERIAL_SHARE:
         evidence = float(
             log_likelihood_ratio(np.array(ks.real * n), np.array(ks.synthetic * m), n, m)
         )
-        tails.append(Region(ks.at, None, 1 - ks.real, 1 - ks.synthetic, evidence))
+        tails.append(Region(ks.at, None, 1 - ks.real, 1 - ks.synthetic, evidence / effect))
     if not (values or tails or stretches):
         return no_difference(1 - usual, overall or grid.beyond_chance)
     lead, region, cause = _plainest(grid, values, tails, stretches, ks)

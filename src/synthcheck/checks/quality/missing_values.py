@@ -7,14 +7,18 @@ import numpy as np
 
 from synthcheck.checks import significance
 from synthcheck.checks.base import ColumnCheck, Group
+from synthcheck.checks.clusters import INDEPENDENT, Clusters
 from synthcheck.checks.score import Cause, Context, Score, judged, require_values
 from synthcheck.checks.significance import matters, no_difference
 from synthcheck.columns.table import Field
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.counts.nulls import CountNulls, NullCounts
+from synthcheck.summaries.counts.nulls import CountNulls
+from synthcheck.summaries.rows.predicates import IsMissing
 from synthcheck.wording import contrast
 
+FEWEST_CLUSTERS = 5
+"""With fewer clusters of real gaps, it is not known how large those of fresh data can be."""
 MISSING_RATE = Cause(
     "Different share of missing values",
     "Have the generator model missing values as they are, without filling them in or dropping "
@@ -38,10 +42,12 @@ class MissingValueSimilarity(ColumnCheck):
         return (math.inf,)
 
     async def measure(self) -> Score:
-        return await missing_value_similarity(*await self.column.read())
+        return await missing_value_similarity(*await self.column.read(), clusters=self.clusters)
 
 
-async def missing_value_similarity(real: Field, synthetic: Field) -> Score:
+async def missing_value_similarity(
+    real: Field, synthetic: Field, *, clusters: Clusters = INDEPENDENT
+) -> Score:
     """Score one minus the difference between the shares of missing values."""
     before, after = await gather(map(CountNulls, (real, synthetic)))
     shares = {
@@ -50,15 +56,24 @@ async def missing_value_similarity(real: Field, synthetic: Field) -> Score:
     }
     require_values(before.rows, after.rows, breakdown=shares)
     value = 1 - abs(shares["real"] - shares["synthetic"])
-    return Score(value, shares, partial(explain_missing, before, after))
+    return Score(value, shares, partial(explain_missing, real, synthetic, clusters))
 
 
-async def explain_missing(real: NullCounts, synthetic: NullCounts, context: Context) -> Check:
+async def explain_missing(
+    real: Field, synthetic: Field, clusters: Clusters, context: Context
+) -> Check:
     """Compare the shares of missing cells."""
-    n, m = real.rows, synthetic.rows
-    before, after = real.missing / n, synthetic.missing / m
-    expected = 1 - math.sqrt(2 / math.pi * before * (1 - before) * (1 / n + 1 / m))
-    beyond_chance = significance.rates_differ(real.missing, n, synthetic.missing, m, context.alpha)
+    old, new = await gather(map(CountNulls, (real, synthetic)))
+    n, m = old.rows, new.rows
+    before, after = old.missing / n, new.missing / m
+    effect = await clusters.missing_effect(real) if old.missing else 1.0
+    expected = 1 - math.sqrt(2 / math.pi * before * (1 - before) * (1 / n + 1 / m) * effect)
+    differ = partial(significance.rates_differ, old.missing, n, new.missing, m, context.alpha)
+    beyond_chance = differ(effect)
+    if beyond_chance and after > before:
+        sample = await clusters.sample()
+        if sample is not None and old.missing < FEWEST_CLUSTERS * sample.length:
+            beyond_chance = differ(await clusters.violation_effect(IsMissing(synthetic)))
     groups = np.array([[before, 1 - before], [after, 1 - after]])
     if not beyond_chance or not matters(groups[0], groups[1]).any():
         return no_difference(expected, beyond_chance)

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from synthcheck.checks.clusters import EntitySample
 from synthcheck.checks.redaction import (
     FEWEST_ROWS_FOR_POSITIONS,
     may_show,
@@ -87,11 +88,32 @@ class RankGrid:
             [self.points[t.searchsorted(np.array(shares) * size)] for t, size in sides], float
         )
 
+    def effects(
+        self, lows: Sequence[Any], highs: Sequence[Any], sample: EntitySample | None
+    ) -> Array:
+        """Give the design effects of regions, which are all single values or all wider."""
+        if sample is None or self.real is None or not lows:
+            return np.ones(1)
+        starts, ends = (
+            np.array([way * math.inf if at is None else at for at in some], float)
+            for way, some in ((-1, lows), (1, highs))
+        )
+        if lows != highs:
+            return sample.of_ranges(self.real, starts, ends).each
+        own = sample.of_ranges(self.real, np.nextafter(starts, -math.inf), ends).own
+        return np.maximum(own, sample.of_values(self.real)[1].typical)
+
     def _changed(
-        self, counts: Array, lows: Sequence[Any], highs: Sequence[Any], alpha: float
+        self,
+        counts: Array,
+        lows: Sequence[Any],
+        highs: Sequence[Any],
+        alpha: float,
+        sample: EntitySample | None,
     ) -> list[Region]:
         """Give the regions that differ beyond chance and matter, the clearest first."""
-        evidence = changed_groups(counts[0], counts[1], self.n, self.m, alpha)
+        effect = self.effects(lows, highs, sample)
+        evidence = changed_groups(counts[0], counts[1], self.n, self.m, alpha, effect=effect)
         self.beyond_chance |= bool(evidence.any())
         real, synthetic = counts[0] / self.n, counts[1] / self.m
         found = np.flatnonzero((evidence > 0) & matters(real, synthetic))
@@ -101,12 +123,12 @@ class RankGrid:
             for i in order
         ]
 
-    def values(self, alpha: float) -> list[Region]:
+    def values(self, alpha: float, sample: EntitySample | None) -> list[Region]:
         """Give the single values whose share has changed."""
         points = self.points.tolist()
-        return self._changed(self.through - self.below, points, points, alpha)
+        return self._changed(self.through - self.below, points, points, alpha, sample)
 
-    def tails(self, alpha: float) -> list[Region]:
+    def tails(self, alpha: float, sample: EntitySample | None) -> list[Region]:
         """Give the low and the high ends, up to half of the rows, whose share has changed."""
         low = self.through.sum(axis=0) <= (self.n + self.m) / 2
         counts = np.where(low, self.through, self.through[:, -1:] - self.through)
@@ -114,15 +136,15 @@ class RankGrid:
         lows, highs = (
             [None if is_low == end else at for at, is_low in sided] for end in (True, False)
         )
-        return self._changed(counts, lows, highs, alpha)
+        return self._changed(counts, lows, highs, alpha, sample)
 
-    def stretches(self, alpha: float) -> list[Region]:
+    def stretches(self, alpha: float, sample: EntitySample | None) -> list[Region]:
         """Give the stretches between two points that are halved or doubled."""
         points, size = self.points, len(self.points)
         starts = np.concatenate([np.arange(max(size - width, 0)) for width in (1, *WINDOWS)])
         ends = np.concatenate([np.arange(width, size) for width in (1, *WINDOWS)])
         counts = self.through[:, ends] - self.through[:, starts]
-        found = self._changed(counts, points[starts].tolist(), points[ends].tolist(), alpha)
+        found = self._changed(counts, points[starts].tolist(), points[ends].tolist(), alpha, sample)
         return [r for r in found if min(r.real, r.synthetic) < HALVED * max(r.real, r.synthetic)]
 
     async def describe(self, region: Region, reveal: bool) -> tuple[Region, str | None]:
@@ -156,6 +178,8 @@ class RankGrid:
             )
         ]
         best = None
+        rows = np.array([region.real * self.n, region.synthetic * self.m]).round()
+        least = float(log_likelihood_ratio(rows[0], rows[1], self.n, self.m)) / 4
         for (low, before), (high, after) in itertools.product(*choices):
             counts = after - before
             if counts.min() >= 0:
@@ -163,7 +187,7 @@ class RankGrid:
                 real, synthetic = (counts / sizes).tolist()
                 each = Region(low, high, real, synthetic, evidence)
                 if each.change * region.change > 0 and evidence > (
-                    best.evidence if best else region.evidence / 4
+                    best.evidence if best else least
                 ):
                     best = each
         return (region, None) if best is None else (best, self._words(best))

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Self
 
 from synthcheck.checks.base import Group, Scope, TableCheck
@@ -57,11 +58,14 @@ class RepeatedRows(TableCheck):
         views = [whole] if core in ([], whole) else [whole, core]
         found = await gather(map(self._repeats, views))
 
+        async def judge(alpha: float, repeats: Repeats, view: list[MatchedColumn]) -> Check:
+            if repeats.count > repeats.expected or repeats.has_spike(MATERIAL_SHARE, alpha):
+                real = tuple(side[0] for side in await gather(c.read() for c in view))
+                repeats = await repeats.by_entity(real, self.clusters)
+            return _judge(repeats, [c for c in columns if c not in view], alpha)
+
         async def explain(context: Context) -> Check:
-            checks = [
-                _judge(repeats, [c for c in columns if c not in view], context.alpha / len(views))
-                for repeats, view in zip(found, views, strict=True)
-            ]
+            checks = await gather(map(partial(judge, context.alpha / len(views)), found, views))
             return max(checks, key=lambda check: (check.status == "fail", check.is_finding))
 
         return Score(min(1.0, *(repeats.kept for repeats in found)), explain=explain)

@@ -7,17 +7,21 @@ import polars as pl
 
 from synthcheck.checks import significance
 from synthcheck.checks.base import ColumnCheck, Group
+from synthcheck.checks.clusters import INDEPENDENT, Clusters, Effects
+from synthcheck.checks.labels import unless_label
 from synthcheck.checks.redaction import VALUES_EXAMINED, common_values
 from synthcheck.checks.score import Cause, Context, Fresh, Score, judged, require_values
 from synthcheck.checks.significance import MATERIAL_SHARE, changed_groups, matters, no_difference
 from synthcheck.checks.validity.categories import nameable
 from synthcheck.checks.validity.corruptions import resemblances
+from synthcheck.columns.coding import positions
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Field
 from synthcheck.columns.tagged import python_values
 from synthcheck.errors import IncomputableMetricError
 from synthcheck.metadata.model import DISCRETE
 from synthcheck.results import Check
+from synthcheck.summaries.base import both
 from synthcheck.summaries.counts.aligned import AlignedCounts, aligned_counts
 from synthcheck.summaries.counts.values import known_counts
 from synthcheck.wording import contrast, counted, listed, named, percents, quote
@@ -40,35 +44,57 @@ class TVComplement(ColumnCheck):
     sdtypes = DISCRETE
 
     async def measure(self) -> Score:
-        return await tv_complement(*await self.column.read())
+        score = await tv_complement(*await self.column.read(), clusters=self.clusters)
+        return unless_label(self, score)
 
 
-async def tv_complement(real: Field, synthetic: Field) -> Score:
+async def tv_complement(
+    real: Field, synthetic: Field, *, clusters: Clusters = INDEPENDENT
+) -> Score:
     """Score one minus the total variation distance between the shares of the categories."""
     every = await aligned_counts(real, synthetic)
     counts = every.present()
     sizes = counts.real_rows, every.real_rows, every.synthetic_rows
 
-    def expected() -> float:
-        return significance.expected_overlap(counts, significance.fresh_values(*sizes))
+    def expected(effect: float) -> float:
+        return significance.expected_overlap(counts, significance.fresh_values(*sizes), effect)
 
     async def fresh() -> Fresh | None:
-        return Fresh(expected(), significance.chance_empty(*sizes)) if sizes[2] else None
+        effect, gaps = await both(clusters.effect(real), clusters.missing_effect(real))
+        return (
+            Fresh(expected(effect), significance.chance_empty(*sizes, gaps)) if sizes[2] else None
+        )
 
     async def explain(context: Context) -> Check:
-        return await _explain(counts, real, expected(), context)
+        effects = await _effects(counts, real, clusters)
+        return await _explain(counts, real, expected(effects.typical), effects, context)
 
     require_values(counts.real_rows, counts.synthetic_rows, IncomputableMetricError, fresh=fresh)
     return Score(counts.overlap(), explain=explain)
 
 
-async def _explain(counts: AlignedCounts, field: Field, expected: float, context: Context) -> Check:
+async def _effects(counts: AlignedCounts, real: Field, clusters: Clusters) -> Effects:
+    """Give the design effect of each category."""
+    sample = await clusters.sample()
+    if sample is None:
+        return Effects(np.ones(1), 1.0)
+    values, found = sample.of_values(real)
+    own = np.r_[found.own, 1.0][positions(counts.values, values)]
+    # Which value stands for a pool is left open.
+    return Effects(np.where(counts.weight == 1, own, 1.0), found.typical)
+
+
+async def _explain(
+    counts: AlignedCounts, field: Field, expected: float, effects: Effects, context: Context
+) -> Check:
     """Name the categories that are lost, too common or too rare."""
     n, m, column = counts.real_rows, counts.synthetic_rows, field.name
-    excess = 1 - counts.overlap() - significance.shuffled_distance(counts)
-    overall = excess > significance.dkw_margin(n, m, context.alpha)
+    excess = 1 - counts.overlap() - significance.shuffled_distance(counts, effects.typical)
+    overall = excess > significance.dkw_margin(n, m, context.alpha, effects.typical)
     real, synthetic = counts.real / n, counts.synthetic / m
-    evidence = changed_groups(counts.real, counts.synthetic, n, m, context.alpha, counts.weight)
+    evidence = changed_groups(
+        counts.real, counts.synthetic, n, m, context.alpha, counts.weight, effects.each
+    )
     changed = (evidence > 0) & matters(real, synthetic)
     if not changed.any() and not (overall and excess >= MATERIAL_SHARE):
         return no_difference(expected, overall or bool(evidence.any()))

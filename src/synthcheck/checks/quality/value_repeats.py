@@ -1,7 +1,6 @@
 """Ids, texts and personal identifiers that repeat far more or far less than the real ones."""
 
 from dataclasses import replace
-from functools import partial
 
 from synthcheck.checks.quality.variety import Repeats, TextCheck, varies
 from synthcheck.checks.score import Cause, Context, Score, judged
@@ -39,10 +38,18 @@ class ValueRepeats(TextCheck):
         real, synthetic = await gather(map(value_spectrum, await self.column.read()))
         repeats = Repeats(real, synthetic, clusters=True)
         value = min(1.0, repeats.kept, repeats.expected_distinct[1] / synthetic.distinct)
-        return Score(value, explain=partial(_explain, repeats, 1 - value))
+
+        async def explain(context: Context) -> Check:
+            found = _judge(repeats, 1 - value, context)
+            if not found.is_finding:
+                return found
+            fields = (await self.column.read())[:1]
+            return _judge(await repeats.by_entity(fields, self.clusters), 1 - value, context)
+
+        return Score(value, explain=explain)
 
 
-async def _explain(repeats: Repeats, gap: float, context: Context) -> Check:
+def _judge(repeats: Repeats, gap: float, context: Context) -> Check:
     real, synthetic, details = repeats.real, repeats.synthetic, repeats.details
     (fewest, most), direction = repeats.expected_distinct, repeats.direction(context.alpha)
     found = f"{counted(synthetic.distinct, 'different value')} in {counted(synthetic.rows, 'row')}"

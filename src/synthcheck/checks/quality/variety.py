@@ -1,19 +1,21 @@
 """What the checks of variety share: their subjects, and how repeats are compared."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
 
 from synthcheck.checks.base import ColumnCheck, Group, Scope
+from synthcheck.checks.clusters import Clusters
 from synthcheck.checks.significance import log_likelihood_ratio
-from synthcheck.columns.table import Field
+from synthcheck.columns.table import Field, Fields
 from synthcheck.dataset.database import MatchedColumn, MatchedTable
 from synthcheck.metadata import ColumnSpec, Name
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, kind_of
 from synthcheck.summaries.counts.values import FewCounts, known_counts
+from synthcheck.summaries.keys.entities import rarely_held
 from synthcheck.summaries.numeric.extent import Extent, Range
 from synthcheck.summaries.rows.repeats import Spectrum, value_spectrum
 
@@ -94,11 +96,29 @@ class Repeats:
 
     Fresh rows drawn one by one repeat more in a larger sample. Rows that come in `clusters`, such
     as the visits of one patient, may instead repeat at one rate in any sample, and either is fair.
+    `between` is the variance that entities add to the number of different things, and `effect` is
+    the design effect on the share of one thing.
     """
 
     real: Spectrum
     synthetic: Spectrum
     clusters: bool
+    between: float = 0.0
+    effect: float = 1.0
+
+    async def by_entity(self, fields: Fields, clusters: Clusters) -> "Repeats":
+        """Allow for entities that each bring things of their own, and repeat them.
+
+        By Efron and Stein, the variance is at most the sum of the squared numbers of such things.
+        """
+        keys, sample = await both(clusters.keys(), clusters.sample())
+        repeats = self.real.rows - self.real.distinct
+        if keys is None or sample is None or not repeats:
+            return self
+        rare = await rarely_held(fields, keys[0])
+        each = max(sample.length * rare.once / self.real.rows, 1)
+        between = min(rare.once, rare.once_rows - rare.once + rare.twice) * each
+        return replace(self, between=between, effect=sample.of_rows(fields))
 
     @property
     def count(self) -> int:
@@ -147,7 +167,8 @@ class Repeats:
         real, real_single = self.real.rarefied(size)
         synthetic, synthetic_single = self.synthetic.rarefied(size)
         single = (real_single + synthetic_single) / 2
-        variance = (single * (1 - single / size) + 1) * (1 + size / larger)
+        between = self.between * size / self.real.rows
+        variance = (single * (1 - single / size) + 1 + between) * (1 + size / larger)
         margin = -NormalDist().inv_cdf(alpha / 2) * math.sqrt(variance) - math.log(alpha) / 3
         return (real - synthetic > margin) - (synthetic - real > margin)
 
@@ -160,4 +181,4 @@ class Repeats:
         if synthetic < max(least_share * m, SPIKE_RATIO * usual):
             return False
         ratio = log_likelihood_ratio(np.array(real), np.array(synthetic), n, m)
-        return bool(ratio > math.log(self.real.distinct / alpha))
+        return bool(ratio > self.effect * math.log(self.real.distinct / alpha))

@@ -9,11 +9,13 @@ import numpy as np
 import polars as pl
 
 from synthcheck.checks.base import ColumnCheck, Group
+from synthcheck.checks.clusters import INDEPENDENT, Clusters
+from synthcheck.checks.labels import unless_label
 from synthcheck.checks.redaction import position, shareable
 from synthcheck.checks.score import Cause, Context, Score, Undefined, require_rows
 from synthcheck.checks.significance import chance_all_synthetic
 from synthcheck.checks.validity.missing_cells import NEW_MISSING
-from synthcheck.checks.validity.outliers import judge_ends, tail_ranks
+from synthcheck.checks.validity.outliers import TAIL_ROWS, judge_ends, tail_ranks
 from synthcheck.checks.violations import (
     AS_FEW,
     NONE_REAL,
@@ -31,7 +33,7 @@ from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype
 from synthcheck.summaries.numeric.extent import Extent, Outside, Range
 from synthcheck.summaries.numeric.order import order_statistics
-from synthcheck.summaries.rows.predicates import IsInvalid, IsOutside
+from synthcheck.summaries.rows.predicates import IsInvalid, IsMissing, IsOutside
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import listed, out_of, quote
 
@@ -53,12 +55,16 @@ class BoundaryAdherence(ColumnCheck):
     picture = "distribution"
 
     async def applies(self) -> bool:
-        return self.spec.continuous and self.column.name != self.table.spec.sequence_index
+        is_index = self.column.name == self.table.spec.sequence_index
+        return self.spec.continuous and (not is_index or self.scope.database.inferred)
 
     async def measure(self) -> Score:
         spec = self.spec
         bounds = spec.range_min, spec.range_max, spec.range_is_nullable
-        return await boundary_adherence(*await self.column.read(), *bounds, spec.datetime_format)
+        score = await boundary_adherence(
+            *await self.column.read(), *bounds, spec.datetime_format, clusters=self.clusters
+        )
+        return unless_label(self, score)
 
 
 async def boundary_adherence(
@@ -68,6 +74,8 @@ async def boundary_adherence(
     range_max: Any = None,
     range_is_nullable: bool | None = None,
     datetime_format: str | None = None,
+    *,
+    clusters: Clusters = INDEPENDENT,
 ) -> Score:
     """Score the share of synthetic values within the real or declared bounds."""
     sides = real, synthetic
@@ -95,6 +103,7 @@ async def boundary_adherence(
         real,
         declared,
         range_is_nullable is not None,
+        clusters,
     )
     return Score(
         (cells.values - min(outside, cells.values)) / tested if tested else 1.0, explain=explain
@@ -106,6 +115,7 @@ async def _explain(
     real: Field,
     declared: tuple[bool, bool],
     nullable_declared: bool,
+    clusters: Clusters,
     context: Context,
 ) -> Check:
     """Say which cells are invalid and why, and whether fresh real data would have them too."""
@@ -126,9 +136,9 @@ async def _explain(
     if (sides * declared).any() or (sides.any() and not real_cells.values):
         causes.append(OUT_OF_RANGE)
     elif sides.any():
-        n, m = real_cells.values, cells.values
-        marks = await order_statistics(real, tail_ranks(n))
-        status, why = judge_ends(marks, extent, counts, n, m, context.alpha, numeric)
+        sizes = real_cells.values, cells.values
+        marks, units, n, m = await _independent(test, real, counts, *sizes, clusters)
+        status, why = judge_ends(marks, extent, units, n, m, context.alpha, numeric)
         causes += [OUT_OF_RANGE] * (status == "fail")
         excused += sum(counts) * (status != "fail")
     if nulls:
@@ -137,7 +147,9 @@ async def _explain(
             f"{nulls:,} missing, where "
             f"{'the metadata allows' if forbidden else 'the real column has'} none"
         )
-        if forbidden or chance_all_synthetic(nulls, real_cells.rows, cells.rows) < context.alpha:
+        effect = await clusters.violation_effect(IsMissing(synthetic))
+        chance = chance_all_synthetic(nulls / effect, real_cells.rows / effect, cells.rows / effect)
+        if forbidden or chance < context.alpha:
             causes.append(NEW_MISSING)
         else:
             excused += nulls
@@ -166,6 +178,21 @@ async def _explain(
     # With no readable value left, every other finding on the column follows from this one.
     sweeping = check.status == "fail" and bool(cells.invalid) and not cells.values
     return replace(check, details=check.details | figures, sweeping=sweeping)
+
+
+async def _independent(
+    test: IsOutside, real: Field, counts: list[int], n: int, m: int, clusters: Clusters
+) -> tuple[list[float], list[float], int, float]:
+    """Give the real tails, the counts beyond them and both sizes, as if rows were independent."""
+    effect = await clusters.effect(real, ordered=True)
+    size = max(round(n / effect), min(n, TAIL_ROWS))
+    ranks = [rank * (n - 1) // max(size - 1, 1) for rank in tail_ranks(size)]
+    marks, together = await both(
+        order_statistics(real, ranks),
+        clusters.violation_effect(replace(test, nullable=True), effect),
+    )
+    fresh = m * size / n
+    return marks, [min(count / together, fresh) for count in counts], size, fresh
 
 
 async def _describe_invalid(synthetic: Field, real: Field, numeric: bool, context: Context) -> str:

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from synthcheck.checks.base import ColumnCheck, Group
+from synthcheck.checks.clusters import INDEPENDENT, Clusters
+from synthcheck.checks.labels import unless_label
 from synthcheck.checks.redaction import VALUES_EXAMINED, shareable
 from synthcheck.checks.score import Cause, Context, Score, require_rows
 from synthcheck.checks.significance import chance_all_synthetic, rates_differ
@@ -27,9 +29,11 @@ from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls
 from synthcheck.summaries.counts.unseen import Unseen, unseen
 from synthcheck.summaries.counts.values import ValueCounts, known_counts
+from synthcheck.summaries.keys.entities import Rare, rarely_held
 from synthcheck.summaries.keys.uniqueness import GroupSizes
 from synthcheck.summaries.rows.matches import Rate
-from synthcheck.summaries.rows.violations import FindViolations
+from synthcheck.summaries.rows.predicates import IsAmong
+from synthcheck.summaries.rows.violations import FindViolations, Violations
 from synthcheck.wording import counted, listed, out_of, quote
 
 VALUES_NAMED = 6
@@ -38,6 +42,7 @@ OPEN_ENDED_FROM = 2
 STRAY_VARIANTS = 2
 """Such a column was likely typed by people, so this many variants of a value only warn."""
 FEW_PLACEHOLDERS = "A placeholder is likely the generator's own, but so few rows only warn."
+ONE_HOLDER = "values that only one person or entity has"
 GARBLED = Cause(
     "Garbled categories",
     "Have the generator choose among the real categories instead of writing them as text, or map "
@@ -61,11 +66,19 @@ class CategoryAdherence(ColumnCheck):
 
     async def measure(self) -> Score:
         declared = self.spec.range_values, self.spec.range_is_nullable
-        return await category_adherence(*await self.column.read(), *declared)
+        score = await category_adherence(
+            *await self.column.read(), *declared, clusters=self.clusters
+        )
+        return score if self.spec.range_values is not None else unless_label(self, score)
 
 
 async def category_adherence(
-    real: Field, synthetic: Field, range_values: Any = None, range_is_nullable: bool | None = None
+    real: Field,
+    synthetic: Field,
+    range_values: Any = None,
+    range_is_nullable: bool | None = None,
+    *,
+    clusters: Clusters = INDEPENDENT,
 ) -> Score:
     """Score the share of synthetic values that are real or declared ones."""
     allowed, nullable = real, range_is_nullable
@@ -78,12 +91,17 @@ async def category_adherence(
             nullable = True
     found = await unseen(synthetic, allowed, nullable)
     require_rows(found.rows)
-    explain = partial(_explain, found, real, allowed, nullable)
+    explain = partial(_explain, found, real, allowed, nullable, clusters)
     return Score((found.rows - found.count) / found.rows, explain=explain)
 
 
 async def _explain(
-    found: Unseen, real: Field, allowed: Field, nullable: bool | None, context: Context
+    found: Unseen,
+    real: Field,
+    allowed: Field,
+    nullable: bool | None,
+    clusters: Clusters,
+    context: Context,
 ) -> Check:
     """Name the values that are not allowed, and say whether fresh real data would bring as many."""
     declared = allowed.table is not real.table
@@ -96,9 +114,9 @@ async def _explain(
         gather(map(known_counts, (real, allowed))),
     )
     invented, n, m = violations.values.to_dict(), cells.rows, found.rows
-    # By Good and Turing, the share of values seen once is the share of new ones to expect.
-    once, twice = await _rare_values(real, counts)
-    new_rows = 0.0 if declared else once * m / max(n, 1)
+    # By Good and Turing, the share of values with one holder is the share of new ones to expect.
+    rare = await _rare_values(real, counts, clusters)
+    once, new_rows = rare.once, 0.0 if declared else rare.once_rows * m / max(n, 1)
     alike = resemblances(list(invented)[:VALUES_EXAMINED], valid, new_rows)
     where = "not among the declared values" if declared else "not in the real column"
     message = f"{out_of(found.count, m, 'value', 'is', 'are')} {where}: "
@@ -111,14 +129,15 @@ async def _explain(
     elif (
         garbled > (STRAY_VARIANTS if once >= OPEN_ENDED_FROM else 0)
         or not n
-        or _too_many(invented, found, once + twice, counts, n, context)
+        or await _too_many(violations, m, real, rare, clusters, context)
     ):
         check = blame(violations, m, message, "fail", cause)
     elif (
         cause is INVENTED and None not in invented and min(once, 1.5 * new_rows) >= OPEN_ENDED_FROM
     ):
+        rare_ones = "one-off values" if once == rare.once_rows else ONE_HOLDER
         usual = (
-            "The real column has many one-off values, so fresh real data would bring about "
+            f"The real column has many {rare_ones}, so fresh real data would bring about "
             f"{new_rows:,.0f}."
         )
         check = blame(violations, m, f"{message} {usual}", "pass")
@@ -130,13 +149,17 @@ async def _explain(
     )
 
 
-async def _rare_values(real: Field, counts: ValueCounts | None) -> tuple[int, int]:
-    """Count the real values that occur once, and those that occur twice."""
+async def _rare_values(real: Field, counts: ValueCounts | None, clusters: Clusters) -> Rare:
+    """Count the real values that one or two entities hold, or else one or two rows."""
+    if (keys := await clusters.keys()) is not None:
+        return await rarely_held((real,), keys[0])
     if counts is not None:
         times = counts.present().counts
-        return int((times == 1).sum()), int((times == 2).sum())
-    sizes = (await GroupSizes((real,))).to_dict()
-    return sizes.get(1, 0), sizes.get(2, 0)
+        once, twice = int((times == 1).sum()), int((times == 2).sum())
+    else:
+        sizes = (await GroupSizes((real,))).to_dict()
+        once, twice = sizes.get(1, 0), sizes.get(2, 0)
+    return Rare(once, twice, once, 2 * twice)
 
 
 def _cause(invented: dict[Any, int]) -> Cause:
@@ -146,20 +169,27 @@ def _cause(invented: dict[Any, int]) -> Cause:
     return PLACEHOLDERS if 2 * placeholders >= sum(invented.values()) else INVENTED
 
 
-def _too_many(
-    invented: dict[Any, int],
-    found: Unseen,
-    rare: int,
-    counts: ValueCounts | None,
-    n: int,
-    context: Context,
+async def _too_many(
+    violations: Violations, m: int, real: Field, rare: Rare, clusters: Clusters, context: Context
 ) -> bool:
     """Tell whether all new values together, or the commonest alone, are beyond chance."""
-    m, most = found.rows, max(invented.values())
-    more = found.count / m > rare / n and rates_differ(rare, n, found.count, m, 2 * context.alpha)
+    (cells, counts), own = await both(
+        both(CountNulls(real), known_counts(real)), clusters.effect(real)
+    )
+    new, test = violations.values.in_order(), violations.test
+    first = int(new.counts.argmax())
+    commonest = IsAmong(test.shown[0], new.values[first : first + 1])
+    known = None if new.values[first] is None else own  # Gaps need not cluster as values do.
+    effect, alone = await gather(clusters.violation_effect(t, known) for t in (test, commonest))
+    n, count, most = cells.rows, violations.count, int(new.counts[first])
+    usual = rare.once_rows + rare.twice_rows // 2
+    effect = max(effect, own) if usual else effect
+    more = count / m > usual / n and rates_differ(usual, n, count, m, 2 * context.alpha, effect)
     # Any real value of about that size might have been the one that the real sample missed.
     rivals = n if counts is None else 1 + np.count_nonzero(counts.counts <= 2 * most * n / m + 2)
-    return more or bool(rivals * chance_all_synthetic(most, n, m) < context.alpha)
+    return more or bool(
+        rivals * chance_all_synthetic(most / alone, n / alone, m / alone) < context.alpha
+    )
 
 
 async def nameable(

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from synthcheck.checks.base import ColumnCheck, Group
+from synthcheck.checks.clusters import Clusters
 from synthcheck.checks.quality.missing_values import explain_missing
 from synthcheck.checks.score import Cause, Context, Score, judged, require_values
 from synthcheck.checks.violations import blame_unless_real
@@ -56,17 +57,19 @@ class MissingCells(ColumnCheck):
         required = self.column.spec.range_is_nullable is False
 
         async def explain(context: Context) -> Check:
-            found = await _judge(real, synthetic, required, context)
+            found = await _judge(real, synthetic, required, self.clusters, context)
             if found.status == "pass":
                 return found
-            return await _judge(*await self.column.read(), required, context)
+            return await _judge(*await self.column.read(), required, self.clusters, context)
 
         return Score(
             1 - abs(before.missing / before.rows - after.missing / after.rows), {}, explain
         )
 
 
-async def _judge(real: Field, synthetic: Field, required: bool, context: Context) -> Check:
+async def _judge(
+    real: Field, synthetic: Field, required: bool, clusters: Clusters, context: Context
+) -> Check:
     before, after = await gather(map(CountNulls, (real, synthetic)))
     if required and after.missing:
         message = (
@@ -77,7 +80,7 @@ async def _judge(real: Field, synthetic: Field, required: bool, context: Context
         return blame_unless_real(
             violations, after.rows, message, NEW_MISSING, Rate(before.missing, before.rows)
         )
-    found = await explain_missing(before, after, context)
+    found = await explain_missing(real, synthetic, clusters, context)
     if after.missing == after.rows and found.is_finding:
         message = (
             f"Every value is missing, against {before.missing:,} of {before.rows:,} real ones."

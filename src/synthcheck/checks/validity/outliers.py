@@ -29,7 +29,7 @@ class Overshoot:
         is_negative: Whether the farthest is negative, though no real value is.
     """
 
-    count: int
+    count: float
     farthest: float
     other_end: float
     inner: float
@@ -37,7 +37,7 @@ class Overshoot:
     is_crowded: bool
     is_negative: bool = False
 
-    def judge(self, n: int, m: int, alpha: float, last: str, these: str) -> tuple[Status, str]:
+    def judge(self, n: int, m: float, alpha: float, last: str, these: str) -> tuple[Status, str]:
         """Give the status among n real and m synthetic values, and say why it is not a pass.
 
         `last` names the farthest value, and `these` all of them.
@@ -80,9 +80,9 @@ def _depth(n: int) -> int:
 def judge_ends(
     marks: Sequence[float],
     synthetic: Range,
-    counts: Sequence[int],
+    counts: Sequence[float],
     n: int,
-    m: int,
+    m: float,
     alpha: float,
     signed: bool = True,
 ) -> tuple[Status, str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from synthcheck.columns.column import Array, per_second
 from synthcheck.columns.table import Batch, Field
@@ -17,10 +18,14 @@ class Calendar(Additive[Array]):
     field: Field
 
     def fill(self, batch: Batch) -> Array:
-        scale = int(per_second(batch.column(self.field).values.dtype))
-        hours, rest = np.divmod(
-            numbers(batch, self.field).astype(np.int64, copy=False), 3600 * scale
-        )
-        hours = (hours + 3 * 24) % (7 * 24)  # 1970 began on a Thursday.
-        rounding = np.where(rest == 0, hours % 24 != 0, 2 + (rest % (60 * scale) != 0))
-        return np.bincount(hours * 4 + rounding, minlength=7 * 24 * 4).reshape(7, 24, 4)
+        cells = calendar_cells(numbers(batch, self.field), batch.column(self.field).values.dtype)
+        return np.bincount(cells, minlength=7 * 24 * 4).reshape(7, 24, 4)
+
+
+def calendar_cells(instants: Array, dtype: pl.DataType) -> Array:
+    """Give each instant's place in a flattened `Calendar`."""
+    scale = int(per_second(dtype))
+    hours, rest = np.divmod(instants.astype(np.int64, copy=False), 3600 * scale)
+    hours = (hours + 3 * 24) % (7 * 24)  # 1970 began on a Thursday.
+    rounding = np.where(rest == 0, hours % 24 != 0, 2 + (rest % (60 * scale) != 0))
+    return np.asarray(hours * 4 + rounding)

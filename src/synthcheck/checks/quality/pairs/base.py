@@ -4,13 +4,15 @@ A table of 200 columns has 19,900 pairs, so all that depends on one column is pr
 """
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
+from synthcheck.checks.clusters import INDEPENDENT, Clusters, EntitySample, entity_sample
+from synthcheck.checks.labels import unless_label
 from synthcheck.checks.quality.pairs.dependence import CHANGED_LINK, Dependence, screen_together
-from synthcheck.checks.score import Context
+from synthcheck.checks.score import Context, Score
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
@@ -24,12 +26,16 @@ BINS = 10
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """A column of a pair, in equal bins for the score and in quantile bins to explain it."""
+    """A column of a pair, in equal bins for the score and in quantile bins to explain it.
+
+    `sample` holds real rows by entity, if the rows that it is counted in have one.
+    """
 
     column: MatchedColumn
     variable: Variable
     equal_axes: Axes | None
     quantile_axes: Axes | None
+    sample: EntitySample | None
 
 
 class PairCheck(BaseCheck):
@@ -70,6 +76,9 @@ class PairCheck(BaseCheck):
     def counted(self) -> bool:
         return self.is_strong and super().counted
 
+    def record(self, score: Score) -> None:
+        super().record(unless_label(self, score) if self.scope.thorough else score)
+
     def quantile_pair(self) -> Pair:
         """Give the pair in the bins that explain it."""
         first, second = self.first, self.second
@@ -84,6 +93,7 @@ class PairCheck(BaseCheck):
         for check in checks:
             if isinstance(check.score.explain, Dependence):
                 check.score.explain.pair = check.quantile_pair()
+                check.score.explain.sample = check.first.sample
                 explainers.append(check.score.explain)
         await screen_together(explainers, context)
         return await super().judge_all(checks, context)
@@ -105,24 +115,39 @@ async def _pairs(
     if isinstance(source, str):
         columns = tables[source].statistical()
         columns = columns if columns[1:] else []
-        members = await _members(scope, columns, await gather(c.variable() for c in columns))
+        variables = await gather(column.variable() for column in columns)
+        clusters = Clusters(scope.database, source) if scope.thorough and columns else INDEPENDENT
+        members = await _members(scope, columns, variables, clusters.sample())
         return [(*pair, None) for pair in itertools.combinations(members, 2)]
     parents, children = tables[source.parent].statistical(), tables[source.child].statistical()
     if not parents or not children:
         return []
     variables = await gather(column.variable() for column in parents + children)
     real_link, synthetic_link = await gather(side.read() for side in scope.database.links(source))
-    real = Joined(real_link, tuple(v.real for v in variables), len(parents))
+    # Only the real join is sampled, so only it has the entities' key, after the variables.
+    keys = await Clusters(scope.database, source.child).keys() if scope.thorough else None
+    real = Joined(
+        real_link, (*(v.real for v in variables), *(keys[0] if keys else ())), len(parents)
+    )
+    fields, key = real.fields()[: len(variables)], real.fields()[len(variables) :]
     synthetic = Joined(synthetic_link, tuple(v.synthetic for v in variables), len(parents))
     joined = [
         Variable(real.field(i), synthetic.field(i), v.continuous) for i, v in enumerate(variables)
     ]
-    members = await _members(scope, parents + children, joined)
+    members = await _members(
+        scope,
+        parents + children,
+        joined,
+        entity_sample(key, fields) if key else INDEPENDENT.sample(),
+    )
     return [(a, b, source) for a in members[: len(parents)] for b in members[len(parents) :]]
 
 
 async def _members(
-    scope: Scope, columns: list[MatchedColumn], variables: list[Variable]
+    scope: Scope,
+    columns: list[MatchedColumn],
+    variables: list[Variable],
+    sampling: Awaitable[EntitySample | None],
 ) -> list[Member]:
     async def axes(bins: int | None, needed: bool) -> list[Axes | None]:
         return (
@@ -130,6 +155,5 @@ async def _members(
         )
 
     mixed = not all(variable.continuous for variable in variables)
-    return list(
-        map(Member, columns, variables, *await both(axes(BINS, mixed), axes(None, scope.thorough)))
-    )
+    binned, sample = await both(both(axes(BINS, mixed), axes(None, scope.thorough)), sampling)
+    return list(map(Member, columns, variables, *binned, itertools.repeat(sample)))

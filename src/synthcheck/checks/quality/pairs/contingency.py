@@ -1,11 +1,12 @@
 """Pairs with a category whose contingency table has changed."""
 
 import math
-from functools import partial
 from typing import Any
 
+from synthcheck.checks.clusters import EntitySample
 from synthcheck.checks.quality.pairs.base import PairCheck
 from synthcheck.checks.quality.pairs.dependence import Dependence
+from synthcheck.checks.quality.pairs.effects import cell_effect
 from synthcheck.checks.score import Score, require_values
 from synthcheck.checks.significance import expected_overlap
 from synthcheck.summaries.base import gather
@@ -40,6 +41,8 @@ async def compare_pair(pair: Pair, breakdown: dict[str, Any]) -> Score:
     counts = await pair.aligned_counts()
     require_values(counts.real_rows, counts.synthetic_rows, breakdown=breakdown)
     first, second = pair.variables
-    return Score(
-        counts.overlap(), breakdown, Dependence(first, second, partial(expected_overlap, counts))
-    )
+
+    def expected(sample: EntitySample | None) -> float:
+        return expected_overlap(counts, effect=cell_effect(sample, pair))
+
+    return Score(counts.overlap(), breakdown, Dependence(first, second, expected))

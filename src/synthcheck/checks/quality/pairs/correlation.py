@@ -8,8 +8,10 @@ from typing import Self
 import numpy as np
 
 from synthcheck.arguments import check_threshold
+from synthcheck.checks.clusters import EntitySample
 from synthcheck.checks.quality.pairs.base import PairCheck
 from synthcheck.checks.quality.pairs.dependence import Dependence
+from synthcheck.checks.quality.pairs.effects import correlation_effect
 from synthcheck.checks.score import Fresh, Score, Undefined
 from synthcheck.checks.significance import chance_constant, fresh_values
 from synthcheck.columns.table import Field
@@ -52,7 +54,9 @@ class CorrelationSimilarity(PairCheck):
         ]
 
     async def measure(self) -> Score:
-        measuring = correlation_similarity(self.first.variable, self.second.variable)
+        measuring = correlation_similarity(
+            self.first.variable, self.second.variable, sample=self.first.sample
+        )
         # The tables that explain the score are counted in the same pass.
         tables = self.quantile_pair().tables() if self.scope.thorough else ()
         return (await both(measuring, gather(tables)))[0] if tables else await measuring
@@ -63,6 +67,8 @@ async def correlation_similarity(
     second: Variable,
     coefficient: str = "Pearson",
     real_correlation_threshold: float = 0,
+    *,
+    sample: EntitySample | None = None,
 ) -> Score:
     """Score one minus half the difference between the real and the synthetic correlation."""
     if coefficient not in ("Pearson", "Spearman"):
@@ -80,10 +86,11 @@ async def correlation_similarity(
     n, m = (cells.rows for cells in null_counts)
     size = fresh_values(real.first.count, n, m)
     noise = math.sqrt(2 / math.pi * (1 / real.first.count + 1 / size))
-    expected = 1 - (1 - before**2) * noise / 2
+    effect = correlation_effect(sample, *sides[0])
+    expected = max(1 - (1 - before**2) * noise * math.sqrt(effect) / 2, 0)
 
     async def fresh() -> Fresh | None:
-        chance = await _chance_undefined(sides[0], size, synthetic.first.count)
+        chance = await _chance_undefined(sides[0], size, synthetic.first.count, sample)
         return Fresh(expected, chance) if m else None
 
     if math.isnan(after):
@@ -93,15 +100,21 @@ async def correlation_similarity(
         raise Undefined("neither", "The real correlation is below the threshold.", None, breakdown)
     breakdown["synthetic"] = after
     value = 1 - abs(before - after) / 2
-    return Score(value, breakdown, Dependence(first, second, lambda: expected))
+    return Score(value, breakdown, Dependence(first, second, lambda _: expected))
 
 
-async def _chance_undefined(real: tuple[Field, Field], expected: float, rows: int) -> float:
+async def _chance_undefined(
+    real: tuple[Field, Field], expected: float, rows: int, sample: EntitySample | None
+) -> float:
     """Give the chance that fresh data has under two complete rows, or a constant in so many."""
     if rows < 2:
         return math.exp(-expected) * (1 + expected)
     spectra = await gather(map(value_spectrum, real))
-    return max(chance_constant(each.things, each.rows, rows) for each in spectra)
+    effects = (sample.of_values(field)[1].typical if sample else 1 for field in real)
+    return max(
+        chance_constant(each.things, each.rows, rows, effect)
+        for each, effect in zip(spectra, effects, strict=True)
+    )
 
 
 async def _why_not(

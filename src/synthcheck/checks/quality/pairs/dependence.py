@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from synthcheck.checks import significance
+from synthcheck.checks.clusters import EntitySample
+from synthcheck.checks.quality.pairs.effects import cell_effect, interaction_effects
 from synthcheck.checks.quality.pairs.groupings import Groups, groups_of
 from synthcheck.checks.quality.pairs.homogeneity import MISPLACED, SIZES, Difference, compare_tables
 from synthcheck.checks.redaction import COMMON_FROM, Sharing, may_show, sharing
@@ -36,7 +38,8 @@ class Dependence:
 
     first: Variable
     second: Variable
-    expected: Callable[[], float]
+    expected: Callable[[EntitySample | None], float]
+    sample: EntitySample | None = None
     pair: Pair | None = None
     table: "PairTable | None" = None
     difference: Difference | None = None
@@ -45,12 +48,12 @@ class Dependence:
         if self.difference is None:
             await screen_together([self], context)
         assert self.pair is not None
-        table, difference = self.table, self.difference
+        table, difference, expected = self.table, self.difference, self.expected(self.sample)
         if table and difference and difference.matters:
-            return await _describe(self.pair, table, difference, self.expected(), context)
+            return await _describe(self.pair, table, difference, expected, context)
         beyond_chance = bool(difference and difference.beyond_chance)
         if table is None or table.pooled:
-            excess, bar = await _excess_distance(self.pair, context)
+            excess, bar = await _excess_distance(self.pair, self.sample, context)
             if excess > max(bar, MISPLACED):
                 message = (
                     f"{_both(self.pair)} go together differently: {percent(excess, 0)} of the "
@@ -60,17 +63,17 @@ class Dependence:
                     "warn",
                     message,
                     excess,
-                    self.expected(),
+                    expected,
                     CHANGED_LINK,
                     details={"misplaced": excess},
                 )
             beyond_chance |= excess > bar
         if beyond_chance:
-            return no_difference(self.expected(), beyond_chance)
+            return no_difference(expected, beyond_chance)
         return judged(
             "pass",
             "Any difference in how they go together is within what chance gives.",
-            expected=self.expected(),
+            expected=expected,
         )
 
 
@@ -120,14 +123,29 @@ async def screen_together(pairs: Sequence[Dependence], context: Context) -> None
     differences = compare_tables([table.counts for table in tables], 2 * context.alpha)
     for (each, _), table, difference in zip(wanted, tables, differences, strict=True):
         each.table, each.difference = table, difference
+    # What is within chance for independent rows is so for entities, so only the rest is measured.
+    doubted, scaled, odd = [], [], []
+    for (each, _), table, difference in zip(wanted, tables, differences, strict=True):
+        if each.sample and each.pair and difference.beyond_chance:
+            effects = interaction_effects(each.sample, each.pair, table.lines)
+            doubted.append(each)
+            scaled.append(table.counts / effects.typical)
+            odd.append(effects.each / effects.typical)
+    for each, difference in zip(
+        doubted, compare_tables(scaled, 2 * context.alpha, odd), strict=True
+    ):
+        each.difference = difference
 
 
-async def _excess_distance(pair: Pair, context: Context) -> tuple[float, float]:
+async def _excess_distance(
+    pair: Pair, sample: EntitySample | None, context: Context
+) -> tuple[float, float]:
     """Give a large table's distance less those of its columns and of chance, and the bar for it."""
     counts = await pair.aligned_counts()
-    bar = significance.dkw_margin(counts.real_rows, counts.synthetic_rows, context.alpha)
+    effect = cell_effect(sample, pair)
+    bar = significance.dkw_margin(counts.real_rows, counts.synthetic_rows, context.alpha, effect)
     if (distance := 1 - counts.overlap()) <= bar or (
-        excess := distance - significance.shuffled_distance(counts)
+        excess := distance - significance.shuffled_distance(counts, effect)
     ) <= bar:
         return 0.0, bar
     for variable, axes in zip(pair.variables, pair.axes, strict=True):

@@ -48,8 +48,13 @@ class Difference:
     correlations: tuple[float, float]
 
 
-def compare_tables(tables: Sequence[Array], alpha: float) -> list[Difference]:
-    """Test pairs of real and synthetic counts, each at the level `alpha`."""
+def compare_tables(
+    tables: Sequence[Array], alpha: float, effects: Sequence[Array] = ()
+) -> list[Difference]:
+    """Test pairs of real and synthetic counts, each at the level `alpha`.
+
+    `effects` gives, for each table, the design effect of each cell.
+    """
     by_shape = defaultdict(list)
     for place, table in enumerate(tables):
         by_shape[tuple(SIZES[bisect_left(SIZES, size)] for size in table.shape[1:])].append(place)
@@ -58,9 +63,13 @@ def compare_tables(tables: Sequence[Array], alpha: float) -> list[Difference]:
         step = CELLS_AT_ONCE // (height * width)
         for some in (places[start : start + step] for start in range(0, len(places), step)):
             stack = np.zeros((2, len(some), height, width))
+            cells = np.ones(stack.shape[1:] if effects else 1)
             for number, place in enumerate(some):
-                stack[:, number, : tables[place].shape[1], : tables[place].shape[2]] = tables[place]
-            found.update(zip(some, _compare(stack, alpha / 3), strict=True))
+                _, down, across = tables[place].shape
+                stack[:, number, :down, :across] = tables[place]
+                if effects:
+                    cells[number, :down, :across] = effects[place]
+            found.update(zip(some, _compare(stack, alpha / 3, cells), strict=True))
     return [found[place] for place in range(len(tables))]
 
 
@@ -90,13 +99,13 @@ def _fit(counts: Array) -> Array:
     return fitted
 
 
-def _compare(counts: Array, alpha: float) -> Iterator[Difference]:
+def _compare(counts: Array, alpha: float, effects: Array) -> Iterator[Difference]:
     """Test each cell, the table as a whole, and the trend, each at the level `alpha`."""
     for axis in (2, 3):  # A group that one side lacks is the fault of one column.
         counts = counts * counts.sum(axis=axis, keepdims=True).all(axis=0)
     fitted, pooled = _fit(counts), counts.sum(axis=0)
     residuals, variances = counts[1] - fitted[1], _ratio(fitted[0] * fitted[1], pooled)
-    deviance = (counts * np.log(_ratio(counts, fitted * (counts > 0), 1))).sum(axis=0)
+    deviance = (counts * np.log(_ratio(counts, fitted * (counts > 0), 1))).sum(axis=0) / effects
     # Fitting a margin takes up a part of each cell's variance. This is the most that is left.
     free = 1 - np.maximum(*(_ratio(variances, variances.sum(a, keepdims=True)) for a in (1, 2)))
     kept = np.maximum(free, 0.25)
@@ -127,12 +136,12 @@ def _compare(counts: Array, alpha: float) -> Iterator[Difference]:
         clear = 2 * (deviance * large).sum(axis=axis) > (free * large).sum(axis=axis) + normal**2
         in_group |= (clear & (shares >= MISPLACED_IN_GROUP)).any(axis=1)
 
-    scores = _rank_products(pooled)
+    scores = rank_products(pooled)
     trend = (
         np.abs(_total(residuals * scores))
         > (normal + 0.2) * np.sqrt(_total(variances * scores**2)) + 1e-6
     )
-    correlations = _ratio(_total(counts * _rank_products(counts)), _total(counts))
+    correlations = _ratio(_total(counts * rank_products(counts)), _total(counts))
     beyond_chance = odd.any(axis=(1, 2)) | overall | trend
     material = (
         (odd & halved).any(axis=(1, 2))
@@ -144,7 +153,7 @@ def _compare(counts: Array, alpha: float) -> Iterator[Difference]:
     return map(Difference, *figures, residuals, variances, zip(*correlations.tolist(), strict=True))
 
 
-def _rank_products(counts: Array) -> Array:
+def rank_products(counts: Array) -> Array:
     """Give, for each cell, the product of its row's and its column's standardised mid-ranks."""
     scores = []
     for axis in (-1, -2):
