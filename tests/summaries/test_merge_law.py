@@ -127,6 +127,12 @@ def draw_the_plots(real, synthetic, folder):
         visualization.get_column_line_plot(*sides, "income", metadata)
 
 
+def evaluate_by_entity(real, synthetic, folder):
+    """New categories are judged by the entities that hold them."""
+    metadata = ONE_TABLE | {"sequence_key": "code"}
+    evaluate(real["people"], synthetic["people"], metadata, only="validity")
+
+
 def draw_a_sample(real, synthetic, folder):
     run(SeededSample(open_table(real["people"], "people").fields(), 50))
 
@@ -142,6 +148,7 @@ def work(folder):
         break_rules_by_entity,
         draw_the_plots,
         draw_a_sample,
+        evaluate_by_entity,
     ):
         job(real, synthetic, folder)
 

@@ -79,7 +79,8 @@ def test_fresh_people_pass_and_score_as_expected(metadata):
 
 
 def test_the_same_rows_differ_if_they_are_independent():
-    assert not judge(panel(0), panel(10), {"columns": SEQUENCES["columns"]}).passed
+    sides = (panel(seed).drop("person") for seed in (0, 10))
+    assert not judge(*sides, None).passed
 
 
 def test_a_sample_of_long_sequences_is_enough():

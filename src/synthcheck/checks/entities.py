@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from synthcheck.checks.redaction import owners_of
+from synthcheck.columns.table import Owner
 from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
-from synthcheck.summaries.base import shared
+from synthcheck.summaries.base import gather, shared
+from synthcheck.summaries.keys.uniqueness import GroupSizes
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ async def entity_of(database: Database, name: str) -> Entity | None:
     """Give the entity of a table's rows, if both sides have its key.
 
     A sequence key comes first, then a parent that stands for people, then any but a lookup table.
+    Among equals it is the key with the most values: a flight is its plane's, not its airport's.
     """
     table = database.tables[name]
     links = {
@@ -29,14 +32,29 @@ async def entity_of(database: Database, name: str) -> Entity | None:
         for link in usable_links(database, name)
         if link.child == name
     }
-    for owner in sorted(
-        await owners_of(table.real),
-        key=lambda o: (bool(o.parent), not o.personal, [str(f.name) for f in o.key]),
-    ):
-        key = tuple(table.columns[field.name] for field in owner.key)
-        if not any(column.absent for column in key):
-            return Entity(key, links.get(owner.key))
-    return None
+    owners = [
+        owner
+        for owner in await owners_of(table.real)
+        if not any(table.columns[field.name].absent for field in owner.key)
+    ]
+
+    async def rank(owner: Owner) -> tuple[bool, bool, bool, int, list[str]]:
+        names = [field.name for field in owner.key]
+        count = (await GroupSizes(owner.key)).rows if owners[1:] else 0
+        is_sequence = names == [table.spec.sequence_key] and not owner.parent
+        return (
+            not is_sequence,
+            bool(owner.parent),
+            not owner.personal,
+            -count,
+            list(map(str, names)),
+        )
+
+    ranks = await gather(map(rank, owners))
+    if not ranks:
+        return None
+    key = owners[ranks.index(min(ranks))].key
+    return Entity(tuple(table.columns[field.name] for field in key), links.get(key))
 
 
 def usable_links(database: Database, name: str) -> list[Relationship]:
