@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import signal
 import sys
 import traceback
@@ -42,6 +43,8 @@ def guarded() -> Iterator[None]:
     except SystemExit:
         raise
     except click.ClickException as error:
+        # A stray argument is quoted, and may be a URL with a password.
+        error.message = re.sub(r"://.*[^)]", "://...", error.message)
         error.show()
         sys.exit(COULD_NOT_RUN)
     except (click.Abort, KeyboardInterrupt):

@@ -19,6 +19,7 @@ from synthcheck.sources.databases.locations import database_files, is_relation, 
 from synthcheck.sources.files import FileOptions, scan_file, stack, table_name
 from synthcheck.sources.formats.scan import Scan
 from synthcheck.sources.lazy import SparkTable, reading_from
+from synthcheck.sources.plans import scanned_files
 from synthcheck.sources.scanned import ScanTable
 from synthcheck.sources.selection import picked
 from synthcheck.wording import quote
@@ -137,8 +138,10 @@ def files_of(given: str | os.PathLike[str]) -> list[Path]:
 
 def input_files(data: Iterable[Any], settings: Iterable[Any]) -> tuple[str, ...]:
     """List the files behind the arguments that are paths. Only data may be a dict of paths."""
-    tables = (t for each in data for t in (each.values() if isinstance(each, Mapping) else [each]))
-    return tuple(os.path.abspath(file) for each in (*tables, *settings) for file in _behind(each))
+    tables = [t for each in data for t in (each.values() if isinstance(each, Mapping) else [each])]
+    scanned = (file for t in tables if isinstance(t, pl.LazyFrame) for file in scanned_files(t))
+    given = (*tables, *scanned, *settings)
+    return tuple(os.path.abspath(file) for each in given for file in _behind(each))
 
 
 def _behind(given: Any) -> list[Path]:

@@ -1,10 +1,9 @@
 """Any other database that the user reaches with an ADBC driver, by ADBC's own catalogue."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from synthcheck.sources.databases.reader import (
-    Batch,
+    Batches,
     Entry,
     ForeignKey,
     Keys,
@@ -63,7 +62,7 @@ class ADBCReader:
         cells = ", ".join(identifier(name, mark=self._mark) for name in names)
         table = identifier(entry.schema, entry.table, mark=self._mark)
 
-        def batches() -> Iterator[Batch]:
+        def batches() -> Batches:
             with self._connection.cursor() as cursor:
                 cursor.execute(f"SELECT {cells} FROM {table}")
                 yield from from_arrow(cursor.fetch_record_batch())

@@ -9,7 +9,15 @@ import polars as pl
 from synthcheck.columns.containers import to_column
 from synthcheck.errors import InputError, MissingExtraError
 from synthcheck.sources.databases.failures import driver
-from synthcheck.sources.databases.reader import Batch, Entry, ForeignKey, Keys, Row, Rows, from_rows
+from synthcheck.sources.databases.reader import (
+    Batches,
+    Entry,
+    ForeignKey,
+    Keys,
+    Row,
+    Rows,
+    from_rows,
+)
 
 _SNAPSHOT = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
 _MYSQL = (_SNAPSHOT, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
@@ -113,7 +121,7 @@ class AlchemyReader:
         result = self._connection.execute(query, execution_options={"stream_results": True})
         names = list(result.keys())
 
-        def batches() -> Iterator[Batch]:
+        def batches() -> Batches:
             with result:
                 yield from from_rows(result.fetchmany, [_typed] * len(names))
 

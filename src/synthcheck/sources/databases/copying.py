@@ -28,7 +28,7 @@ class DatabaseTable(ScanTable):
         if not rows.names:
             raise InputError(f"There are no columns in {label}.")
         scratch = Scratch()
-        with scratch.collecting(), closing(rows.batches):  # type: ignore[type-var]
+        with scratch.collecting(), closing(rows.batches):
             frame, paths = spool(rows.batches)
         scan = Scan(frame, rows.names, rows.untyped)
         super().__init__(scan, label, [(path, scan) for path in paths], scratch=scratch)

@@ -11,7 +11,7 @@ import polars as pl
 from synthcheck.sources.databases.failures import driver
 from synthcheck.sources.databases.reader import (
     BATCH_BYTES,
-    Batch,
+    Batches,
     Entry,
     ForeignKey,
     Keys,
@@ -158,15 +158,13 @@ class PostgreSQLReader:
         decimals = [place for place, column in enumerate(columns) if column[2] == "numeric"]
         return Rows(names, _with_numbers(batches, decimals))
 
-    def _arrow_batches(self, query: str) -> Iterator[Batch]:
+    def _arrow_batches(self, query: str) -> Batches:
         with self._connection.cursor() as cursor:
             cursor.adbc_statement.set_options(**{ADBC_BATCH_BYTES: str(BATCH_BYTES)})
             cursor.execute(query)
             yield from from_arrow(cursor.fetch_record_batch())
 
-    def _row_batches(
-        self, query: str, converters: list[Callable[[Row], pl.Series]]
-    ) -> Iterator[Batch]:
+    def _row_batches(self, query: str, converters: list[Callable[[Row], pl.Series]]) -> Batches:
         # Without a cursor on the server, psycopg would hold the whole table.
         run(self._connection, f"DECLARE synthcheck NO SCROLL CURSOR FOR {query}")
         yield from from_rows(lambda n: self._query(f"FETCH {n} FROM synthcheck"), converters)
@@ -177,9 +175,9 @@ def _series(dtype: pl.DataType, cells: Row) -> pl.Series:
     return pl.Series(cells, dtype=dtype)
 
 
-def _with_numbers(batches: Iterator[Batch], places: list[int]) -> Iterator[Batch]:
+def _with_numbers(batches: Batches, places: list[int]) -> Batches:
     """Parse the text of `numeric` columns. Whole numbers, which may be long keys, stay exact."""
-    with closing(batches):  # type: ignore[type-var]
+    with closing(batches):
         for batch in batches:
             for place in places:
                 text = pl.Series(batch.column(place))

@@ -1,6 +1,6 @@
 """What each kind of database must tell us, and the tools that their readers share."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -9,6 +9,7 @@ import polars as pl
 
 Batch = Any
 """A PyArrow table or record batch."""
+Batches = Generator[Batch, None, None]
 Row = Sequence[Any]
 
 FIRST_ROWS = 16
@@ -62,7 +63,7 @@ class Rows:
     """
 
     names: list[str]
-    batches: Iterator[Batch]
+    batches: Batches
     untyped: bool = False
 
 
@@ -92,7 +93,7 @@ def run(connection: Any, statement: str) -> None:
 
 def from_rows(
     fetch: Callable[[int], Sequence[Row]], converters: Sequence[Callable[[Row], pl.Series]]
-) -> Iterator[Batch]:
+) -> Batches:
     """Fetch Python rows a few megabytes at a time, and convert each column's cells."""
     count = FIRST_ROWS
     while True:
@@ -107,7 +108,7 @@ def from_rows(
         count = max(min(8 * count, fitting, MOST_CELLS // len(converters)), 1)
 
 
-def from_arrow(stream: Any) -> Iterator[Batch]:
+def from_arrow(stream: Any) -> Batches:
     """Give the batches of a PyArrow stream, after one without rows."""
     import pyarrow as pa
 

@@ -16,6 +16,7 @@ from typing import Any
 import polars as pl
 
 from synthcheck.sources.databases.reader import (
+    Batches,
     Entry,
     ForeignKey,
     Keys,
@@ -136,7 +137,7 @@ class SQLiteReader:
         # An index that covers every column would give the rows in another order.
         query = f"SELECT {cells} FROM {identifier('main', entry.table)} NOT INDEXED"
 
-        def batches() -> Iterator[Any]:
+        def batches() -> Batches:
             with self._cursor() as cursor:
                 yield from from_rows(cursor.execute(query).fetchmany, [convert] * len(names))
 
