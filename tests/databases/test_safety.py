@@ -154,7 +154,7 @@ def test_a_server_is_read_in_one_read_only_snapshot(store):
     )
     wanted = pl.DataFrame({"x": ["repeatable read"]})
     assert synthcheck.evaluate(url, wanted, tables="mode", only="validity").scores["validity"] == 1
-    assert "25006" in failure(url, tables="counting")  # A write in a read-only transaction.
+    assert "would write" in failure(url, tables="counting")
 
 
 def test_sqlite_is_read_in_one_snapshot_that_includes_its_log(store):

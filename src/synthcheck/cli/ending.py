@@ -43,9 +43,9 @@ def guarded() -> Iterator[None]:
     except SystemExit:
         raise
     except click.ClickException as error:
+        error.show(shown := io.StringIO())
         # A stray argument is quoted, and may be a URL with a password.
-        error.message = re.sub(r"://.*[^)]", "://...", error.message)
-        error.show()
+        sys.stderr.write(re.sub(r"(?<=://).*[^)\n]", "...", shown.getvalue()))
         sys.exit(COULD_NOT_RUN)
     except (click.Abort, KeyboardInterrupt):
         _give_up("interrupted. No file was left half written.")

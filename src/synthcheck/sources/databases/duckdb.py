@@ -90,11 +90,25 @@ class DuckDBReader:
         return Keys(
             next((tuple(own) for own, parent, _ in found if parent is None), ()),
             tuple(
-                ForeignKey(tuple(own), self._entry(entry.schema, parent).name, tuple(theirs))
+                self._foreign_key(tuple(own), entry.schema, parent, theirs)
                 for own, parent, theirs in found
                 if parent is not None
             ),
         )
+
+    def _foreign_key(
+        self, own: tuple[str, ...], schema: str | None, parent: str, theirs: list[str]
+    ) -> ForeignKey:
+        """Look up the parent's names, which the constraint may have in another letter case."""
+        found = self._query(
+            "SELECT table_name, column_name FROM duckdb_columns() WHERE schema_name = ? "
+            "AND database_name = current_database() AND lower(table_name) = lower(?)",
+            schema,
+            parent,
+        )
+        spelling = {column.lower(): column for _, column in found}
+        table = self._entry(schema, found[0][0] if found else parent).name
+        return ForeignKey(own, table, tuple(spelling.get(name.lower(), name) for name in theirs))
 
     def rows(self, entry: Entry) -> Rows:
         table = identifier(self._database, entry.schema, entry.table)

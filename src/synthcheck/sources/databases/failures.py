@@ -34,6 +34,7 @@ CAUSES = {
         "the connection was lost"
     ),
     r"\bssl\b|certificate": "no encrypted connection could be agreed on. Check the SSL settings",
+    r"read.only transaction": "reading it would write to the database, which is not allowed",
     r"statement timeout": "the server's time limit for a statement ran out",
     r"disabled by configuration": (
         "it is a view of something outside the file. To allow that, pass a connection in Python"
