@@ -10,16 +10,17 @@ from synthcheck.charts.categories import category_bars
 from synthcheck.charts.grids import pair_grid
 from synthcheck.charts.histograms import continuous_chart, sizes_chart
 from synthcheck.checks.base import BaseCheck
+from synthcheck.checks.sequences import SequenceCheck
 from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.metadata import Relationship
 from synthcheck.results import Check
-from synthcheck.results.charts import Charts, Distribution, Grid, Histogram
+from synthcheck.results.charts import Charts, Distribution, Grid, Histogram, Picture
 from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.keys.links import Children
 from synthcheck.summaries.pairs.pair import pair_of
 
 MOST_GRIDS = 12
-"""So many of each area's worst findings about two columns get a picture."""
+"""So many of each area's worst findings about two columns, or about sequences, get a picture."""
 
 Subject = MatchedColumn | Relationship
 
@@ -67,6 +68,8 @@ async def illustrate(
     drawable = dict.fromkeys(subjects(database))
     for place, (subject, check) in enumerate(zip(measured, checks, strict=True)):
         link, columns = subject.link, subject.columns
+        if isinstance(subject, SequenceCheck):
+            continue
         if link is not None or len(columns) == 1:
             about[link or columns[0]].append(place)
         if (
@@ -77,15 +80,38 @@ async def illustrate(
             pairs[check.area].append((check.status != "fail", -check.severity, place))
     chosen = [s for s in drawable if every or any(checks[place].is_finding for place in about[s])]
     worst = [place for some in pairs.values() for *_, place in sorted(some)[:MOST_GRIDS]]
-    charts, grids = await both(
-        gather(distribution(subject, database, reveal) for subject in chosen),
-        gather(_grid(measured[place], reveal) for place in worst),
+    (charts, grids), pictures = await both(
+        both(
+            gather(distribution(subject, database, reveal) for subject in chosen),
+            gather(_grid(measured[place], reveal) for place in worst),
+        ),
+        _sequence_pictures(measured, checks, reveal),
     )
     placed = (replace(g, check=place) for place, g in zip(worst, grids, strict=True) if g)
     return Charts(
         [replace(chart, checks=about[s]) for s, chart in zip(chosen, charts, strict=True)],
         [grid for grid in placed if _shows_fault(grid, checks[grid.check])],
+        pictures,
     )
+
+
+async def _sequence_pictures(
+    measured: Sequence[BaseCheck], checks: Sequence[Check], reveal: bool
+) -> list[Picture]:
+    """Draw each area's worst findings about sequences, and the checks that are always drawn."""
+    drawable = {
+        place: subject
+        for place, subject in enumerate(measured)
+        if isinstance(subject, SequenceCheck) and subject.score.undefined is None
+    }
+    found = defaultdict(list)
+    for place in drawable:
+        if (check := checks[place]).is_finding:
+            found[check.area].append((check.status != "fail", -check.severity, place))
+    worst = {place for some in found.values() for *_, place in sorted(some)[:MOST_GRIDS]}
+    chosen = [place for place, each in drawable.items() if place in worst or each.always_drawn]
+    pictures = await gather(drawable[place].chart(reveal) for place in chosen)
+    return [replace(each, check=place) for place, each in zip(chosen, pictures, strict=True)]
 
 
 def _shows_fault(grid: Grid, check: Check) -> bool:

@@ -9,6 +9,10 @@ from synthcheck.results import Check, Status
 from synthcheck.results.check import STATUSES
 from synthcheck.results.result import Problem
 
+OF_SEQUENCES = Group.SEQUENCES, Group.SEQUENCE_RULES
+SEQUENCES = frozenset(OF_SEQUENCES)
+"""Stands for a table's sequences, where the subject of a finding is otherwise some columns."""
+
 
 def group_findings(checks: Sequence[Check]) -> list[Problem]:
     """Give a problem for each cause, worst first, with the findings that follow from it."""
@@ -26,6 +30,7 @@ def group_findings(checks: Sequence[Check]) -> list[Problem]:
             len(checks[at].columns) * checks[at].sweeping,
             checks[at].area == "utility",
             checks[at].area == "quality",
+            checks[at].group == Group.SEQUENCES,
             checks[at].area == "privacy" and not _is_of_whole_rows(checks[at]),
         ),
     ):
@@ -39,6 +44,8 @@ def group_findings(checks: Sequence[Check]) -> list[Problem]:
         home[at] = problems.setdefault((check.status, check.cause), empty)
         home[at].findings.append(at)
         explaining[check.table, frozenset(check.columns)].append(at)
+        if check.group in OF_SEQUENCES and check.status == "fail":
+            explaining[check.table, SEQUENCES].append(at)
     return sorted(problems.values(), key=lambda problem: _order(checks[problem.findings[0]]))
 
 
@@ -59,6 +66,8 @@ def _subjects(check: Check) -> Iterator[tuple[str | None, frozenset[str]]]:
         parent, _, name = column.partition(".")
         yield from ((parent, frozenset()), (parent, frozenset([name]))) if name else ()
     yield check.table, frozenset(check.columns)
+    if check.group in OF_SEQUENCES:
+        yield check.table, SEQUENCES
     if check.group == Group.DETECTION:
         yield from ((check.table, frozenset(pair)) for pair in combinations(check.columns, 2))
 
@@ -72,6 +81,10 @@ def _explains(root: Check, check: Check) -> bool:
         return large and root.status == "fail" and check.group != Group.PERSONAL_IDENTIFIERS
     if root.sweeping and root.columns:
         return True
+    if check.group in OF_SEQUENCES and root.group in OF_SEQUENCES and root.status == "fail":
+        return root.sweeping or check.status == "warn"
+    if check.group == Group.SEQUENCES and root.group == Group.COLUMN_SHAPES:
+        return root.severity >= check.severity / 2  # Other values start and follow differently.
     if root.sweeping:  # Wrong values stay wrong, however well the table's rows are mended.
         return check.area in ("quality", "utility") or check.cause == root.cause
     if check.group == Group.DETECTION:  # It sees whatever else is wrong with its columns.

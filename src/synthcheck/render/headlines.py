@@ -30,6 +30,7 @@ UNCHECKED = {
 QUALITY_GROUPS = {
     Group.COLUMN_SHAPES: ("column", "columns"),
     Group.COLUMN_PAIR_TRENDS: ("pair of columns", "pairs of columns"),
+    Group.SEQUENCES: ("aspect of the sequences", "aspects of the sequences"),
     Group.CARDINALITY: ("relationship", "relationships"),
     Group.INTERTABLE_TRENDS: ("pair across tables", "pairs across tables"),
 }

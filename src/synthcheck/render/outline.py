@@ -8,7 +8,7 @@ from synthcheck.checks.base import Group
 from synthcheck.checks.catalogue import class_of
 from synthcheck.render.heatmaps import HeatMap, pair_map
 from synthcheck.results import Check, Result
-from synthcheck.results.charts import Distribution, Grid
+from synthcheck.results.charts import Distribution, Grid, Histogram, Picture
 from synthcheck.results.result import Problem
 
 PICTURED_FOR_AN_AREA = 3
@@ -20,11 +20,22 @@ FEWEST_FINDINGS = 50
 
 @dataclass(frozen=True)
 class Figure:
-    """A chart, its anchor on the page, and the checks that it illustrates."""
+    """A chart, its anchor on the page, and the checks that it illustrates.
+
+    `axes` name the rows and columns of a grid, where those are not its check's two columns.
+    """
 
     anchor: str
     chart: Distribution | Grid
     checks: list[Check]
+    caption: str = ""
+    axes: tuple[str, ...] = ()
+
+    @classmethod
+    def of_sequences(cls, anchor: str, picture: Picture, check: Check) -> "Figure":
+        """Draw what a check of sequences measured."""
+        chart = picture.grid or Distribution(check.table or "", "", Histogram(), picture.bars)
+        return cls(anchor, chart, [check], picture.caption, ("one row", "the next row"))
 
     @property
     def findings(self) -> list[Check]:
@@ -60,6 +71,10 @@ class Outline:
         self.grids = [
             Figure(f"{prefix}-grid{number}", grid, [result.checks[grid.check]])
             for number, grid in enumerate(result.charts.grids)
+        ]
+        self.sequences = [
+            Figure.of_sequences(f"{prefix}-sequences{number}", each, result.checks[each.check])
+            for number, each in enumerate(result.charts.sequences)
         ]
         self._targets: dict[int, str] = {}
         self._place_distributions()
@@ -101,6 +116,7 @@ class Outline:
 
     def _rank(self, most: int) -> None:
         figures = [*self.columns, *(figure for figure, _ in self.relationships), *self.grids]
+        figures += self.sequences
         figure_of = {id(check): figure for figure in figures for check in figure.checks}
         self.in_view: list[Finding] = []
         self.folded: list[Finding] = []
@@ -110,7 +126,7 @@ class Outline:
             figure = figure_of.get(id(check))
             target = figure.anchor if figure else self._targets.get(id(check))
             shown = check.failed_rows is None or class_of(check).picture == "distribution"
-            figure = figure if figure and (figure.is_grid or shown) else None
+            figure = figure if figure and (figure.is_grid or figure.caption or shown) else None
             subject = (check.table, frozenset(check.columns)) if check.columns else rank
             is_pictured = pictured[check.area] < PICTURED_FOR_AN_AREA and (
                 subject not in drawn or not pictured[check.area]

@@ -52,8 +52,19 @@ class Grid:
 
 
 @dataclass(frozen=True)
+class Picture:
+    """What a check of sequences measured: `bars`, or a `grid` of each value and the next."""
+
+    caption: str
+    bars: list[Bar] = field(default_factory=list)
+    grid: Grid | None = None
+    check: int = 0
+
+
+@dataclass(frozen=True)
 class Charts:
     """Every picture of a result."""
 
     distributions: list[Distribution] = field(default_factory=list)
     grids: list[Grid] = field(default_factory=list)
+    sequences: list[Picture] = field(default_factory=list)
