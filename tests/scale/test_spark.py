@@ -13,7 +13,8 @@ import polars as pl
 import psutil
 import pytest
 from calls import EVERY_CALL, ORDER_MATTERS, Data, exported
-from support import command, process
+from panels import PANEL, UNINDEXED, broken, panel
+from support import check_of, command, process
 from tables import DATABASE, assert_same_result, database, people, with_faults
 
 import synthcheck
@@ -87,6 +88,20 @@ def test_a_database_partly_on_spark(on_spark):
     synthetic = SYNTHETIC | {"orders": on_spark(SYNTHETIC["orders"])}
     found = synthcheck.evaluate(real, synthetic, DATABASE)
     assert_same_result(found, synthcheck.evaluate(REAL, SYNTHETIC, DATABASE), rows=False)
+
+
+def test_sequences(on_spark):
+    sides = panel(200, 1), broken(panel(150, 2))
+    found = synthcheck.evaluate(*map(on_spark, sides), PANEL, only="quality,rules")
+    assert_same_result(found, synthcheck.evaluate(*sides, PANEL, only="quality,rules"), rows=False)
+
+
+def test_sequences_without_an_index_have_no_order(on_spark):
+    sides = (table.select("person", "sex") for table in (panel(200, 1), broken(panel(150, 2))))
+    metadata = UNINDEXED | {"columns": {n: PANEL["columns"][n] for n in ("person", "sex")}}
+    result = synthcheck.evaluate(*map(on_spark, sides), metadata, only="quality,rules")
+    assert check_of(result, "ConstantRule", "sex").status == "fail"
+    assert "no order on Spark" in check_of(result, "CategoryTransitions", "sex").message
 
 
 @pytest.mark.parametrize("kind", [DiagnosticReport, QualityReport])

@@ -16,6 +16,7 @@ import numpy as np
 import polars as pl
 import pytest
 from calls import EVERY_CALL, INEQUALITY, Data, exported
+from panels import PANEL, UNINDEXED, broken, panel
 from tables import DATABASE, ONE_TABLE, database, people, with_faults
 
 import synthcheck
@@ -85,6 +86,11 @@ def evaluate_text_files(real, synthetic, folder):
     evaluate(folder / "real.csv", folder / "synthetic.csv")
 
 
+def evaluate_sequences(*_):
+    for metadata in (PANEL, UNINDEXED):
+        evaluate(panel(200, 1), broken(panel(150, 2)), metadata, only="quality,rules")
+
+
 def call_the_metrics(real, synthetic, folder):
     metrics = exported()
     for name, take, options in EVERY_CALL.values():
@@ -137,6 +143,7 @@ def work(folder):
     for job in (
         evaluate_a_database,
         evaluate_text_files,
+        evaluate_sequences,
         call_the_metrics,
         call_metrics_on_many_values,
         break_rules_by_entity,

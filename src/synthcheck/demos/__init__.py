@@ -2,13 +2,18 @@
 
 from typing import Any
 
-from synthcheck.demos import customers, sensors, shop
+from synthcheck.demos import customers, sensors, shop, visits
 from synthcheck.errors import InputError
 from synthcheck.wording import listed, quote
 
 Demo = tuple[dict[str, Any], dict[str, Any], dict[str, Any]]
 
-MODALITIES = {"single_table": customers.demo, "multi_table": shop.demo, "timeseries": sensors.demo}
+MODALITIES = {
+    "single_table": customers.demo,
+    "multi_table": shop.demo,
+    "timeseries": sensors.demo,
+    "sequential": visits.demo,
+}
 
 
 class UnknownDemoError(InputError, FileNotFoundError):

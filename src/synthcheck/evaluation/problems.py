@@ -81,8 +81,8 @@ def _explains(root: Check, check: Check) -> bool:
         return large and root.status == "fail" and check.group != Group.PERSONAL_IDENTIFIERS
     if root.sweeping and root.columns:
         return True
-    if check.group in OF_SEQUENCES and root.group in OF_SEQUENCES and root.status == "fail":
-        return root.sweeping or check.status == "warn"
+    if root.group in OF_SEQUENCES and (check.group in OF_SEQUENCES or not root.sweeping):
+        return check.group in OF_SEQUENCES and _explains_sequences(root, check)
     if check.group == Group.SEQUENCES and root.group == Group.COLUMN_SHAPES:
         return root.severity >= check.severity / 2  # Other values start and follow differently.
     if root.sweeping:  # Wrong values stay wrong, however well the table's rows are mended.
@@ -93,3 +93,10 @@ def _explains(root: Check, check: Check) -> bool:
     same_columns = root.columns and set(root.columns) == set(check.columns)
     as_large = root.failed_rows and root.severity >= check.severity / 3
     return bool(same_columns and as_large and check.area == "quality" != root.area)
+
+
+def _explains_sequences(root: Check, check: Check) -> bool:
+    """Tell the same of two findings about one table's sequences. A failure accounts for most."""
+    if root.status == "fail":
+        return root.sweeping or check.status == "warn"
+    return check.group == Group.SEQUENCES and root.severity >= check.severity / 3

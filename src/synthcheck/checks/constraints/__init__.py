@@ -7,3 +7,4 @@ from synthcheck.checks.constraints import families as families
 from synthcheck.checks.constraints import formulas as formulas
 from synthcheck.checks.constraints import numbers as numbers
 from synthcheck.checks.constraints import orders as orders
+from synthcheck.checks.constraints import sequences as sequences

@@ -47,7 +47,9 @@ def unique_claim(key: Columns, index: MatchedColumn) -> str:
     return f"no two rows of one {key_words(key)} have the same {quote(index.name)}"
 
 
-def final_claim(column: MatchedColumn, value: Any, key: Columns, index: MatchedColumn | None) -> str:
+def final_claim(
+    column: MatchedColumn, value: Any, key: Columns, index: MatchedColumn | None
+) -> str:
     """Say that a state is final."""
     return f"no other {quote(column.name)} follows {quote(value)} {_over_time(key, index)}"
 
@@ -125,7 +127,7 @@ class _OverTime(BaseConstraint, abstract=True):
         positioned = (HasPositions(side.key[0]) for side in sides if side.index is None)
         if not all(await gather(positioned)):
             raise ConstraintNotApplicableError(
-                f"The constraint {self.name} needs a sequence_index, as rows have no order on Spark."
+                f"The constraint {self.name} needs a sequence_index, as Spark's rows have no order."
             )
         return sides
 

@@ -155,7 +155,9 @@ def _plain(column: Column) -> Column:
     """Give cells in a type whose hashes do not depend on how they were stored."""
     if column.kind == "datetime":
         return Column(column.values.dt.cast_time_unit("us"), column.codes)
-    return Column(column.values.cast(pl.Float32), column.codes) if column.kind == "number" else column
+    return (
+        Column(column.values.cast(pl.Float32), column.codes) if column.kind == "number" else column
+    )
 
 
 @dataclass(frozen=True)

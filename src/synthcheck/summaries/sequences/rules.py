@@ -111,7 +111,7 @@ class LeavesState(OnTimeline, RowTest):
 
 @dataclass(frozen=True)
 class Moves(Totals):
-    """The values that follow another, those at a later time, and those of these that rise or fall."""
+    """The values that follow another, those at a later time, and how many such rise and fall."""
 
     followers: int
     steps: int

@@ -66,16 +66,16 @@ class Autocorrelation(SequenceQuality):
 
         def correlated(synthetic: float, real: float) -> str:
             return (
-                f"{name} follows its previous value {'less' if synthetic < real else 'more'} closely "
-                f"than in the real sequences: their correlation by rank is {synthetic:.2f}, against "
-                f"{real:.2f}."
+                f"{name} follows its previous value {'less' if synthetic < real else 'more'} "
+                "closely than in the real sequences: their correlation by rank is "
+                f"{synthetic:.2f}, against {real:.2f}."
             )
 
         def smooth(synthetic: float, real: float) -> str:
             return (
-                f"{name} moves {'less' if synthetic < real else 'more'} smoothly around the level of "
-                f"its own sequence: {synthetic:.2f}, against {real:.2f} in the real data, where 0 is "
-                "a random order and 1 is perfectly smooth."
+                f"{name} moves {'less' if synthetic < real else 'more'} smoothly around the "
+                f"level of its own sequence: {synthetic:.2f}, against {real:.2f} in the real "
+                "data, where 0 is a random order and 1 is perfectly smooth."
             )
 
         def rising(synthetic: float, real: float) -> str:
@@ -95,12 +95,12 @@ class Autocorrelation(SequenceQuality):
         if enough(SHUFFLED_JUMPS):
             smoothness = Ratio(SHUFFLED_JUMPS - JUMPS, SHUFFLED_JUMPS)
             # Its scale runs from -1 to 1, and it says less to a reader than the others do.
-            found.append(replace(_compare(sides, lambda _: smoothness, "smoothness", smooth), weight=0.25))
+            found.append(
+                replace(_compare(sides, lambda _: smoothness, "smoothness", smooth), weight=0.25)
+            )
         if enough(CHANGES):
             found.append(_compare(sides, lambda _: Ratio(RISES, CHANGES), "rises", rising))
-        if not 0 < sides[0].holders @ CHANGES < FEWEST_SEQUENCES:
-            found.append(_compare(sides, lambda _: Ratio(CHANGES, STEPS), "changes", changing))
-        return found
+        return [*found, _compare(sides, lambda _: Ratio(CHANGES, STEPS), "changes", changing)]
 
     async def chart(self, reveal: bool) -> Picture:
         ranks = await ranking(self.columns[0], DRAWN_BINS)
@@ -119,7 +119,9 @@ def _compare(
 ) -> Difference:
     """Compare a ratio, against the larger of two variances: the sides' own, and the pooled one."""
     pooled = sides[0] + sides[1]
-    (real, first), (synthetic, second), (_, joint) = (ratio(s).estimate(s) for s in (*sides, pooled))
+    (real, first), (synthetic, second), (_, joint) = (
+        ratio(s).estimate(s) for s in (*sides, pooled)
+    )
     variance = max(first + second, joint * sum(pooled.sequences / side.sequences for side in sides))
     low, high = sorted((real, synthetic))
     halved = high - low >= LEAST_NEAR_ONE and 1 - high < HALVED * (1 - low)

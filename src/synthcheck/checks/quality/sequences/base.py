@@ -45,7 +45,7 @@ class Difference:
 
     Attributes:
         evidence: About minus the log of the chance of so large a difference, judged by sequence.
-        weight: The share of all steps or sequences that the figure is about.
+        weight: About the share of all rows that the figure is about.
         words: Writes the sentence, given the synthetic and the real figure.
     """
 
@@ -64,18 +64,23 @@ class Difference:
 
 
 def compare_rates(
-    sides: Sequence[Sums], hits: Array, among: Array, name: str, words: Callable[[float, float], str]
+    sides: Sequence[Sums],
+    hits: Array,
+    among: Array,
+    name: str,
+    words: Callable[[float, float], str],
+    names_values: bool = True,
 ) -> list[Difference]:
     """Compare the share that some counts have among others. Both are masks over the figures.
 
     The counts are first divided by their design effect, as in Rao and Scott's test. That is the
     largest of each side's and of both together, so that one long sequence is never much evidence.
-    A rate that rests on one to four real sequences is not told, but one that none has is.
+    If the sentence `names_values`, a rate that one to four real sequences give is left out.
     """
     real, synthetic = sides
     (a, n), (b, m) = ((side.totals @ hits, side.totals @ among) for side in sides)
     held = [real.holders[cells].max(initial=0) for cells in (hits, among & ~hits)]
-    if not (n and m) or not all(may_show(holders) or not holders for holders in held):
+    if not (n and m) or (names_values and any(count and not may_show(count) for count in held)):
         return []
 
     def design_effect(products: Array, count: float, trials: float) -> float:
@@ -198,7 +203,11 @@ def _shares(counts: Array, shown: Array | bool = True) -> Array:
 def bars(labels: Sequence[str], counts: Sequence[Array], holders: Array, reveal: bool) -> list[Bar]:
     """Give each side's shares. A group that few real sequences hold reads as none."""
     real, synthetic = _shares(counts[0], may_show(holders, reveal)), _shares(counts[1])
-    return [Bar(*bar) for bar in zip(labels, real.tolist(), synthetic.tolist(), strict=True) if any(bar[1:])]
+    return [
+        Bar(*bar)
+        for bar in zip(labels, real.tolist(), synthetic.tolist(), strict=True)
+        if any(bar[1:])
+    ]
 
 
 def step_grid(labels: Sequence[str], size: int, sides: Sequence[Sums], reveal: bool) -> Grid:

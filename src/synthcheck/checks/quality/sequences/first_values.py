@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class FirstValues(SequenceQuality):
 
     async def differences(self) -> list[Difference]:
         (column,) = self.columns
-        sides = [Sums(c, np.diag(c), c, int(c.sum())) for c in await self._counts()]
+        sides = list(map(_one_each, await self._counts()))
         self.require_sequences(sides, "a first value")
         places = np.arange(len(sides[0].totals))
         if column.spec.continuous:
@@ -67,17 +68,19 @@ class FirstValues(SequenceQuality):
                 return f"The first {quote(column.name)} is {name} in {shares}."
 
             # Each sequence has one first value, so the holders of several states add up.
-            two = [np.array([s.totals @ hits, s.totals @ ~hits]) for s in sides]
-            split = [Sums(c, np.diag(c), c, int(c.sum())) for c in two]
+            split = [_one_each(np.array([s.totals @ hits, s.totals @ ~hits])) for s in sides]
             return compare_rates(split, np.array([True, False]), np.ones(2, bool), name, words)
 
-        return [found for kind in kinds.items() for found in compare(*kind)]
+        weight = sides[0].sequences / self.table.real_rows  # Only first rows are affected.
+        return [replace(found, weight=weight) for kind in kinds.items() for found in compare(*kind)]
 
     async def chart(self, reveal: bool) -> Picture:
         (column,), counts = self.columns, await self._counts()
         if not column.spec.continuous:
             labels = (await categories(column)).labels
-            return Picture("Sequences by their first value", bars(labels, counts, counts[0], reveal))
+            return Picture(
+                "Sequences by their first value", bars(labels, counts, counts[0], reveal)
+            )
         ranks = await ranking(column, RANK_BINS)
         bands = (ranks.middles * BANDS).astype(int).clip(max=BANDS - 1)
         starts = np.unique(bands, return_index=True)[1]
@@ -88,7 +91,13 @@ class FirstValues(SequenceQuality):
         return Picture(caption, bars(labels, counts, counts[0], reveal))
 
 
+def _one_each(counts: Array) -> Sums:
+    """Give the sums of sequences that each count once, in one of some groups."""
+    return Sums(counts, np.diag(counts), counts, int(counts.sum()))
+
+
 def _end(share: float, column: MatchedColumn) -> str:
     """Name the smaller of the parts below and above a rank."""
     ends = ("earliest", "latest") if column.spec.sdtype == "datetime" else ("lowest", "highest")
-    return f"in the range of the {ends[share > 0.5]} {percent(min(share, 1 - share), 0)} of real values"
+    part = percent(min(share, 1 - share), 0)
+    return f"in the range of the {ends[share > 0.5]} {part} of real values"

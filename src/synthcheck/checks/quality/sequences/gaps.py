@@ -94,7 +94,7 @@ async def _classes(sequences: Sequences) -> tuple[list[Cut], list[Sums]]:
     usual[0] = True  # Rows at one time are always told from the others.
     chosen = {*(under.searchsorted(QUANTILES, "right") - 1).tolist(), *np.flatnonzero(usual)}
     cuts = [
-        Cut(float(gaps[at]), _in_words(gaps[at], dates), after)
+        Cut(float(gaps[at]), _in_words(float(gaps[at]), dates), after)
         for at in sorted(chosen)
         for after in (False, True)
         if (usual[at] if after else at) and below[-1]

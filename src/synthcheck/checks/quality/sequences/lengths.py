@@ -64,7 +64,10 @@ class SequenceLength(SequenceCheck):
 
     def _collapse(self, real: ValueCounts, synthetic: ValueCounts, context: Context) -> str | None:
         """Say so if most rows are in far longer sequences than any real one, or all are alone."""
-        owner, (before, after) = self.sequences.owner, (s.values.to_numpy() for s in (real, synthetic))
+        owner, (before, after) = (
+            self.sequences.owner,
+            (s.values.to_numpy() for s in (real, synthetic)),
+        )
         rows = after * synthetic.counts
         merged = after >= MERGED_FROM * before.max()
         if may_show(real.rows) and 2 * rows[merged].sum() > rows.sum():
@@ -75,7 +78,11 @@ class SequenceLength(SequenceCheck):
                 f"{MERGED_FROM} times as many rows as any of the {real.rows:,} real ones has."
             )
         several = 1 - real.counts[before == 1].sum() / real.rows
-        if after.max() == 1 and several >= 0.5 and 0.5 ** min(real.rows, rows.sum()) < context.alpha:
+        if (
+            after.max() == 1
+            and several >= 0.5
+            and 0.5 ** min(real.rows, rows.sum()) < context.alpha
+        ):
             return (
                 f"Each synthetic {owner} has a single row, but {percent(several)} of the real ones "
                 "have several."

@@ -1,7 +1,7 @@
 """Categories that follow one another at other rates."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from synthcheck.checks.quality.sequences.base import (
     step_grid,
 )
 from synthcheck.checks.sequences import Sequences
-from synthcheck.columns.column import Array
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.results.charts import Picture
 from synthcheck.summaries.base import gather
@@ -37,18 +36,18 @@ class CategoryTransitions(SequenceQuality):
         cells = np.arange(size**2 + 1)
         before, after = np.divmod(cells.clip(max=size**2 - 1), size)
 
-        def compare(measure: str, lead: str, hits: Array, among: Array, noun: str) -> list[Difference]:
-            def words(synthetic: float, real: float) -> str:
-                return f"{lead} in {contrast(synthetic, real, noun)}."
+        def words(lead: str, noun: str) -> Callable[[float, float], str]:
+            return lambda synthetic, real: f"{lead} in {contrast(synthetic, real, noun)}."
 
-            return compare_rates(sides, hits & among, among, measure, words)
-
-        lead = f"{name} changes from one row of a sequence to the next"
-        found = compare("changes", lead, (before != after) | (cells == size**2), cells >= 0, "steps")
-        for (old, first), (new, second) in itertools.product(enumerate(states), repeat=2):
-            if sides[0].totals[after == new].any() or sides[1].totals[after == new].any():
-                lead = f"After a row in which {name} is {first}, it is {second}"
-                found += compare(f"{first} to {second}", lead, after == new, before == old, "cases")
+        changes = (before != after) | (cells == size**2)
+        sentence = words(f"{name} changes from one row of a sequence to the next", "steps")
+        found = compare_rates(sides, changes, cells >= 0, "changes", sentence, names_values=False)
+        reached = np.unique(after[sides[0].totals + sides[1].totals > 0]).tolist()
+        for old, new in itertools.product(range(size), reached):
+            first, second, among = states[old], states[new], before == old
+            sentence = words(f"After a row in which {name} is {first}, it is {second}", "cases")
+            hits = among & (after == new)
+            found += compare_rates(sides, hits, among, f"{first} to {second}", sentence)
         return found
 
     async def chart(self, reveal: bool) -> Picture:

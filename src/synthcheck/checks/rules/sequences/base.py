@@ -1,5 +1,6 @@
 """What the rules of sequences share: the evidence that they need, their cause and their picture."""
 
+import math
 from collections.abc import Sequence
 from typing import Self
 
@@ -25,6 +26,7 @@ class SequenceRule(LearnedRule, SequenceCheck):
     Attributes:
         trials: The real rows that could have broken it.
         evidence: How many of them would have, if the rule were no more than luck.
+        most_exceptions: A limit on the real rows that break it, beside the usual allowance.
     """
 
     group = Group.SEQUENCE_RULES
@@ -35,6 +37,7 @@ class SequenceRule(LearnedRule, SequenceCheck):
     )
     scored = LearnedRule.scored
     needs_order = True
+    most_exceptions = math.inf
 
     @classmethod
     async def proposals(cls, scope: Scope, sequences: Sequences) -> Sequence[Self]:
@@ -68,7 +71,8 @@ class SequenceRule(LearnedRule, SequenceCheck):
         return [
             rule
             for rule, broken in zip(proposed, exceptions, strict=True)
-            if is_rare(broken, rule.trials, rule.evidence)
+            if broken <= rule.most_exceptions
+            and is_rare(broken, rule.trials, rule.evidence)
             and bar.admits(rule.trials, rule.evidence, broken)
         ]
 

@@ -27,13 +27,15 @@ class ConstantRule(SequenceRule):
             rows = None if counts is None else counts.present().counts
             differing = 1.0 if rows is None else 1 - rows.max(initial=0) / max(rows.sum(), 1)
             trials, by_chance = moves.followers, moves.followers * differing
-            # A row that differs makes at most two changes.
-            if not is_rare((moves.rises + moves.falls) // 2, trials, by_chance):
+            changes = moves.rises + moves.falls
+            if not is_rare(changes // 2, trials, by_chance):  # A row makes at most two.
                 return None
             rule = cls(scope, sequences, column)
             key = sequences.parameters(index=False)
             rule.enforce_by("ConstantInSequence", column_name=column.name, **key)
             tests = list(map(DiffersInSequence, sequences.sides, fields))
+            # Slips are single rows. A change that lasts, such as a move, shows that it can happen.
+            rule.most_exceptions = changes if sequences.ordered else 0
             return rule.propose(tests, trials, by_chance)
 
         return [rule for rule in await gather(map(propose, sequences.values)) if rule]

@@ -32,10 +32,15 @@ class FinalStateRule(SequenceRule):
         return list(itertools.chain(*found))
 
     @classmethod
-    async def _of_column(cls, scope: Scope, sequences: Sequences, column: MatchedColumn) -> list[Self]:
+    async def _of_column(
+        cls, scope: Scope, sequences: Sequences, column: MatchedColumn
+    ) -> list[Self]:
         fields = await column.read()
         counts = await known_counts(fields[0])
-        if counts is None or not 2 <= len((counts := counts.present().in_order()).counts) <= MOST_STATES:
+        if (
+            counts is None
+            or not 2 <= len((counts := counts.present().in_order()).counts) <= MOST_STATES
+        ):
             return []
         crossings, common = await both(
             Crossings(sequences.sides[0], ByValue(fields[0], counts.values)),
