@@ -78,7 +78,7 @@ def compare_rates(
     If the sentence `names_values`, a rate that one to four real sequences give is left out.
     """
     real, synthetic = sides
-    (a, n), (b, m) = ((side.totals @ hits, side.totals @ among) for side in sides)
+    (a, n), (b, m) = ((int(side.totals @ hits), int(side.totals @ among)) for side in sides)
     held = [real.holders[cells].max(initial=0) for cells in (hits, among & ~hits)]
     if not (n and m) or (names_values and any(count and not may_show(count) for count in held)):
         return []
@@ -86,7 +86,7 @@ def compare_rates(
     def design_effect(products: Array, count: float, trials: float) -> float:
         rate = count / trials
         residual = hits - rate * among
-        return residual @ products @ residual / (count * (1 - rate)) if 0 < rate < 1 else 1.0
+        return float(residual @ products @ residual) / (count * (1 - rate)) if 0 < rate < 1 else 1.0
 
     effect = max(
         1.0,
@@ -98,7 +98,7 @@ def compare_rates(
     low, high = sorted((a / n, b / m))
     matters = high - low >= LEAST_CHANGE or low < HALVED * high or 1 - high < HALVED * (1 - low)
     weight = float(n / real.totals.sum())
-    return [Difference(name, float(a / n), float(b / m), evidence, bool(matters), weight, words)]
+    return [Difference(name, a / n, b / m, evidence, matters, weight, words)]
 
 
 class SequenceQuality(SequenceCheck):
@@ -218,5 +218,5 @@ def step_grid(labels: Sequence[str], size: int, sides: Sequence[Sums], reveal: b
         shares[-2] += shares[-1]
         tables.append(shares[:-1].reshape(size, size)[: len(labels), : len(labels)])
     used = np.flatnonzero(np.any(tables, axis=(0, 1)) | np.any(tables, axis=(0, 2)))
-    names = [labels[at] for at in used]
+    names = [labels[at] for at in used.tolist()]
     return Grid(names, names, *(table[np.ix_(used, used)].tolist() for table in tables))

@@ -1,5 +1,6 @@
 """A column that never changes within a sequence, such as a patient's year of birth."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Self
 
@@ -19,7 +20,7 @@ class ConstantRule(SequenceRule):
 
     @classmethod
     async def proposals(cls, scope: Scope, sequences: Sequences) -> Sequence[Self]:
-        async def propose(column: MatchedColumn) -> Self | None:
+        async def propose(column: MatchedColumn) -> list[Self]:
             fields = await column.read()
             moves, counts = await both(
                 CountMoves(sequences.sides[0], fields[0]), FewCounts(fields[0], MOST_VALUES)
@@ -29,16 +30,16 @@ class ConstantRule(SequenceRule):
             trials, by_chance = moves.followers, moves.followers * differing
             changes = moves.rises + moves.falls
             if not is_rare(changes // 2, trials, by_chance):  # A row makes at most two.
-                return None
+                return []
             rule = cls(scope, sequences, column)
             key = sequences.parameters(index=False)
             rule.enforce_by("ConstantInSequence", column_name=column.name, **key)
             tests = list(map(DiffersInSequence, sequences.sides, fields))
             # Slips are single rows. A change that lasts, such as a move, shows that it can happen.
             rule.most_exceptions = changes if sequences.ordered else 0
-            return rule.propose(tests, trials, by_chance)
+            return [rule.propose(tests, trials, by_chance)]
 
-        return [rule for rule in await gather(map(propose, sequences.values)) if rule]
+        return list(itertools.chain(*await gather(map(propose, sequences.values))))
 
     def claim(self, reveal: bool) -> str:
         return constant_claim(self.columns[0], self.sequences.key)

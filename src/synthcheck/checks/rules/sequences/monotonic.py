@@ -1,5 +1,6 @@
 """A number or date that never falls within a sequence, such as an age, or that never rises."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Self
 
@@ -19,17 +20,17 @@ class MonotonicRule(SequenceRule):
 
     @classmethod
     async def proposals(cls, scope: Scope, sequences: Sequences) -> Sequence[Self]:
-        async def propose(column: MatchedColumn) -> Self | None:
+        async def propose(column: MatchedColumn) -> list[Self]:
             if (read := await quantity(column)) is None:
-                return None
+                return []
             moves, counts = await both(
                 CountMoves(sequences.sides[0], read.real), FewCounts(read.real, MOST_VALUES)
             )
             if column.spec.discrete and counts is not None and len(counts.present().counts) <= 2:
-                return None  # One of the two values is then a final state.
+                return []  # One of the two values is then a final state.
             by_chance = (moves.rises + moves.falls) / 2
             if not is_rare(min(moves.rises, moves.falls), moves.steps, by_chance):
-                return None
+                return []
             rule = cls(scope, sequences, column)
             rule.rising = moves.rises > moves.falls
             rule.enforce_by(
@@ -40,9 +41,9 @@ class MonotonicRule(SequenceRule):
             )
             sides = zip(sequences.sides, (read.real, read.synthetic), strict=True)
             tests = [GoesBack(timeline, field, rule.rising) for timeline, field in sides]
-            return rule.propose(tests, moves.steps, by_chance)
+            return [rule.propose(tests, moves.steps, by_chance)]
 
-        return [rule for rule in await gather(map(propose, sequences.values)) if rule]
+        return list(itertools.chain(*await gather(map(propose, sequences.values))))
 
     def claim(self, reveal: bool) -> str:
         sequences = self.sequences
