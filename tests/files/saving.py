@@ -5,7 +5,7 @@ import datetime as dt
 import gzip
 import lzma
 import zipfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import polars as pl
 import pyarrow as pa
@@ -13,6 +13,7 @@ import xlsxwriter
 
 import synthcheck
 from synthcheck.sources.files import FileOptions, scan_file
+from synthcheck.sources.opening import open_database
 
 PACKERS = {
     ".gz": gzip.compress,
@@ -112,3 +113,25 @@ def one_column(folder, name, cells, separator=";"):
 
 def typed_as(sdtype, **more):
     return {"columns": {"k": {"sdtype": "categorical"}, "x": {"sdtype": sdtype, **more}}}
+
+
+def opened(given):
+    """Give each table of an input as a frame of its cells as stored, and the reader's notes."""
+    frames, notes = {}, []
+    with ExitStack() as cleanup:
+        for name, table in open_database(given, "real").items():
+            rows = table.open(1e9, 1, cleanup)
+            frames[name] = pl.DataFrame({n: rows.load(i).flat() for i, n in enumerate(table.names)})
+            notes += table.notes
+    return frames, notes
+
+
+def rows_of(given):
+    (frame,) = opened(given)[0].values()
+    return frame.rows()
+
+
+def outcome(result):
+    """What two runs on the same rows must agree on."""
+    checks = {(c.table, c.metric, *c.columns): (c.status, c.score) for c in result.checks}
+    return {key: (status, score and round(score, 9)) for key, (status, score) in checks.items()}

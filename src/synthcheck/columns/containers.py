@@ -78,6 +78,8 @@ def from_polars(values: pl.Series) -> Column:
         known = dtype.categories  # type: ignore[attr-defined]
         names = known if dtype == pl.Enum else known.to_series()
         return Column(names.gather(ids), codes)
+    if isinstance(dtype, pl.BaseExtension):
+        return _from_extension(values)
     if dtype == pl.Object:
         return to_column(values.to_list())
     if isinstance(dtype, pl.Decimal):
@@ -97,6 +99,13 @@ def from_polars(values: pl.Series) -> Column:
     return Column(values)
 
 
+def _from_extension(values: pl.Series) -> Column:
+    from synthcheck.columns.arrow import plain_array
+
+    table = values.to_frame().to_arrow()
+    return _from_arrow(plain_array(table.column(0), table.field(0)))
+
+
 def _from_numpy(cells: Array) -> Column:
     if isinstance(cells, np.ma.MaskedArray):
         return to_column(cells.tolist())
@@ -113,6 +122,9 @@ def _from_numpy(cells: Array) -> Column:
 def _from_arrow(cells: Any) -> Column:
     import pyarrow as pa
 
+    from synthcheck.columns.arrow import plain_array
+
+    cells = plain_array(cells)
     if not pa.types.is_dictionary(cells.type):
         return from_polars(pl.Series(cells))
     if isinstance(cells, pa.Array):

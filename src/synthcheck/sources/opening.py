@@ -1,8 +1,6 @@
 """Opening what the user passed as tables: frames, paths, folders, globs and URLs."""
 
-import glob
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,16 +13,22 @@ from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import Name
 from synthcheck.metadata.model import DEFAULT_TABLE
 from synthcheck.output import Scratch
-from synthcheck.sources.files import FileOptions, scan_file, stack, table_name
-from synthcheck.sources.formats.scan import Scan
-from synthcheck.sources.lazy import SparkTable, reading_from
-from synthcheck.sources.scanned import ScanTable
-from synthcheck.wording import quote
-
-PART_FILE = re.compile(
-    r"(part|chunk|data)?[-_.]?\d+([-_.].*)?|[0-9a-f-]{32,}(-\d+)?", re.IGNORECASE
+from synthcheck.sources.files import PARQUET, FileOptions, scan_file, split_name, table_name
+from synthcheck.sources.folders import (
+    data_files,
+    is_database_folder,
+    refuse_table_formats,
+    root_of,
+    tables_in,
 )
-URL = re.compile(r"[a-z][a-z0-9+]+://")
+from synthcheck.sources.formats.scan import Scan
+from synthcheck.sources.lakes import DELTA, scan_delta, table_format
+from synthcheck.sources.lazy import SparkTable, reading_from
+from synthcheck.sources.locations import Location, absent, locate, shown, size_of
+from synthcheck.sources.parts import stack
+from synthcheck.sources.scanned import ScanTable
+from synthcheck.wording import counted, quote
+
 NO_OPTIONS = FileOptions()
 
 
@@ -39,25 +43,31 @@ def open_database(given: Any, side: str, options: FileOptions = NO_OPTIONS) -> d
         }
     name = DEFAULT_TABLE
     if isinstance(given, str | os.PathLike):
-        path = Path(given)
-        if path.is_dir() and not _is_one_table(path):
-            return {n: open_table(entry, "", options) for n, entry in _entries(path).items()}
+        path = locate(given)
+        if is_database_folder(path, options):
+            with reading_from(str(path)):
+                entries = tables_in(path)
+            return {n: _open_path(entry, str(entry), options) for n, entry in entries.items()}
         if path.exists():
-            name = table_name(path) or path.resolve().name
+            name = (
+                table_name(path)
+                or (path.resolve() if isinstance(path, Path) else path).name
+                or name
+            )
     return {name: open_table(given, f"the {side} data", options)}
 
 
 def is_database(given: Any) -> bool:
     """Tell whether the user named the tables, with a dict or a folder."""
     if isinstance(given, str | os.PathLike):
-        return Path(given).is_dir() and not _is_one_table(Path(given))
+        return is_database_folder(locate(given), NO_OPTIONS)
     return isinstance(given, Mapping)
 
 
 def open_table(given: Any, label: str, options: FileOptions = NO_OPTIONS) -> Table:
     """Open one table."""
     if isinstance(given, str | os.PathLike):
-        return _open_path(os.fspath(given), options)
+        return _open_path(locate(given), shown(given), options)
     if isinstance(given, pl.LazyFrame):
         return ScanTable(Scan(given, given.collect_schema().names()), label)
     if is_instance(given, "pyspark.sql", "DataFrame"):
@@ -109,14 +119,10 @@ def open_side_by_side(columns: Sequence[Any], label: str) -> Fields:
 
 
 def files_of(given: str | os.PathLike[str]) -> list[Path]:
-    """List the data files that a path, a folder or a glob stands for."""
-    path = Path(given)
-    if path.is_dir():
-        return [file for entry in _visible(path) for file in _data_files(entry)]
-    if path.exists():
-        return [path]
-    matches = sorted(glob.glob(os.fspath(given), recursive=True))
-    return list(dict.fromkeys(file for match in matches for file in _data_files(Path(match))))
+    """List the local data files that a path, a folder or a glob stands for."""
+    path = locate(given)
+    with reading_from(shown(given)):
+        return [Path(str(file)) for file in data_files(path)] if isinstance(path, Path) else []
 
 
 def input_files(data: Iterable[Any], settings: Iterable[Any]) -> tuple[str, ...]:
@@ -126,55 +132,27 @@ def input_files(data: Iterable[Any], settings: Iterable[Any]) -> tuple[str, ...]
     return tuple(os.path.abspath(file) for path in paths for file in files_of(path))
 
 
-def _data_files(path: Path) -> list[Path]:
-    return files_of(path) if path.is_dir() else [path] if table_name(path) else []
-
-
-def _visible(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_", "~$")))
-
-
-def _is_one_table(folder: Path) -> bool:
-    """Recognise a folder of part files or of Hive partitions."""
-    entries = [entry for entry in _visible(folder) if _data_files(entry)]
-    return all(
-        "=" in entry.name if entry.is_dir() else PART_FILE.fullmatch(table_name(entry) or "")
-        for entry in entries
-    )
-
-
-def _entries(folder: Path) -> dict[str, Path]:
-    entries: dict[str, Path] = {}
-    for entry in filter(_data_files, _visible(folder)):
-        name = table_name(entry) or entry.name
-        if entries.setdefault(name, entry) != entry:
-            raise InputError(f"{entries[name]} and {entry} are both table {quote(name)}. Keep one.")
-    return entries
-
-
-def _open_path(given: str, options: FileOptions) -> Table:
-    if URL.match(given):
-        return _open_url(given)
-    files = files_of(given)
-    if not files:
-        problem = "holds no data files" if os.path.isdir(given) else "does not exist"
-        raise InputError(f"{given} {problem}. Check the path.")
-    scans, scratch = [], Scratch()
-    with scratch.collecting():
+def _open_path(path: Location, label: str, options: FileOptions) -> Table:
+    scratch = Scratch()
+    with scratch.collecting(), reading_from(label):
+        if table_format(path) == DELTA:
+            return ScanTable(scan_delta(path), label, scratch=scratch)
+        if path.exists() and not path.is_dir():
+            scan = scan_file(path, options)
+            return ScanTable(scan, label, [(path, scan)], scratch)
+        root, found = root_of(path), data_files(path)
+        refuse_table_formats(found, root)
+        if not found and path.is_dir():
+            raise InputError(f"{label} holds no data files. Check the path.")
+        if not found:
+            raise absent(label)
+        # Spark writes a text file of no bytes for a partition without rows.
+        files = [f for f in found if size_of(f) or split_name(f)[1] in PARQUET] or found
+        scans = []
         for file in files:
             with reading_from(str(file)):
                 scans.append(scan_file(file, options))
-        with reading_from(given):
-            scan = scans[0] if files == [Path(given)] else stack(scans, files, given)
-            return ScanTable(scan, given, list(zip(files, scans, strict=True)), scratch=scratch)
-
-
-def _open_url(url: str) -> Table:
-    """Hand a cloud URL to Polars as it is."""
-    label = re.sub(r"(?<=//)[^/]*@|\?.*=.*", "", url)  # Without any password or signature.
-    with reading_from(label):
-        if label.lower().endswith((".csv", ".csv.gz")):
-            frame = pl.scan_csv(url, infer_schema=False)
-            return ScanTable(Scan(frame, frame.collect_schema().names(), untyped=True), label)
-        frame = pl.scan_parquet(url)
-        return ScanTable(Scan(frame, frame.collect_schema().names()), label, url=url)
+        scan = stack(scans, files, root)
+        if empty := len(found) - len(files):
+            scan.notes.append(f"Skipped {counted(empty, 'empty file')} of {label}.")
+        return ScanTable(scan, label, list(zip(files, scans, strict=True)), scratch)

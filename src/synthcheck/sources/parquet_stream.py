@@ -23,6 +23,8 @@ ROWS_WORTH_DICTIONARIES = 100_000
 SAMPLED_ROWS = 1000
 MAX_BYTES_PER_CODE = 3
 """A column that takes more than this for each cell stores its text in full, not as codes."""
+DELTA_ENCODINGS = frozenset({"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"})
+"""PyArrow cannot give these as dictionaries. A writer may turn to them in any row group."""
 
 
 class ParquetStream:
@@ -119,16 +121,21 @@ class _DictionaryReader:
         self._starts = np.cumsum([0, *(group.num_rows for group in groups)])
 
     def encoded_names(self) -> set[str]:
-        """Name the columns that the first row group stores dictionary-encoded."""
+        """Name the columns that the file stores dictionary-encoded, going by its first rows."""
         if not self._metadata.num_row_groups:
             return set()
         group = self._metadata.row_group(0)
-        return {
+        small = {
             chunk.path_in_schema
             for chunk in map(group.column, range(group.num_columns))
             if chunk.total_uncompressed_size < MAX_BYTES_PER_CODE * chunk.num_values
             and "." not in chunk.path_in_schema  # PyArrow would take it for a nested column.
         }
+        for group in map(self._metadata.row_group, range(self._metadata.num_row_groups)):
+            for chunk in map(group.column, range(group.num_columns)):
+                if DELTA_ENCODINGS.intersection(chunk.encodings):
+                    small.discard(chunk.path_in_schema)
+        return small
 
     def read(self, name: str, start: int, length: int) -> list[Any]:
         """Give some rows of a column, in chunks."""

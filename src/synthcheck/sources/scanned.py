@@ -11,10 +11,10 @@ import polars as pl
 from synthcheck.columns.table import MemoryTable
 from synthcheck.errors import InputError
 from synthcheck.output import Scratch, scratch_file
-from synthcheck.sources.files import PARQUET
 from synthcheck.sources.formats.footers import TOTAL
 from synthcheck.sources.formats.scan import Scan
 from synthcheck.sources.lazy import RowStream, Source, SparkTable, unless_spark_died
+from synthcheck.sources.locations import Location, Remote, size_of
 from synthcheck.sources.parquet_stream import ParquetStream
 
 SPOOL_GROUP_ROWS = 1 << 16
@@ -23,7 +23,7 @@ EXPANSION = 5
 
 
 class ScanTable(Source):
-    """A Polars scan. `files` are the local files behind it, and `url` a remote Parquet table.
+    """A Polars scan. `files` are the files behind it.
 
     `scratch` holds the copies that the scan reads. They go when the run that opens the table ends.
     """
@@ -32,17 +32,15 @@ class ScanTable(Source):
         self,
         scan: Scan,
         label: str,
-        files: Sequence[tuple[Path, Scan]] = (),
-        url: str | None = None,
+        files: Sequence[tuple[Location, Scan]] = (),
         scratch: Scratch | None = None,
     ) -> None:
         super().__init__(scan.names, label, scan.untyped)
         self.notes = scan.notes
         self.empty = pl.DataFrame(schema=scan.frame.collect_schema())
-        self._scan, self._files, self._url = scan, files, url
+        self._scan, self._files = scan, files
         self._scratch = scratch or Scratch()
-        is_parquet = [path.name.lower().endswith(PARQUET) for path, _ in files]
-        self._is_parquet = all(is_parquet) if files else url is not None
+        self._is_parquet = scan.parquet
 
     def open(self, max_bytes: float, row_bytes: int, cleanup: ExitStack) -> MemoryTable | RowStream:
         cleanup.callback(self._scratch.close)
@@ -50,7 +48,7 @@ class ScanTable(Source):
             return self._open_or_mend(max_bytes, row_bytes)
 
     def _open_or_mend(self, max_bytes: float, row_bytes: int) -> MemoryTable | RowStream:
-        may_fit = sum(path.stat().st_size for path, _ in self._files) * EXPANSION <= max_bytes
+        may_fit = sum(size_of(path) for path, _ in self._files) * EXPANSION <= max_bytes
         max_rows = int(max_bytes // row_bytes) if may_fit else -1
         try:
             return self._open(max_rows)
@@ -72,7 +70,8 @@ class ScanTable(Source):
         frame = scan.frame if self._is_parquet else _spool(scan.frame)
         verified = scan.verify(frame) if scan.verify else frame
         if verified is scan.frame:
-            stream = ParquetStream(self, scan.parts or [frame], frame.collect_schema(), self._files)
+            local = [(path, part) for path, part in self._files if isinstance(path, Path)]
+            stream = ParquetStream(self, scan.parts or [frame], frame.collect_schema(), local)
         else:  # If `verify` dropped rows, ranges are cheap to read only from a new copy.
             frame = frame if verified is frame else _spool(verified)
             stream = ParquetStream(self, [frame], frame.collect_schema())
@@ -84,9 +83,11 @@ class ScanTable(Source):
         """Read Parquet or plain CSV with Spark's own readers."""
         cleanup.callback(self._scratch.close)
         dtypes = [pl.String() if d in (pl.Categorical, pl.Enum) else d for d in self.empty.dtypes]
-        paths = [re.sub(r"([\[\]{}*?\\])", r"\\\1", str(path.resolve())) for path, _ in self._files]
+        paths = [
+            re.sub(r"([\[\]{}*?\\])", r"\\\1", str(_resolved(path))) for path, _ in self._files
+        ]
         if self._is_parquet:
-            frame = self._spark_parquet(session, paths or [str(self._url)])
+            frame = self._spark_parquet(session, paths)
         else:
             frame = self._spark_csv(session, paths).persist()  # So that it is parsed once.
             cleanup.callback(unless_spark_died, frame.unpersist)
@@ -96,7 +97,9 @@ class ScanTable(Source):
     def _spark_parquet(self, session: Any, paths: list[str]) -> Any:
         reader = session.read.option("mergeSchema", "true")
         if self._files and len(self.names) > len(self._files[0][1].names):  # Hive partitions.
-            base = next(f for f in self._files[0][0].resolve().parents if "=" not in f.name)
+            base = _resolved(self._files[0][0]).parent
+            while "=" in base.name:
+                base = base.parent
             reader = reader.option("basePath", str(base))
         quoted = (f"`{str(name).replace('`', '``')}`" for name in self.names)
         return reader.parquet(*paths).select(*quoted)
@@ -112,6 +115,10 @@ class ScanTable(Source):
         schema = ", ".join(f"c{position} string" for position in range(len(self.names)))
         options = {"header": True, "multiLine": True, "escape": '"', "mode": "FAILFAST"}
         return session.read.csv(paths, schema, sep=separators.pop(), **options)
+
+
+def _resolved(path: Location) -> Location:
+    return path if isinstance(path, Remote) else path.resolve()
 
 
 def _spool(frame: pl.LazyFrame) -> pl.LazyFrame:

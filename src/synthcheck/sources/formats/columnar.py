@@ -3,16 +3,17 @@
 import datetime as dt
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from synthcheck.errors import InputError
 from synthcheck.output import scratch_file
-from synthcheck.sources.formats.file_io import corrupt, utf8_path
+from synthcheck.sources.formats.file_io import utf8_path
 from synthcheck.sources.formats.scan import Scan, limit_columns
+from synthcheck.sources.locations import Location, Remote
 from synthcheck.wording import quote
 
 PANDAS_INDEX = re.compile(r"__index_level_\d+__")
@@ -20,70 +21,94 @@ FIRST_DAY, LAST_DAY = ((day - dt.date(1970, 1, 1)).days for day in (dt.date.min,
 TICKS_IN_A_DAY = {"ms": 86_400_000, "us": 86_400_000_000}
 
 
-def scan_parquet(path: Path) -> Scan:
-    """Open a Parquet file."""
-    scan = partial(pl.scan_parquet, utf8_path(path), glob=False, hive_partitioning=False)
-    try:
-        schema = scan().collect_schema()
-    except pl.exceptions.DuplicateError:
-        return _through_arrow(path, parquet=True)
-    frame, names = scan(), schema.names()
-    if pl.Datetime("ns") in schema.dtypes() and (legacy := _int96_columns(path)):
-        # As nanoseconds, these would be clamped to the years 1677 to 2262.
+def scan_parquet(path: Location) -> Scan:
+    """Open a Parquet file. In a bucket it is read where it is, like a local one."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    source = str(path) if isinstance(path, Remote) and path.is_plain else utf8_path(path)
+    legacy = set()
+    with path.open("rb") as file, suppress(pa.ArrowNotImplementedError):  # Polars may know it.
+        footer = pq.ParquetFile(file)
+        if _has_intervals(footer.schema) or not _polars_reads(footer.schema_arrow):
+            return _through_arrow(path, parquet=True)
+        legacy = {column.path for column in footer.schema if column.physical_type == "INT96"}
+    scan = partial(pl.scan_parquet, source, glob=False, hive_partitioning=False)
+    frame = scan()
+    schema = frame.collect_schema()
+    if legacy:  # As nanoseconds, these would be clamped to the years 1677 to 2262.
         wide = {n: pl.Datetime("us") if n in legacy else dtype for n, dtype in schema.items()}
         frame = scan(schema=wide, cast_options=pl.ScanCastOptions(datetime_cast="downcast"))
-    return _typed(frame, names, path)
+    return typed_scan(frame, schema.names(), path, parquet=True)
 
 
-def scan_ipc(path: Path) -> Scan:
+def scan_ipc(path: Location) -> Scan:
     """Open an Arrow file, in the file or the stream format."""
     import pyarrow as pa
 
+    source = utf8_path(path)
     try:
-        with path.open("rb") as file:
-            names = pa.ipc.open_file(file).schema.names
+        with source.open("rb") as file:
+            schema = pa.ipc.open_file(file).schema
     except pa.ArrowInvalid:
         return _through_arrow(path, parquet=False)
-    if len(set(names)) < len(names):
+    if not _polars_reads(schema):
         return _through_arrow(path, parquet=False)
-    return _typed(pl.scan_ipc(utf8_path(path), glob=False, hive_partitioning=False), names, path)
+    frame = pl.scan_ipc(source, glob=False, hive_partitioning=False)
+    return typed_scan(frame, schema.names, path)
 
 
-def _int96_columns(path: Path) -> set[str]:
-    import pyarrow.parquet as pq
+def _polars_reads(schema: Any) -> bool:
+    from synthcheck.columns.arrow import is_plain
 
-    return {c.path for c in pq.read_metadata(utf8_path(path)).schema if c.physical_type == "INT96"}
+    return len(set(schema.names)) == len(schema) and all(map(is_plain, schema))
 
 
-def _through_arrow(path: Path, parquet: bool) -> Scan:
-    """Copy what Polars cannot scan: an Arrow stream, or columns that share a name."""
+def _has_intervals(columns: Any) -> bool:
+    """Detect Parquet's own intervals, which PyArrow shows as bytes and Polars cannot read."""
+    return any(column.converted_type == "INTERVAL" for column in columns)
+
+
+def _through_arrow(path: Location, parquet: bool) -> Scan:
+    """Copy what Polars cannot scan: an Arrow stream, repeated names, or an unusual type."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    from synthcheck.columns.arrow import is_plain, plain_array
+
+    def converted(batch: Any) -> Any:
+        return pa.table(list(map(plain_array, batch.columns, schema)), names=numbers)
+
     batches: Iterable[Any]
     copy = scratch_file()
-    try:
-        with path.open("rb") as file:
-            if parquet:
-                reader = pq.ParquetFile(file, coerce_int96_timestamp_unit="us")
-                schema, batches = reader.schema_arrow, reader.iter_batches()
-            elif file.peek(6).startswith(b"ARROW1"):
-                reader = pa.ipc.open_file(file)
-                schema = reader.schema
-                batches = map(reader.get_batch, range(reader.num_record_batches))
-            else:
-                batches = reader = pa.ipc.open_stream(file)
-                schema = reader.schema
-            numbered = pa.schema(field.with_name(str(i)) for i, field in enumerate(schema))
-            with pq.ParquetWriter(copy, numbered) as writer:
-                for batch in batches:
-                    writer.write_batch(batch.rename_columns(numbered.names))
-    except pa.ArrowException:
-        raise corrupt(path) from None
-    return _typed(pl.scan_parquet(copy, glob=False), schema.names, path)
+    with utf8_path(path).open("rb") as file:
+        if parquet:
+            reader = pq.ParquetFile(file, coerce_int96_timestamp_unit="us")
+            schema, batches = reader.schema_arrow, reader.iter_batches()
+        elif file.peek(6).startswith(b"ARROW1"):
+            reader = pa.ipc.open_file(file)
+            schema = reader.schema
+            batches = map(reader.get_batch, range(reader.num_record_batches))
+        else:
+            batches = reader = pa.ipc.open_stream(file)
+            schema = reader.schema
+        numbers = [str(position) for position in range(len(schema))]
+        plain = converted(pa.table([pa.nulls(0, field.type) for field in schema], numbers)).schema
+        with pq.ParquetWriter(copy, plain) as writer:
+            for batch in batches:
+                writer.write_table(converted(batch).cast(plain))
+    same = all(is_plain(field) or pa.types.is_timestamp(field.type) for field in schema)
+    frame = pl.scan_parquet(copy, glob=False)
+    return typed_scan(frame, schema.names, path, parquet and same)
 
 
-def _typed(frame: pl.LazyFrame, names: list[str], path: Path) -> Scan:
+def typed_scan(
+    frame: pl.LazyFrame,
+    names: list[str],
+    path: Location,
+    parquet: bool = False,
+) -> Scan:
+    """Wrap the frame of a file that has types."""
     limit_columns(len(names), path)
     notes = []
     kept = [position for position, name in enumerate(names) if not PANDAS_INDEX.fullmatch(name)]
@@ -99,11 +124,11 @@ def _typed(frame: pl.LazyFrame, names: list[str], path: Path) -> Scan:
         if dtype in (pl.Date, pl.Datetime) and getattr(dtype, "time_unit", None) != "ns"
     }
     verify = partial(_within_calendar, ticks, names, path) if ticks else None
-    return Scan(frame, names, notes=notes, verify=verify)
+    return Scan(frame, names, notes=notes, verify=verify, parquet=parquet)
 
 
 def _within_calendar(
-    ticks: dict[int, int], names: list[str], path: Path, rows: pl.LazyFrame
+    ticks: dict[int, int], names: list[str], path: Location, rows: pl.LazyFrame
 ) -> pl.LazyFrame:
     inside = (
         pl.nth(position)

@@ -23,11 +23,12 @@ from synthcheck.sources.formats.file_io import (
 from synthcheck.sources.formats.layout import Layout, Rows, find_layout
 from synthcheck.sources.formats.lenient_csv import bad_quotes, find_separator, first_rows, mend
 from synthcheck.sources.formats.scan import Scan, limit_columns
+from synthcheck.sources.locations import Location
 
 FIRST_LINES = 2000
 
 
-def scan_delimited(path: Path, encoding: str | None, usual: str = ",") -> Scan:
+def scan_delimited(path: Location, encoding: str | None, usual: str = ",") -> Scan:
     """Open a text file, whose separator is `usual` unless its first lines show another."""
     lines = _first_lines(path, encoding)
     separator = find_separator(lines, usual)
@@ -42,7 +43,7 @@ def scan_delimited(path: Path, encoding: str | None, usual: str = ",") -> Scan:
     if not file.starts_well_formed(lines, rows[layout.start :]):
         return file.mended()
     source = for_polars(path, encoding)
-    plain = source == path.absolute() and file.skipped == 1
+    plain = isinstance(path, Path) and source == path.absolute() and file.skipped == 1
     return Scan(
         file.frame(source, separator, file.skipped),
         layout.names,
@@ -54,7 +55,7 @@ def scan_delimited(path: Path, encoding: str | None, usual: str = ",") -> Scan:
     )
 
 
-def _first_lines(path: Path, encoding: str | None) -> list[str]:
+def _first_lines(path: Location, encoding: str | None) -> list[str]:
     """Read some thousand lines or a megabyte, and stop outside a quoted cell."""
     lines, size, quotes = [], 0, 0
     with open_text(path, encoding) as text:
@@ -69,7 +70,7 @@ def _first_lines(path: Path, encoding: str | None) -> list[str]:
 
 @dataclass(frozen=True)
 class _File:
-    path: Path
+    path: Location
     encoding: str | None
     separator: str
     skipped: int

@@ -12,6 +12,7 @@ from typing import IO
 from synthcheck.errors import InputError
 from synthcheck.metadata.limits import LONGEST_LINE
 from synthcheck.output import scratch_file, scratch_folder
+from synthcheck.sources.locations import Location, Remote
 
 _MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 COMPRESSIONS = (*_MODULES, ".zst", ".zip")
@@ -33,9 +34,11 @@ def undecodable(label: object, encoding: str | None = None) -> InputError:
 
 
 @contextmanager
-def open_bytes(path: Path, copy: Path | None = None) -> Iterator[IO[bytes]]:
+def open_bytes(path: Location, copy: Path | None = None) -> Iterator[IO[bytes]]:
     """Open a file, or a `copy` of it, and decompress it if its name says so."""
     suffix = path.suffix.lower()
+    if isinstance(path, Remote):
+        copy = path.copy()
     with (copy or path).open("rb") as raw, ExitStack() as stack:
         if suffix not in COMPRESSIONS:
             yield raw
@@ -50,7 +53,7 @@ def open_bytes(path: Path, copy: Path | None = None) -> Iterator[IO[bytes]]:
             raise corrupt(path) from None
 
 
-def _decompressed(raw: IO[bytes], path: Path) -> IO[bytes]:
+def _decompressed(raw: IO[bytes], path: Location) -> IO[bytes]:
     suffix = path.suffix.lower()
     if suffix in _MODULES:
         return importlib.import_module(_MODULES[suffix]).open(raw)
@@ -71,7 +74,7 @@ def _decompressed(raw: IO[bytes], path: Path) -> IO[bytes]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None) -> Iterator[IO[str]]:
+def open_text(path: Location, encoding: str | None) -> Iterator[IO[str]]:
     """Open a text file, with its line ends as they are."""
     with open_bytes(path) as raw:
         try:
@@ -86,7 +89,7 @@ def open_text(path: Path, encoding: str | None) -> Iterator[IO[str]]:
             raise undecodable(path, encoding) from None
 
 
-def lines_of(text: IO[str], path: Path) -> Iterator[str]:
+def lines_of(text: IO[str], path: Location) -> Iterator[str]:
     """Give the lines after any byte order mark, without ever holding an overlong one."""
     number = 0
     while line := text.readline(LONGEST_LINE + 1):
@@ -99,8 +102,10 @@ def lines_of(text: IO[str], path: Path) -> Iterator[str]:
         yield line.removeprefix("\ufeff") if number == 1 else line
 
 
-def utf8_path(path: Path) -> Path:
-    """Give a path that Polars accepts: a symlink, if the file's own is not valid in the locale."""
+def utf8_path(path: Location) -> Path:
+    """Give a path that Polars accepts: a URL's download, or a symlink if the locale needs one."""
+    if isinstance(path, Remote):
+        return path.copy()
     path = path.absolute()
     if not any("\udc80" <= letter <= "\udcff" for letter in str(path)):
         return path
@@ -109,9 +114,11 @@ def utf8_path(path: Path) -> Path:
     return link
 
 
-def for_polars(path: Path, encoding: str | None) -> Path:
+def for_polars(path: Location, encoding: str | None) -> Path:
     """Give the text file itself if Polars can read its bytes, and otherwise a UTF-8 copy."""
-    if encoding is None and path.suffix.lower() not in _UNKNOWN_TO_POLARS:
+    # A download has no suffix to show that it is compressed.
+    unknown = COMPRESSIONS if isinstance(path, Remote) else _UNKNOWN_TO_POLARS
+    if encoding is None and path.suffix.lower() not in unknown:
         return utf8_path(path)
     copy = scratch_file()
     with open_text(path, encoding) as text, copy.open("w", encoding="utf-8", newline="") as out:

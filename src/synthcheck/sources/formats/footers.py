@@ -2,11 +2,11 @@
 
 import math
 import re
-from pathlib import Path
 
 import polars as pl
 
 from synthcheck.columns.numbers import NUMBER_FORMATS
+from synthcheck.sources.locations import Location
 from synthcheck.wording import counted
 
 TOTAL = re.compile(
@@ -38,7 +38,7 @@ def blank_tail(rows: pl.LazyFrame, height: int) -> int:
 
 
 def without_blank_tail(
-    rows: pl.LazyFrame, height: int, blank: int, path: Path, notes: list[str]
+    rows: pl.LazyFrame, height: int, blank: int, path: Location, notes: list[str]
 ) -> pl.LazyFrame:
     """Drop rows of bare separators at the end, then a row of totals."""
     if blank and could_be_blank(rows):
@@ -49,7 +49,9 @@ def without_blank_tail(
     return without_totals(rows, height - blank, path, notes)
 
 
-def without_totals(rows: pl.LazyFrame, height: int, path: Path, notes: list[str]) -> pl.LazyFrame:
+def without_totals(
+    rows: pl.LazyFrame, height: int, path: Location, notes: list[str]
+) -> pl.LazyFrame:
     """Drop a last row that is labelled as a total, if it really holds a column's sum."""
     cells = _last_row(rows, height) if height > 2 else {}
     labels = [position for position, cell in cells.items() if TOTAL.fullmatch(cell)]

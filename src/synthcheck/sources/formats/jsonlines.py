@@ -12,12 +12,13 @@ from synthcheck.errors import InputError
 from synthcheck.output import scratch_file
 from synthcheck.sources.formats.file_io import BLOCK, for_polars, lines_of, open_text
 from synthcheck.sources.formats.scan import Scan, limit_columns
+from synthcheck.sources.locations import Location
 
 Nested = dict[str, bool]
 """Every key that some line has, and whether it ever holds a list or a record."""
 
 
-def scan_json_lines(path: Path, encoding: str | None) -> Scan:
+def scan_json_lines(path: Location, encoding: str | None) -> Scan:
     """Open a file with one JSON object on each line. Finding its keys takes a pass."""
     try:
         nested = _keys(path, encoding)
@@ -27,7 +28,7 @@ def scan_json_lines(path: Path, encoding: str | None) -> Scan:
         source, nested = _mend(path, encoding)
     if not nested:
         raise InputError(f"{path} is empty. It needs at least one record.")
-    return Scan(_frame(source, nested), list(nested), untyped=True)
+    return Scan(_frame(source, nested), list(nested), untyped=True, sparse=True)
 
 
 def _frame(source: Path, nested: Nested) -> pl.LazyFrame:
@@ -39,7 +40,7 @@ def _frame(source: Path, nested: Nested) -> pl.LazyFrame:
     return frame.select(columns)
 
 
-def _keys(path: Path, encoding: str | None) -> Nested:
+def _keys(path: Location, encoding: str | None) -> Nested:
     nested: Nested = {}
     for block in _blocks(path, encoding):
         for name, dtype in pl.scan_ndjson(block, infer_schema_length=None).collect_schema().items():
@@ -48,7 +49,7 @@ def _keys(path: Path, encoding: str | None) -> Nested:
     return nested
 
 
-def _blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
+def _blocks(path: Location, encoding: str | None) -> Iterator[bytes]:
     block, size = [], 0
     with open_text(path, encoding) as text:
         for line in lines_of(text, path):
@@ -60,7 +61,7 @@ def _blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
     yield "".join(block).encode()
 
 
-def _mend(path: Path, encoding: str | None) -> tuple[Path, Nested]:
+def _mend(path: Location, encoding: str | None) -> tuple[Path, Nested]:
     """Rewrite as strict JSON what Python accepts and Polars does not, such as NaN."""
     copy = scratch_file()
     nested: Nested = {}
@@ -75,7 +76,7 @@ def _mend(path: Path, encoding: str | None) -> tuple[Path, Nested]:
     return copy, nested
 
 
-def _record(line: str, number: int, path: Path) -> dict[str, Any]:
+def _record(line: str, number: int, path: Location) -> dict[str, Any]:
     constants = {"Infinity": "inf", "-Infinity": "-inf"}
     try:
         record = json.loads(line, parse_constant=constants.get, parse_int=str, parse_float=str)

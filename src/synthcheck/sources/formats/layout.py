@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 
 from synthcheck.columns.parsing import USUAL_MARKERS
 from synthcheck.errors import InputError
+from synthcheck.sources.locations import Location
 from synthcheck.wording import counted
 
 HEAD_ROWS = 200
@@ -36,7 +36,7 @@ class Layout:
     notes: list[str]
 
 
-def find_layout(rows: Rows, path: Path) -> Layout:
+def find_layout(rows: Rows, path: Location) -> Layout:
     """Find the header and the data. Skip titles above and a row of units below, with a note."""
     if not any(map(any, rows)):
         raise InputError(f"{path} is empty. It needs at least a header row.")

@@ -14,6 +14,7 @@ from synthcheck.output import scratch_file
 from synthcheck.sources.formats.file_io import lines_of, open_text
 from synthcheck.sources.formats.footers import TOTAL
 from synthcheck.sources.formats.layout import HEAD_ROWS, find_header
+from synthcheck.sources.locations import Location
 from synthcheck.wording import counted
 
 SEPARATORS = ",;\t|"
@@ -79,7 +80,7 @@ def _fit(lines: list[str], separator: str) -> float:
 
 
 def mend(
-    path: Path, encoding: str | None, separator: str, skipped: int, width: int, notes: list[str]
+    path: Location, encoding: str | None, separator: str, skipped: int, width: int, notes: list[str]
 ) -> Path:
     """Rewrite the rows after the `skipped` lines as standard CSV, below a blank header line."""
     copy, comments, line = scratch_file(), 0, skipped + 1
@@ -108,7 +109,7 @@ def mend(
     return copy
 
 
-def bad_quotes(path: Path, line: int) -> InputError:
+def bad_quotes(path: Location, line: int) -> InputError:
     """Describe a row that the parser gave up on."""
     return InputError(
         f"Line {line:,} of {path} has a quoted cell that does not end properly. Either the file "

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import polars as pl
 
 from synthcheck.errors import InputError
 from synthcheck.metadata.limits import MOST_COLUMNS
+from synthcheck.sources.locations import Location
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Scan:
         plain_csv: The separator of an ordinary UTF-8 CSV file with its header on line 1.
         parts: The frames that `frame` stacks, where it is several files.
         mended: Reads the file again with a slower, lenient parser, in case `frame` fails to parse.
+        parquet: It is Parquet whose columns any reader sees as `frame` has them.
+        sparse: The file names only the columns in which it has a value, as JSON may.
     """
 
     frame: pl.LazyFrame
@@ -35,9 +37,11 @@ class Scan:
     plain_csv: str | None = None
     mended: Callable[[], "Scan"] | None = None
     parts: list[pl.LazyFrame] = field(default_factory=list)
+    parquet: bool = False
+    sparse: bool = False
 
 
-def limit_columns(count: int, path: Path) -> None:
+def limit_columns(count: int, path: Location) -> None:
     """Refuse a file that is too wide."""
     if count > MOST_COLUMNS:
         raise InputError(

@@ -3,7 +3,6 @@
 import re
 import zipfile
 import zlib
-from pathlib import Path
 
 import fastexcel
 import polars as pl
@@ -11,9 +10,10 @@ import polars as pl
 from synthcheck.errors import InputError
 from synthcheck.metadata.limits import MOST_SHEET_CELLS
 from synthcheck.sources.formats import footers
-from synthcheck.sources.formats.file_io import corrupt
+from synthcheck.sources.formats.file_io import corrupt, utf8_path
 from synthcheck.sources.formats.layout import HEAD_ROWS, find_layout
 from synthcheck.sources.formats.scan import Scan, limit_columns
+from synthcheck.sources.locations import Location
 from synthcheck.wording import counted, quote
 
 ERRORS = {"Div0": "#DIV/0!", "NA": "#N/A", "Name": "#NAME?", "Num": "#NUM!", "Ref": "#REF!"}
@@ -21,11 +21,11 @@ DATE_CELL = "%Y-%m-%d %H:%M:%S%.f"
 DAY_OF_BARE_TIMES = "1899-12-31 "
 
 
-def scan_sheet(path: Path) -> Scan:
+def scan_sheet(path: Location) -> Scan:
     """Open the largest visible sheet of a workbook."""
     try:
         _limit_cells(path)
-        book = fastexcel.read_excel(path.read_bytes())
+        book = fastexcel.read_excel(utf8_path(path).read_bytes())
         sheets = [book.load_sheet(n, header_row=None, dtypes="string") for n in book.sheet_names]
         sheets = [sheet for sheet in sheets if sheet.visible == "visible" and sheet.height]
         if not sheets:
@@ -49,8 +49,8 @@ def scan_sheet(path: Path) -> Scan:
     return Scan(frame.lazy(), [names[i] for i in used], untyped=True, notes=notes)
 
 
-def _limit_cells(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
+def _limit_cells(path: Location) -> None:
+    with zipfile.ZipFile(utf8_path(path)) as archive:
         for name in archive.namelist():
             if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 continue
@@ -82,7 +82,7 @@ def _cells(as_text: fastexcel.ExcelSheet, as_numbers: fastexcel.ExcelSheet) -> p
     return pl.DataFrame({str(position): column for position, column in enumerate(columns)})
 
 
-def _without_empty_rows(body: pl.DataFrame, path: Path, notes: list[str]) -> pl.DataFrame:
+def _without_empty_rows(body: pl.DataFrame, path: Location, notes: list[str]) -> pl.DataFrame:
     kept = body.filter(~footers.blank_row())
     if body.width == 1 or kept.height == body.height or footers.could_be_blank(body.lazy()):
         return body
