@@ -84,7 +84,8 @@ def test_a_constraint_that_the_real_data_breaks_as_often_only_warns():
     ("constraint", "words"),
     [
         (declare("Inequalty"), "Did you mean 'Inequality'"),
-        (declare("ColumnFormula", module_name="os"), "supported ones are ChainedInequality, "),
+        (declare("Custom"), "supported ones are CarryOverColumns, ChainedInequality, "),
+        (declare("ColumnFormula", module_name="os"), "cannot find its function by name"),
         (declare("BaseConstraint"), "not supported"),
         (declare("Inequality", low_column_name="low"), "needs high_column_name"),
         (declare("Inequality", low_column="low"), "Did you mean 'low_column_name'"),

@@ -3,7 +3,8 @@
 import contextlib
 import itertools
 import math
-from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NoReturn, TypeVar
 
@@ -21,6 +22,7 @@ from synthcheck.errors import ConstraintNotApplicableError, InputError, InputTyp
 from synthcheck.metadata import Name, Relationship
 from synthcheck.sources.opening import is_database
 from synthcheck.summaries.base import gather
+from synthcheck.summaries.constraints.keyed import any_of
 from synthcheck.summaries.constraints.logic import OrInvalid
 from synthcheck.summaries.counts.nulls import kind_of
 from synthcheck.summaries.rows.predicates import RowTest
@@ -51,6 +53,10 @@ class BaseConstraint:
 
     def __post_init__(self) -> None:
         check_types(self)
+
+    @classmethod
+    def check_dict(cls, parameters: Mapping[str, Any]) -> None:
+        """Refuse what only a call of the class may ask for, since a dict may come from a file."""
 
     def refuse(self, problem: str) -> NoReturn:
         """Stop because of a wrong parameter. The `problem` follows the constraint's name."""
@@ -86,6 +92,15 @@ class BaseConstraint:
     async def parts(self, applied: "Applied") -> list["Part"]:
         """Give the tests of each table whose rows are scored."""
         return [Part(applied.table, await self.tests(applied.columns))]
+
+    async def any_of(self, tests: Sequence[RowTest]) -> RowTest:
+        """Combine tests of one table, also ones that partition its rows by different keys."""
+        if (combined := await any_of(tests)) is None:
+            raise InputError(
+                f"On Spark, the constraint {self.name} cannot match the rows of "
+                f"{tests[0].shown[0].table.label} by several keys. Declare one for each key."
+            )
+        return combined
 
     def apply(self, database: Database, lone: bool = True) -> "Applied":
         """Find the table and the columns. With `lone`, an only table may have any name."""
@@ -154,21 +169,33 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Applied:
-    """A constraint, its first scored table, and the columns and relationships that it is about."""
+    """A constraint and what it is about.
+
+    Attributes:
+        table: The first table that it scores.
+        link: The relationship between its `columns`, if they are a parent's and a child's.
+        keys: The keys that it matches with one another, beside those of `link`.
+    """
 
     constraint: BaseConstraint
     table: MatchedTable
     columns: list[MatchedColumn]
     database: Database
-    links: tuple[Relationship, ...] = ()
+    link: Relationship | None = None
+    keys: Sequence[list[MatchedColumn]] = ()
+
+    @property
+    def read(self) -> list[MatchedColumn]:
+        """Every column that it reads."""
+        linked = self.database.key_columns(self.link) if self.link else ()
+        return list(dict.fromkeys(itertools.chain(*self.keys, self.columns, *linked)))
 
     @property
     def lacking(self) -> str | None:
         """Why the synthetic side cannot be tested, if it cannot."""
-        keys = (key for link in self.links for key in self.database.key_columns(link))
         absent = dict.fromkeys(
             quote(c.name) if c.table == self.table.name else f"{quote(c.name)} of {quote(c.table)}"
-            for c in itertools.chain(self.columns, *keys)
+            for c in self.read
             if c.absent
         )
         if not absent:
@@ -181,6 +208,19 @@ class Applied:
         """Give the constraint's tests, which a cell of the wrong type fails too."""
         parts = await self.constraint.parts(self)
         return [Part(part.table, list(map(OrInvalid, part.tests))) for part in parts]
+
+    async def by_table(
+        self, keys: Sequence[list[MatchedColumn]], tests: Sequence[Sequence[RowTest]]
+    ) -> list[Part]:
+        """Give a part for the table of each key, whose rows must pass the tests of all its keys."""
+        grouped = defaultdict(list)
+        for key, some in zip(keys, tests, strict=True):
+            grouped[key[0].table].append(some)
+        merged = await gather(
+            gather(map(self.constraint.any_of, zip(*some, strict=True)))
+            for some in grouped.values()
+        )
+        return [Part(self.database.tables[n], t) for n, t in zip(grouped, merged, strict=True)]
 
 
 def load_constraints(given: Iterable[Any]) -> list[BaseConstraint]:
@@ -209,6 +249,14 @@ def find_table(database: Database, name: str | None, constraint: str, lone: bool
     raise ConstraintNotApplicableError(
         f"The constraint {constraint} {problem} The data has {listed(map(quote, names), 8)}."
     )
+
+
+def find_tables(
+    database: Database, names: Sequence[str | None], constraint: str, lone: bool
+) -> list[MatchedTable]:
+    """Find several tables. The only table does not answer to two different names."""
+    lone = lone and len(set(names)) == 1
+    return [find_table(database, name, constraint, lone) for name in names]
 
 
 def find_columns(

@@ -4,17 +4,22 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from synthcheck.checks.constraints.base import BaseConstraint, as_quantity
-from synthcheck.checks.constraints.parameters import ColumnName, OneOrMore, TwoOrMore
+from synthcheck.checks.constraints.base import (
+    Applied,
+    BaseConstraint,
+    Part,
+    as_quantity,
+    find_tables,
+)
+from synthcheck.checks.constraints.parameters import ColumnName, OneOrMore, Tables, TwoOrMore
 from synthcheck.columns.table import Field
-from synthcheck.dataset.database import MatchedColumn
+from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.errors import ConstraintNotApplicableError
 from synthcheck.metadata import Name
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.constraints.logic import IsRemapped
-from synthcheck.summaries.rows.combinations import MOST_COMBINATIONS, IsNovel, Pattern, novelty
+from synthcheck.summaries.rows.combinations import IsNovel, Pattern, novelty
 from synthcheck.summaries.rows.predicates import RowTest
-from synthcheck.summaries.rows.rules import AnyOf
 from synthcheck.wording import listed, quote
 
 CATEGORY_SDTYPES = ("categorical", "boolean")
@@ -134,13 +139,7 @@ class FixedMapping(BaseConstraint):
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         if self.determines != "each_other":
             return [await self._one_way(columns)]
-        tests = await both(self._one_way(columns), self._one_way(columns[::-1]))
-        if tests[0].keys:  # One pass cannot partition the rows by each of two columns.
-            raise ConstraintNotApplicableError(
-                f"The constraint {self.name} cannot test over {MOST_COMBINATIONS:,} pairs "
-                "of values both ways at once. Declare each direction by itself."
-            )
-        return [AnyOf(tests)]
+        return [await self.any_of(await both(self._one_way(columns), self._one_way(columns[::-1])))]
 
     async def _one_way(self, columns: list[MatchedColumn]) -> RowTest:
         source = columns[:1]
@@ -179,3 +178,39 @@ class MixedScales(BaseConstraint):
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         number, segments = await as_quantity(columns[0], self.name), columns[1:]
         return await _novelty(segments, segments, (number.real, number.synthetic))
+
+
+@dataclass
+class ReferenceTable(BaseConstraint):
+    """Each row of the tables is a row of the real one. They may have no parents but one another.
+
+    >>> from polars import DataFrame
+    >>> constraint = ReferenceTable(["countries"])
+    >>> constraint.fit({"countries": DataFrame({"code": ["NO", "PE"], "dial": [47, 51]})})
+    >>> constraint.get_score({"countries": DataFrame({"code": ["NO", "PE"], "dial": [47, 47]})})
+    0.5
+    """
+
+    reference_table_names: Tables
+    needs_fit = True
+    scores_several = True
+
+    def apply(self, database: Database, lone: bool = True) -> Applied:
+        tables = {
+            t.name: t for t in find_tables(database, self.reference_table_names, self.name, lone)
+        }
+        for link in database.metadata.relationships:
+            if link.child in tables and link.parent not in tables:
+                raise ConstraintNotApplicableError(
+                    f"The constraint {self.name} lists {quote(link.child)}, so it must also list "
+                    f"its parent {quote(link.parent)}."
+                )
+        rows = [list(table.columns.values()) for table in tables.values()]
+        return Applied(self, next(iter(tables.values())), [], database, keys=rows)
+
+    def claim(self, columns: list[MatchedColumn]) -> str:
+        return f"each row of {listed(map(quote, self.reference_table_names), 8)} is a real one"
+
+    async def parts(self, applied: Applied) -> list[Part]:
+        rows = applied.keys
+        return await applied.by_table(rows, await gather(_novelty(row, row) for row in rows))

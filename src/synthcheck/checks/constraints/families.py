@@ -10,62 +10,25 @@ from synthcheck.checks.constraints.base import (
     Part,
     as_quantity,
     find_columns,
-    find_table,
+    find_tables,
     sides,
 )
 from synthcheck.checks.constraints.formulas import within
+from synthcheck.checks.constraints.keys import find_relationship
 from synthcheck.checks.constraints.orders import as_orderable, coarser_precision
-from synthcheck.checks.constraints.parameters import ColumnName, Key, Tolerance, key_names
-from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
-from synthcheck.errors import ConstraintNotApplicableError
-from synthcheck.metadata import Name, Relationship
+from synthcheck.checks.constraints.parameters import ColumnName, Key, Tolerance
+from synthcheck.dataset.database import Database, MatchedColumn
+from synthcheck.metadata import Name
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.constraints.families import IsUnorderedWithParent, IsWrongTotal, apart
 from synthcheck.summaries.keys.links import Link
 from synthcheck.wording import quote
 
 
-def find_relationship(
-    database: Database, parent: MatchedTable, child: MatchedTable, key: Key | None, constraint: str
-) -> Relationship:
-    """Find the relationship of two tables. A foreign key that is in none names the primary key."""
-    found = [
-        link
-        for link in database.metadata.relationships
-        if (link.parent, link.child) == (parent.name, child.name)
-    ]
-    tables = f"from {quote(child.name)} to {quote(parent.name)}"
-    if key is None:
-        if len(found) == 1:
-            return found[0]
-        raise ConstraintNotApplicableError(
-            f"The constraint {constraint} needs a foreign_key, as the metadata has "
-            f"{'several relationships' if found else 'no relationship'} {tables}."
-        )
-    names = tuple(column.name for column in find_columns(child, key_names(key), constraint))
-    if described := [link for link in found if link.child_key == names]:
-        return described[0]
-    if len(primary := primary_key(parent, constraint)) != len(names):
-        raise ConstraintNotApplicableError(
-            f"The constraint {constraint} needs a foreign key {tables} with as many columns as the "
-            f"primary key, which has {len(primary)}."
-        )
-    return Relationship(parent.name, primary, child.name, names)
-
-
-def primary_key(table: MatchedTable, constraint: str) -> tuple[Name, ...]:
-    """Give the primary key of a table that must have one."""
-    if not table.spec.primary_key:
-        raise ConstraintNotApplicableError(
-            f"The constraint {constraint} needs metadata that gives {quote(table.name)} a "
-            "primary key."
-        )
-    return table.spec.primary_key
-
-
-async def read_links(database: Database, relationship: Relationship) -> list[Link]:
-    """Read a relationship on the synthetic side, and then on the real one."""
-    return await gather(side.read() for side in database.links(relationship)[::-1])
+async def read_links(applied: Applied) -> list[Link]:
+    """Read a constraint's relationship on the synthetic side, and then on the real one."""
+    assert applied.link is not None
+    return await gather(side.read() for side in applied.database.links(applied.link)[::-1])
 
 
 class _OfChildren(BaseConstraint, abstract=True):
@@ -81,19 +44,17 @@ class _OfChildren(BaseConstraint, abstract=True):
         return ()
 
     def apply(self, database: Database, lone: bool = True) -> Applied:
-        parent, child = (
-            find_table(database, name, self.name, lone)
-            for name in (self.table_name, self.child_table_name)
-        )
+        names = self.table_name, self.child_table_name
+        parent, child = find_tables(database, names, self.name, lone)
         link = find_relationship(database, parent, child, self.foreign_key, self.name)
         columns = find_columns(parent, [self.column_name], self.name)
         columns += find_columns(child, self.child_names, self.name)
-        return Applied(self, parent, columns, database, (link,))
+        return Applied(self, parent, columns, database, link)
 
     async def _totals(self, applied: Applied, *terms: Any) -> list[Part]:
         """Test the totals, with these further attributes of `IsWrongTotal`."""
         links, read = await both(
-            read_links(applied.database, *applied.links),
+            read_links(applied),
             gather(as_quantity(column, self.name) for column in applied.columns),
         )
         tests = []
@@ -178,14 +139,12 @@ class ParentInequality(BaseConstraint):
     foreign_key: Key | None = None
 
     def apply(self, database: Database, lone: bool = True) -> Applied:
-        parent, child = (
-            find_table(database, name, self.name, lone)
-            for name in (self.parent_table_name, self.table_name)
-        )
+        names = self.parent_table_name, self.table_name
+        parent, child = find_tables(database, names, self.name, lone)
         link = find_relationship(database, parent, child, self.foreign_key, self.name)
         columns = find_columns(child, [self.column_name], self.name)
         columns += find_columns(parent, [self.parent_column_name], self.name)
-        return Applied(self, child, columns, database, (link,))
+        return Applied(self, child, columns, database, link)
 
     def claim(self, columns: list[MatchedColumn]) -> str:
         own, other = columns
@@ -194,9 +153,7 @@ class ParentInequality(BaseConstraint):
         )
 
     async def parts(self, applied: Applied) -> list[Part]:
-        links, read = await both(
-            read_links(applied.database, *applied.links), as_orderable(applied.columns, self.name)
-        )
+        links, read = await both(read_links(applied), as_orderable(applied.columns, self.name))
         terms = "<" in self.operator, "=" not in self.operator, await coarser_precision(*read)
         tests = []
         for link, (own, other) in zip(links, sides(read), strict=True):

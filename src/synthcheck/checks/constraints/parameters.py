@@ -17,7 +17,9 @@ OneOrMore = Annotated[list[ColumnName], msgspec.Meta(min_length=1)]
 TwoOrMore = Annotated[list[ColumnName], msgspec.Meta(min_length=2)]
 Key = ColumnName | OneOrMore
 """A column, or the columns of a composite key."""
-Values = Annotated[list[str | bool | int | float | None], msgspec.Meta(min_length=1)]
+Tables = Annotated[list[str], msgspec.Meta(min_length=1)]
+Value = str | bool | int | float | None
+Values = Annotated[list[Value], msgspec.Meta(min_length=1)]
 Finite = Annotated[float, msgspec.Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Tolerance = Annotated[float, msgspec.Meta(ge=0, le=sys.float_info.max)]
 Positive = Annotated[float, msgspec.Meta(gt=0, le=sys.float_info.max)]
@@ -38,6 +40,7 @@ def construct(given: Any, classes: Mapping[str, Any]) -> Any:
         )
     if not isinstance(parameters, Mapping):
         raise InputError(f"The parameters of the constraint {name} must be a dict.")
+    classes[name].check_dict(parameters)
     required = {each.name: each.default is MISSING for each in fields(classes[name])}
     if unknown := [key for key in parameters if key not in required]:
         raise InputError(

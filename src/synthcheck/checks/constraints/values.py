@@ -22,10 +22,14 @@ def instant(text: str) -> dt.datetime:
     return moment.replace(tzinfo=None) - (moment.utcoffset() or dt.timedelta())
 
 
-async def is_listed(field: Field, values: Sequence[Any]) -> IsListed:
-    """Give the test that marks the cells which have one of the values."""
+async def is_listed(field: Field, values: Sequence[Any], as_text: bool = False) -> IsListed:
+    """Give the test that marks the cells which have one of the values.
+
+    `as_text` says that the values may have lost their types, as the keys of a JSON object do.
+    """
     narrow = pl.Float32 in ((await Dtype(field)).values.dtype, field.parse_options.dtype)
-    forms = (form for value in values for form in _meanings(value, field.table.untyped))
+    untyped = as_text or field.table.untyped
+    forms = (form for value in values for form in _meanings(value, untyped))
     return IsListed(field, tuple(_tag(form, narrow) for form in forms))
 
 
@@ -57,4 +61,4 @@ def _tag(value: Any, narrow: bool) -> str | None:
 def one_of(values: Sequence[Any]) -> str:
     """Write `'a'`, or `one of 'a' and 'b'`."""
     names = listed(map(quote, values), VALUES_NAMED)
-    return f"one of {names}" if values[1:] else names
+    return f"one of {names}" if values[1:] else names or "one of no values"

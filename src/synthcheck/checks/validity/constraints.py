@@ -1,7 +1,7 @@
 """Rows that break a declared constraint."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
@@ -10,6 +10,7 @@ from synthcheck.checks.score import Absent, Cause, Context, Score, require_rows
 from synthcheck.checks.violations import blame_unless_real, commonest_violations, passing
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
+from synthcheck.summaries.constraints.function import name_of
 from synthcheck.summaries.keys.links import Joined
 from synthcheck.summaries.pairs.pair import Variable
 from synthcheck.summaries.rows.matches import Rate
@@ -34,13 +35,13 @@ class ConstraintAdherence(BaseCheck):
     def __init__(
         self, scope: Scope, applied: Applied, parameters: dict[str, Any], table: str, leads: bool
     ) -> None:
-        columns = [column for column in applied.columns if column.table == table]
-        if len(applied.links) == 1 and len(applied.columns) == 2:  # A parent's and a child's.
-            (link,) = applied.links
-            if link.parent == link.child:  # They are not of one row, so they make no picture.
-                columns = columns[:1]
-            else:
-                columns, self.link = applied.columns, link
+        link, columns = applied.link, applied.columns
+        if link is None:
+            columns = [column for column in applied.read if column.table == table]
+        elif link.parent == link.child:  # Its two columns are not of one row: they make no picture.
+            columns = columns[:1]
+        elif columns[1:]:
+            self.link = link
         super().__init__(scope, table, columns)
         self.applied, self.parameters, self.leads = applied, parameters, leads
 
@@ -49,7 +50,7 @@ class ConstraintAdherence(BaseCheck):
         applied = [each.apply(scope.database) for each in load_constraints(scope.constraints)]
         tables = await gather(_tables_to_judge(each, scope.thorough) for each in applied)
         return [
-            cls(scope, each, dict(given["parameters"]), name, leads=name == names[0])
+            cls(scope, each, _without_code(given["parameters"]), name, leads=name == names[0])
             for each, given, names in zip(applied, scope.constraints, tables, strict=True)
             for name in names
         ]
@@ -66,6 +67,9 @@ class ConstraintAdherence(BaseCheck):
     async def measure(self) -> Score:
         if self.applied.lacking:
             raise Absent("synthetic", self.applied.lacking)
+        for table in (self.scope.database.tables[column.table] for column in self.applied.read):
+            if table.real_rows and not table.synthetic_rows:
+                raise Absent("synthetic", f"The synthetic table {quote(table.name)} has no rows.")
         return await constraint_adherence(self.applied, None if self.leads else self.table.name)
 
     async def variables(self) -> Sequence[Variable]:
@@ -80,6 +84,11 @@ class ConstraintAdherence(BaseCheck):
         )
         reals, synthetics = (join.fields()[::step] for join in joins)
         return list(map(Variable, reals, synthetics, (each.continuous for each in own)))
+
+
+def _without_code(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Copy parameters for a report, which keeps only the name of a function."""
+    return {key: name_of(value) if callable(value) else value for key, value in parameters.items()}
 
 
 async def _tables_to_judge(applied: Applied, thorough: bool) -> list[str]:

@@ -23,9 +23,9 @@ class _Alias(DerivedTable):
         return batch.column(self.inputs[position])
 
 
-def apart(fields: Fields, tested: Fields) -> Fields:
-    """Alias the fields if they are of the tested table, as a shuffle takes each table only once."""
-    if fields[0].table is not tested[0].table:
+def apart(fields: Fields, *others: Fields) -> Fields:
+    """Alias the fields if others are of their table, as a shuffle takes each table only once."""
+    if all(fields[0].table is not other[0].table for other in others):
         return fields
     return _Alias([field.name for field in fields], (), fields).fields()
 

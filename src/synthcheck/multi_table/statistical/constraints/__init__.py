@@ -1,4 +1,4 @@
-"""Constraints in SDMetrics' form. None of them imports or runs code."""
+"""Constraints in SDMetrics' form. No file can make one import or run code."""
 
 from synthcheck.checks.constraints.base import BaseConstraint
 from synthcheck.checks.constraints.combinations import (
@@ -6,10 +6,17 @@ from synthcheck.checks.constraints.combinations import (
     FixedMapping,
     FixedNullCombinations,
     MixedScales,
+    ReferenceTable,
 )
 from synthcheck.checks.constraints.conditions import ConditionalBounds
 from synthcheck.checks.constraints.families import ChildCount, ChildTotal, ParentInequality
 from synthcheck.checks.constraints.formulas import DateOffset, FixedCurve, Formula
+from synthcheck.checks.constraints.function import ColumnFormula
+from synthcheck.checks.constraints.groups import (
+    CarryOverColumns,
+    DenormalizedTable,
+    SelfReferentialHierarchy,
+)
 from synthcheck.checks.constraints.numbers import (
     FixedIncrements,
     FixedStep,
@@ -17,18 +24,27 @@ from synthcheck.checks.constraints.numbers import (
     OneHotEncoding,
 )
 from synthcheck.checks.constraints.orders import ChainedInequality, Equality, Inequality, Range
+from synthcheck.checks.constraints.references import (
+    ForeignToForeignKey,
+    ForeignToPrimaryKeySubset,
+    PolymorphicRelationship,
+    PrimaryToPrimaryKeySubset,
+)
 from synthcheck.errors import ConstraintNotApplicableError
 
 load_constraint_from_dict = BaseConstraint.load_constraint_from_dict
 
 __all__ = [
     "BaseConstraint",
+    "CarryOverColumns",
     "ChainedInequality",
     "ChildCount",
     "ChildTotal",
+    "ColumnFormula",
     "ConditionalBounds",
     "ConstraintNotApplicableError",
     "DateOffset",
+    "DenormalizedTable",
     "Equality",
     "FixedCombinations",
     "FixedCurve",
@@ -37,11 +53,17 @@ __all__ = [
     "FixedNullCombinations",
     "FixedStep",
     "FixedTimeStep",
+    "ForeignToForeignKey",
+    "ForeignToPrimaryKeySubset",
     "Formula",
     "Inequality",
     "MixedScales",
     "OneHotEncoding",
     "ParentInequality",
+    "PolymorphicRelationship",
+    "PrimaryToPrimaryKeySubset",
     "Range",
+    "ReferenceTable",
+    "SelfReferentialHierarchy",
     "load_constraint_from_dict",
 ]

@@ -1,0 +1,3 @@
+"""CarryOverColumns, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.groups import CarryOverColumns as CarryOverColumns

@@ -1,0 +1,3 @@
+"""ChainedInequality, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.orders import ChainedInequality as ChainedInequality

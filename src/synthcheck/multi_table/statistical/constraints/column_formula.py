@@ -1,0 +1,3 @@
+"""ColumnFormula, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.function import ColumnFormula as ColumnFormula

@@ -1,0 +1,3 @@
+"""DenormalizedTable, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.groups import DenormalizedTable as DenormalizedTable

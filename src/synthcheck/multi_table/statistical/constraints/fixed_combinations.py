@@ -1,0 +1,3 @@
+"""FixedCombinations, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.combinations import FixedCombinations as FixedCombinations

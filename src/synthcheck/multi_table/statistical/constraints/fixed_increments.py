@@ -1,0 +1,3 @@
+"""FixedIncrements, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.numbers import FixedIncrements as FixedIncrements

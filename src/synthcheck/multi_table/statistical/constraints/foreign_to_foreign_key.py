@@ -1,0 +1,3 @@
+"""ForeignToForeignKey, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.references import ForeignToForeignKey as ForeignToForeignKey

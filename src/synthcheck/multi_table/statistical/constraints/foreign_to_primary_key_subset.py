@@ -1,0 +1,5 @@
+"""ForeignToPrimaryKeySubset, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.references import (
+    ForeignToPrimaryKeySubset as ForeignToPrimaryKeySubset,
+)

@@ -1,0 +1,3 @@
+"""Inequality, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.orders import Inequality as Inequality

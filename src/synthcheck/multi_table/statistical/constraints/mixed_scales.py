@@ -1,0 +1,3 @@
+"""MixedScales, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.combinations import MixedScales as MixedScales

@@ -1,0 +1,3 @@
+"""OneHotEncoding, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.numbers import OneHotEncoding as OneHotEncoding

@@ -1,0 +1,5 @@
+"""PolymorphicRelationship, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.references import (
+    PolymorphicRelationship as PolymorphicRelationship,
+)

@@ -1,0 +1,5 @@
+"""PrimaryToPrimaryKeySubset, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.references import (
+    PrimaryToPrimaryKeySubset as PrimaryToPrimaryKeySubset,
+)

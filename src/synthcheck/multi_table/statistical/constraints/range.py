@@ -1,0 +1,3 @@
+"""Range, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.orders import Range as Range

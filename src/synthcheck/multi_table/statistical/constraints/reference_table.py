@@ -1,0 +1,3 @@
+"""ReferenceTable, at SDMetrics' path."""
+
+from synthcheck.checks.constraints.combinations import ReferenceTable as ReferenceTable
