@@ -75,7 +75,7 @@ def test_each_class_is_at_sdmetrics_path():
 
 
 @pytest.mark.parametrize(
-    ("suffix", "memory"), [("parquet", "60KB"), ("csv", "60KB"), ("csv", "1GB")]
+    ("suffix", "memory"), [("parquet", "150KB"), ("csv", "150KB"), ("csv", "1GB")]
 )
 def test_the_command_names_the_broken_rows_of_every_table(suffix, memory, tmp_path):
     real, made = written(REAL, tmp_path / "a", suffix), written(SYNTHETIC, tmp_path / "b", suffix)

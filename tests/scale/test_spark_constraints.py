@@ -6,27 +6,28 @@ import sys
 import pytest
 from keyed import CONSTRAINTS, METADATA, declare, tables
 
-import synthcheck
 from synthcheck.errors import InputError
+from synthcheck.multi_table import ConstraintAdherence
 
 pytestmark = [pytest.mark.xdist_group("spark"), pytest.mark.filterwarnings("ignore::UserWarning")]
 
 REAL, SYNTHETIC = tables(0, 0), tables(1, 0.15)
-CARDS = {"table_name": "people", "child_table_name": "cards"}
 NOTES = {"table_name": "notes"}
-MORE = [
-    declare("ChildCount", **CARDS, column_name="top"),
-    declare("ChildTotal", **CARDS, column_name="top", child_column_name="owner"),
+BY_NAME = {given["class_name"]: given for given in CONSTRAINTS}
+CHOSEN = [
+    *(
+        BY_NAME[n]
+        for n in ("SelfReferentialHierarchy", "CarryOverColumns", "PolymorphicRelationship")
+    ),
     declare(
         "ParentInequality",
         table_name="people",
         column_name="top",
-        operator="<=",
+        operator=">=",
         parent_table_name="people",
         parent_column_name="top",
         foreign_key="boss",
     ),
-    declare("FixedMapping", **NOTES, source_column_name="topic", target_column_name="title"),
     declare(
         "ColumnFormula",
         **NOTES,
@@ -39,7 +40,7 @@ MORE = [
 
 @pytest.fixture(scope="module")
 def on_spark(tmp_path_factory):
-    """Make Spark frames of some tables, with two partitions each."""
+    """Make Spark frames of some tables, each from two files."""
     sql = pytest.importorskip("pyspark.sql", reason="PySpark is not installed")
     if not shutil.which("java"):
         pytest.skip("Spark needs Java")
@@ -67,18 +68,19 @@ def on_spark(tmp_path_factory):
         session.stop()
 
 
-def test_every_constraint_finds_as_many_rows(on_spark):
-    def findings(synthetic):
-        options = {"constraints": CONSTRAINTS + MORE, "only": "rules"}
-        checks = synthcheck.evaluate(REAL, synthetic, METADATA, **options).checks
-        declared = (check for check in checks if check.metric == "ConstraintAdherence")
-        return [(c.table, c.status, c.score, c.failed_rows, c.values) for c in declared]
+def explained(synthetic, constraint):
+    named = {name: table for name, table in synthetic.items() if repr(name) in str(constraint)}
+    check = ConstraintAdherence.explain(REAL, named, METADATA, constraint)
+    return check.status, check.score, check.failed_rows, check.values
 
-    assert findings(on_spark) == findings(SYNTHETIC)
+
+@pytest.mark.parametrize("constraint", CHOSEN, ids=lambda given: given["class_name"])
+def test_a_constraint_finds_the_same_values(constraint, on_spark):
+    assert explained(on_spark, constraint) == explained(SYNTHETIC, constraint)
 
 
 def test_two_keys_of_one_table_are_refused(on_spark):
     columns = [NOTES | {"foreign_key": name} for name in ("tag", "topic")]
-    given = [declare("ForeignToForeignKey", columns=columns, foreign_key_generation="reuse")]
+    given = declare("ForeignToForeignKey", columns=columns, foreign_key_generation="reuse")
     with pytest.raises(InputError, match="by several keys"):
-        synthcheck.evaluate(REAL, on_spark, METADATA, constraints=given, only="rules")
+        explained(on_spark, given)

@@ -35,7 +35,7 @@ class Function:
         """Travel between Spark's processes, also as a lambda or from the caller's script."""
         from pyspark import cloudpickle
 
-        return _received, (cloudpickle.dumps(self._function),)  # type: ignore[no-untyped-call]
+        return _received, (cloudpickle.dumps(self._function),)
 
     def __call__(self, frame: Any) -> Column:
         index = frame.index
