@@ -10,3 +10,4 @@ from synthcheck.checks.constraints import groups as groups
 from synthcheck.checks.constraints import numbers as numbers
 from synthcheck.checks.constraints import orders as orders
 from synthcheck.checks.constraints import references as references
+from synthcheck.checks.constraints import sequences as sequences
