@@ -30,6 +30,12 @@ from synthcheck.checks.constraints.references import (
     PolymorphicRelationship,
     PrimaryToPrimaryKeySubset,
 )
+from synthcheck.checks.constraints.sequences import (
+    ConstantInSequence,
+    FinalState,
+    MonotonicInSequence,
+    UniqueInSequence,
+)
 from synthcheck.errors import ConstraintNotApplicableError
 
 load_constraint_from_dict = BaseConstraint.load_constraint_from_dict
@@ -42,10 +48,12 @@ __all__ = [
     "ChildTotal",
     "ColumnFormula",
     "ConditionalBounds",
+    "ConstantInSequence",
     "ConstraintNotApplicableError",
     "DateOffset",
     "DenormalizedTable",
     "Equality",
+    "FinalState",
     "FixedCombinations",
     "FixedCurve",
     "FixedIncrements",
@@ -58,6 +66,7 @@ __all__ = [
     "Formula",
     "Inequality",
     "MixedScales",
+    "MonotonicInSequence",
     "OneHotEncoding",
     "ParentInequality",
     "PolymorphicRelationship",
@@ -65,5 +74,6 @@ __all__ = [
     "Range",
     "ReferenceTable",
     "SelfReferentialHierarchy",
+    "UniqueInSequence",
     "load_constraint_from_dict",
 ]
