@@ -19,7 +19,7 @@ from synthcheck.evaluation.verdict import rank_candidates
 from synthcheck.options import FLAGS, Missing, Options, Texts
 from synthcheck.output import PathLike, scratch_scope
 from synthcheck.results import Comparison, Result
-from synthcheck.sources.databases.locations import public_name
+from synthcheck.sources.databases.addresses import public_name
 from synthcheck.sources.files import FileOptions
 from synthcheck.sources.opening import open_database
 

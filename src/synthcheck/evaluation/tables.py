@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from synthcheck.dataset.names import match_names
 from synthcheck.errors import InputError
 from synthcheck.metadata import Metadata
-from synthcheck.sources.databases.locations import is_sql
+from synthcheck.sources.databases.addresses import is_sql
 from synthcheck.sources.opening import is_database
 from synthcheck.wording import listed, quote
 

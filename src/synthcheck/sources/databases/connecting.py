@@ -10,8 +10,8 @@ from synthcheck.columns.containers import is_instance
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.sources.databases import alchemy, duckdb, postgresql, sqlite
 from synthcheck.sources.databases.adbc import ADBCReader
+from synthcheck.sources.databases.addresses import POSTGRESQL, URL, database_file
 from synthcheck.sources.databases.failures import explained
-from synthcheck.sources.databases.locations import POSTGRESQL, URL, database_file
 from synthcheck.sources.databases.reader import Reader
 
 Session = AbstractContextManager[Reader]

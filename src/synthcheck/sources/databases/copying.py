@@ -9,10 +9,10 @@ from typing import Any, NoReturn
 from synthcheck.columns.table import Table
 from synthcheck.errors import InputError
 from synthcheck.output import Scratch
+from synthcheck.sources.databases.addresses import is_relation, public_name
 from synthcheck.sources.databases.connecting import connect
 from synthcheck.sources.databases.duckdb import relation_rows
 from synthcheck.sources.databases.failures import explained
-from synthcheck.sources.databases.locations import is_relation, public_name
 from synthcheck.sources.databases.reader import Entry, Keys, Reader, Rows
 from synthcheck.sources.databases.spooling import spool
 from synthcheck.sources.formats.scan import Scan

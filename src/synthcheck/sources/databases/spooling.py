@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
+from synthcheck.columns.arrow import plain_array
 from synthcheck.output import scratch_file
 from synthcheck.sources.databases.reader import Batch
 from synthcheck.sources.formats.columnar import FIRST_DAY, LAST_DAY, TICKS_IN_A_DAY
@@ -52,16 +53,13 @@ def _plain(batch: Batch) -> Any:
 
 
 def _plain_column(cells: Any) -> Any:
-    kind, types = cells.type, pa.types
-    if isinstance(kind, pa.BaseExtensionType):
-        return _plain_column(cells.cast(kind.storage_type))
-    if types.is_dictionary(kind):
+    cells = plain_array(cells)
+    kind = cells.type
+    if pa.types.is_dictionary(kind):  # Each batch may have its own, which one file cannot hold.
         return _plain_column(cells.cast(kind.value_type))
-    if types.is_timestamp(kind):  # Only the instant counts.
+    if pa.types.is_timestamp(kind):  # Only the instant counts.
         return cells.cast(pa.timestamp(kind.unit))
-    if types.is_decimal256(kind):
-        return cells.cast(pa.string()).cast(pa.float64())
-    if types.is_nested(kind) or types.is_interval(kind) or "binary" in str(kind):
+    if pa.types.is_nested(kind) or "binary" in str(kind):
         return pa.nulls(len(cells), pa.binary())  # Such columns are skipped, with a note.
     return cells
 

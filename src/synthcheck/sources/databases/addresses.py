@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from synthcheck.columns.containers import is_instance
 from synthcheck.sources.files import table_name
+from synthcheck.sources.locations import shown
 
 FileKind = Literal["sqlite", "duckdb"]
 
@@ -114,13 +115,13 @@ def _with_journals(paths: list[Path]) -> list[Path]:
 
 
 def public_name(given: str | os.PathLike[str]) -> str:
-    """Write a path or a database's URL so that it may be shown: without any password."""
+    """Write a path or a URL so that it may be shown: without any password."""
     text = os.fspath(given)
     if (url := URL.match(text)) is None:
-        return "the connection string" if is_server(text) else text
+        return "the connection string" if is_server(text) else shown(text)
     if not is_server(text):
         found = database_file(text)
-        return str(found[0]) if found else text
+        return str(found[0]) if found else shown(text)
     login, _, rest = url[3].rpartition("@")
     if re.search(r"[?;].*=", login, re.DOTALL):  # The @ may be inside `?password=...`.
         return f"{url[1]}://***"
