@@ -10,6 +10,7 @@ import synthcheck
 from benchmarks import (
     adherence_cases,
     attack_cases,
+    database_cases,
     metric_cases,
     model_cases,
     privacy_cases,
@@ -30,7 +31,7 @@ SUITES = {
     "models": model_cases.cases,
     "shapes": report_cases.shape_cases,
 }
-ON_REQUEST = {"job": whole_job_cases.cases}
+ON_REQUEST = {"job": whole_job_cases.cases, "databases": database_cases.cases}
 SLACK, SLOW = 0.002, 0.010
 PEER_TIMES = {}
 
@@ -63,7 +64,7 @@ def measure(case):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    choices = f"{', '.join(SUITES)} (the default), job, attacks, scale or discernment"
+    choices = f"{', '.join(SUITES)} (the default), job, databases, attacks, scale or discernment"
     parser.add_argument("suites", nargs="*", help=choices)
     parser.add_argument("-k", default="", metavar="REGEX", help="run only the cases that match")
     discernment.add_options(parser)

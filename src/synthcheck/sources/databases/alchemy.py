@@ -10,6 +10,7 @@ from synthcheck.columns.containers import to_column
 from synthcheck.errors import InputError, MissingExtraError
 from synthcheck.sources.databases.failures import driver
 from synthcheck.sources.databases.reader import (
+    Array,
     Batches,
     Entry,
     ForeignKey,
@@ -128,12 +129,12 @@ class AlchemyReader:
         return Rows(names, batches())
 
 
-def _typed(cells: Row) -> pl.Series:
+def _typed(cells: Row) -> Array:
     """Give Python's values the dtype that a pandas column of them would get."""
     if any(isinstance(cell, bytes | bytearray | memoryview) for cell in cells):
-        return pl.Series([None] * len(cells), dtype=pl.Binary)
+        return pl.Series([None] * len(cells), dtype=pl.Binary).to_arrow()
     column = to_column(cells)
     if column.mixed:  # Such as MySQL's date 0000-00-00, which arrives as text among dates.
-        return pl.Series([None if cell is None else str(cell) for cell in cells])
+        return pl.Series([None if cell is None else str(cell) for cell in cells]).to_arrow()
     values = column.flat()
-    return values.cast(pl.Decimal(38, 0)) if values.dtype == pl.Int128 else values
+    return (values.cast(pl.Decimal(38, 0)) if values.dtype == pl.Int128 else values).to_arrow()

@@ -29,7 +29,7 @@ class DatabaseTable(ScanTable):
             raise InputError(f"There are no columns in {label}.")
         scratch = Scratch()
         with scratch.collecting(), closing(rows.batches):
-            frame, paths = spool(rows.batches)
+            frame, paths = spool(rows.batches, rows.untyped)
         scan = Scan(frame, rows.names, rows.untyped)
         super().__init__(scan, label, [(path, scan) for path in paths], scratch=scratch)
         self.keys = keys or Keys()

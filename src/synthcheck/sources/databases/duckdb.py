@@ -17,7 +17,7 @@ from synthcheck.sources.databases.reader import (
     identifier,
 )
 
-BATCH_CELLS = 1 << 19
+BATCH_CELLS = 1 << 21
 LEAST_MEGABYTES, MEGABYTES_PER_COLUMN = 256, 2
 RESERVED = ("", "main", "memory", "system", "temp")
 AS_TEXT = ("uuid", "enum", "bit", "time with time zone", "bignum", "varint")

@@ -11,6 +11,7 @@ import polars as pl
 from synthcheck.sources.databases.failures import driver
 from synthcheck.sources.databases.reader import (
     BATCH_BYTES,
+    Array,
     Batches,
     Entry,
     ForeignKey,
@@ -154,7 +155,7 @@ class PostgreSQLReader:
         if hasattr(self._connection, "adbc_connection"):
             batches = self._arrow_batches(query)
         else:
-            batches = self._row_batches(query, [partial(_series, dtype) for _, dtype in types])
+            batches = self._row_batches(query, [partial(_array, dtype) for _, dtype in types])
         decimals = [place for place, column in enumerate(columns) if column[2] == "numeric"]
         return Rows(names, _with_numbers(batches, decimals))
 
@@ -164,15 +165,15 @@ class PostgreSQLReader:
             cursor.execute(query)
             yield from from_arrow(cursor.fetch_record_batch())
 
-    def _row_batches(self, query: str, converters: list[Callable[[Row], pl.Series]]) -> Batches:
+    def _row_batches(self, query: str, converters: list[Callable[[Row], Array]]) -> Batches:
         # Without a cursor on the server, psycopg would hold the whole table.
         run(self._connection, f"DECLARE synthcheck NO SCROLL CURSOR FOR {query}")
         yield from from_rows(lambda n: self._query(f"FETCH {n} FROM synthcheck"), converters)
         run(self._connection, "CLOSE synthcheck")
 
 
-def _series(dtype: pl.DataType, cells: Row) -> pl.Series:
-    return pl.Series(cells, dtype=dtype)
+def _array(dtype: pl.DataType, cells: Row) -> Array:
+    return pl.Series(cells, dtype=dtype).to_arrow()
 
 
 def _with_numbers(batches: Batches, places: list[int]) -> Batches:

@@ -5,15 +5,15 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-import polars as pl
-
+Array = Any
+"""A PyArrow array."""
 Batch = Any
-"""A PyArrow table or record batch."""
+"""A PyArrow record batch."""
 Batches = Generator[Batch, None, None]
 Row = Sequence[Any]
 
 FIRST_ROWS = 16
-MOST_CELLS = 50_000
+MOST_CELLS = 20_000
 BATCH_BYTES = 1 << 22
 
 
@@ -59,7 +59,8 @@ class Keys:
 class Rows:
     """A table as it arrives. Its `batches` line up with `names`, and there is at least one.
 
-    A later batch may have wider types than an earlier one. `untyped` rows are all text.
+    A later batch may have wider types than an earlier one. The text of `untyped` rows may stand
+    for anything, so their columns widen only to text.
     """
 
     names: list[str]
@@ -92,25 +93,29 @@ def run(connection: Any, statement: str) -> None:
 
 
 def from_rows(
-    fetch: Callable[[int], Sequence[Row]], converters: Sequence[Callable[[Row], pl.Series]]
+    fetch: Callable[[int], Sequence[Row]], converters: Sequence[Callable[[Row], Array]]
 ) -> Batches:
-    """Fetch Python rows a few megabytes at a time, and convert each column's cells."""
-    count = FIRST_ROWS
+    """Fetch Python rows, few enough to stay in the processor's cache, and convert each column."""
+    import pyarrow as pa
+
+    count, names = FIRST_ROWS, [str(place) for place in range(len(converters))]
+    most = max(MOST_CELLS // len(converters), 8 * FIRST_ROWS)
     while True:
         rows = fetch(count)
         columns: Iterable[Row] = zip(*rows, strict=True) if rows else [()] * len(converters)
-        pairs = enumerate(zip(converters, columns, strict=True))
-        frame = pl.DataFrame({str(place): convert(cells) for place, (convert, cells) in pairs})
-        yield frame.to_arrow()
+        arrays = [convert(cells) for convert, cells in zip(converters, columns, strict=True)]
+        yield (batch := pa.RecordBatch.from_arrays(arrays, names))
         if len(rows) < count:
             return
-        fitting = int(count * BATCH_BYTES / max(frame.estimated_size(), 1))
-        count = max(min(8 * count, fitting, MOST_CELLS // len(converters)), 1)
+        fitting = count * BATCH_BYTES // max(batch.get_total_buffer_size(), 1)
+        count = max(min(8 * count, fitting, most), 1)
 
 
 def from_arrow(stream: Any) -> Batches:
     """Give the batches of a PyArrow stream, after one without rows."""
     import pyarrow as pa
 
-    yield pa.table([pa.nulls(0, field.type) for field in stream.schema], schema=stream.schema)
+    yield pa.record_batch(
+        [pa.nulls(0, field.type) for field in stream.schema], schema=stream.schema
+    )
     yield from stream

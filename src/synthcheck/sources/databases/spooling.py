@@ -16,34 +16,37 @@ from synthcheck.sources.formats.columnar import FIRST_DAY, LAST_DAY, TICKS_IN_A_
 GROUP_BYTES = 1 << 24
 
 
-def spool(batches: Iterable[Batch]) -> tuple[pl.LazyFrame, list[Path]]:
+def spool(batches: Iterable[Batch], untyped: bool) -> tuple[pl.LazyFrame, list[Path]]:
     """Write Arrow files, a new one whenever a column's type widens, and scan them as one table."""
     paths: list[Path] = []
     schema = writer = None
     with ExitStack() as files:
-        for group in _grouped(map(_plain, batches)):
-            if (wider := _widened(schema or group.schema, group.schema)) != schema or not writer:
+        for group in map(_plain, _grouped(batches)):
+            wider = group.schema if schema is None else _widened(schema, group.schema, untyped)
+            if writer is None or wider != schema:
                 files.close()
                 paths.append(scratch_file())
                 sink = files.enter_context(pa.OSFile(str(paths[-1]), "wb"))
                 schema, writer = wider, files.enter_context(pa.ipc.new_file(sink, wider))
-            writer.write_table(group.cast(schema, safe=False))
+            writer.write_table(pa.table(list(map(_cast, group.columns, wider.types)), schema=wider))
     parts = [pl.scan_ipc(path, glob=False, hive_partitioning=False) for path in paths]
     dtypes = parts[-1].collect_schema()
+    if untyped:  # A column without a value is text, as in a CSV file.
+        dtypes = pl.Schema({n: pl.String() if d == pl.Null else d for n, d in dtypes.items()})
     frame = pl.concat(part.cast(dtypes) for part in parts)
     return frame.select(map(_within_calendar, dtypes.names(), dtypes.dtypes())), paths
 
 
-def _grouped(tables: Iterable[Any]) -> Iterator[Any]:
+def _grouped(batches: Iterable[Batch]) -> Iterator[Any]:
     """Join small batches, since Polars is slow on a column of many chunks."""
     waiting: list[Any] = []
     size = 0
-    for table in tables:
+    for table in (pa.Table.from_batches([batch]) for batch in batches):
         if waiting and (size >= GROUP_BYTES or table.schema != waiting[0].schema):
             yield pa.concat_tables(waiting).combine_chunks()
             waiting, size = [], 0
-        waiting.append(table)
-        size += table.get_total_buffer_size()
+        waiting = [*waiting, table] if size else [table]  # A batch without rows is only a schema.
+        size += table.num_rows and table.get_total_buffer_size() + 1
     yield pa.concat_tables(waiting).combine_chunks()
 
 
@@ -64,17 +67,24 @@ def _plain_column(cells: Any) -> Any:
     return cells
 
 
-def _widened(first: Any, second: Any) -> Any:
+def _widened(first: Any, second: Any, untyped: bool) -> Any:
     """Give the schema that holds the values of both."""
 
     def wider(one: Any, other: Any) -> Any:
         try:
             both = [pa.schema([one]), pa.schema([other])]
-            return pa.unify_schemas(both, promote_options="permissive").field(0)
+            promotion = "default" if untyped else "permissive"
+            return pa.unify_schemas(both, promote_options=promotion).field(0)
         except pa.ArrowException:
             return one.with_type(pa.large_string())
 
     return first if first == second else pa.schema(map(wider, first, second))
+
+
+def _cast(cells: Any, kind: Any) -> Any:
+    if cells.type != kind and kind == pa.large_string():  # As Polars writes the earlier files.
+        return pl.Series(cells).cast(pl.String).to_arrow()
+    return cells.cast(kind, safe=False)
 
 
 def _within_calendar(name: str, dtype: pl.DataType) -> pl.Expr:

@@ -1,7 +1,7 @@
 """SQLite, through Python's own module, so that it needs no set-up.
 
 Any cell of SQLite's may have any type, and it has none for dates or booleans. So its tables are
-read as the text that a CSV file of them would hold, and get their types as that file would.
+untyped, like a CSV file. Only a column of nothing but integers, or of floats, is spared the text.
 """
 
 import hashlib
@@ -16,6 +16,7 @@ from typing import Any
 import polars as pl
 
 from synthcheck.sources.databases.reader import (
+    Array,
     Batches,
     Entry,
     ForeignKey,
@@ -132,7 +133,7 @@ class SQLiteReader:
         names = self._columns(entry.table)
         # The plus sign hides the declared type from the connection's converters. ADBC gives a
         # column the type of its first cells, so it gets each cell as an SQL literal.
-        form, convert = ("+{}", _as_text) if self._is_native else ("quote({})", _from_literals)
+        form, convert = ("+{}", _column) if self._is_native else ("quote({})", _from_literals)
         cells = ", ".join(form.format(identifier(name) or '""') for name in names)
         # An index that covers every column would give the rows in another order.
         query = f"SELECT {cells} FROM {identifier('main', entry.table)} NOT INDEXED"
@@ -144,18 +145,22 @@ class SQLiteReader:
         return Rows(names, batches(), untyped=True)
 
 
-def _as_text(cells: Row) -> pl.Series:
-    """Write each cell as text, in a way that does not depend on the cells around it."""
+def _column(cells: Row) -> Array:
+    """Keep cells of one type as they are, and write each of a mixture as text."""
+    import pyarrow as pa
+
+    with suppress(pa.ArrowException):
+        values = pa.array(cells)
+        # Arrow would take integers among floats for floats, and text among bytes for bytes.
+        blurred = values.type == pa.float64() and int in set(map(type, cells))
+        if not blurred and values.type != pa.binary():
+            return values
     kinds = set(map(type, cells)) - {type(None)}
-    if not kinds:
-        return pl.Series(cells, dtype=pl.String)
-    if len(kinds) == 1:
-        return _written(cells, kinds.pop())
-    parts = (_written([c if type(c) is kind else None for c in cells], kind) for kind in kinds)
-    return pl.select(pl.coalesce(*parts)).to_series()
+    parts = (_text([c if type(c) is kind else None for c in cells], kind) for kind in kinds)
+    return pl.select(pl.coalesce(parts)).to_series().to_arrow().cast(pa.string())
 
 
-def _written(cells: Row, kind: type) -> pl.Series:
+def _text(cells: Row, kind: type) -> pl.Series:
     if kind is bytes:
         return pl.Series([None if c is None else _blob(c) for c in cells], dtype=pl.String)
     return pl.Series(cells, dtype=DTYPES[kind]).cast(pl.String)
@@ -166,7 +171,7 @@ def _blob(data: bytes) -> str:
     return (data if len(data) <= LONGEST_BLOB_IN_FULL else hashlib.sha256(data).digest()).hex()
 
 
-def _from_literals(literals: Row) -> pl.Series:
+def _from_literals(literals: Row) -> Array:
     def value(literal: str) -> object:
         if literal == "NULL":
             return None
@@ -176,4 +181,4 @@ def _from_literals(literals: Row) -> pl.Series:
             return bytes.fromhex(literal[2:-1])
         return int(literal) if literal.lstrip("-").isdigit() else float(literal)
 
-    return _as_text(list(map(value, literals)))
+    return _column(list(map(value, literals)))
