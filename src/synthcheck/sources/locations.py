@@ -199,7 +199,7 @@ def locate(given: str | os.PathLike[str]) -> Location:
     scheme, _, user, host, path, query = (part or "" for part in url.groups())
     scheme = scheme.lower()
     if scheme == "file":
-        return Path(unquote(os.fspath(given).partition("://")[2].removeprefix("localhost")))
+        return Path(unquote(host.removeprefix("localhost") + path))
     if scheme in AZURE and user and ":" not in user:  # That is the container.
         user, host = "", f"{user}@{host}"
     if scheme in WEB:
@@ -215,8 +215,8 @@ def shown(given: str | os.PathLike[str]) -> str:
     >>> shown("https://me:pass/word@example.org/t.csv?signature=1"), shown("./t.csv")
     ('https://example.org/t.csv', './t.csv')
     """
-    location = locate(given)
-    return str(location) if isinstance(location, Remote) else os.fspath(given)
+    text = os.fspath(given)
+    return str(locate(text)) if URL.fullmatch(text) else text
 
 
 def size_of(file: Location) -> int:
