@@ -16,6 +16,7 @@ from benchmarks import (
     process_cases,
     report_cases,
     scale,
+    sequences,
     whole_job_cases,
 )
 from benchmarks.discernment import command as discernment
@@ -63,12 +64,13 @@ def measure(case):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    choices = f"{', '.join(SUITES)} (the default), job, attacks, scale or discernment"
+    choices = f"{', '.join(SUITES)} (the default), job, attacks, scale, sequences or discernment"
     parser.add_argument("suites", nargs="*", help=choices)
     parser.add_argument("-k", default="", metavar="REGEX", help="run only the cases that match")
     discernment.add_options(parser)
     arguments = parser.parse_args()
-    if unknown := set(arguments.suites) - {*SUITES, *ON_REQUEST, "attacks", "scale", "discernment"}:
+    others = "attacks", "scale", "sequences", "discernment"
+    if unknown := set(arguments.suites) - {*SUITES, *ON_REQUEST, *others}:
         parser.error(f"there is no suite {unknown.pop()}")
     compileall.compile_dir(synthcheck.__path__[0], quiet=1)  # As an installed copy is.
     warnings.simplefilter("ignore")
@@ -80,6 +82,9 @@ def main():
         print(f"\n### {suite}\n")
         if suite == "attacks":
             missed += attack_cases.run(wanted)
+            continue
+        if suite == "sequences":
+            missed += sequences.run(wanted)
             continue
         if suite == "scale":
             scale.main(wanted)

@@ -24,6 +24,7 @@ def test_the_rules_that_hold_are_learned_and_no_others():
     assert {(c.metric, *c.columns, c.status) for c in rules(evaluate(FRESH))} == {
         ("ConstantRule", "sex", "pass"),
         ("MonotonicRule", "age", "pass"),
+        ("UniqueTimeRule", "day", "pass"),
         ("FinalStateRule", "state", "pass"),
     }
 

@@ -12,6 +12,7 @@ from synthcheck.columns.coding import is_sorted, run_bounds
 from synthcheck.columns.column import BLOCK, Array, Column
 from synthcheck.columns.table import Batch, Field, Fields, per_batch
 from synthcheck.summaries.base import Priority, Summary
+from synthcheck.summaries.counts.values import coded
 from synthcheck.summaries.keys.uniqueness import is_blank, key_ids
 from synthcheck.summaries.rows.equality import row_hashes
 
@@ -99,6 +100,8 @@ def comparable(batch: Batch, field: Field) -> tuple[Array, Array]:
     Dates are whole numbers of their unit. Text is ranked, so it compares only within a batch.
     """
     column = batch.column(field)
+    if column.values.dtype == pl.String:  # Ranking each distinct text once is far quicker.
+        column = Column(*coded(batch, field))
     values = column.values.to_physical()
     if values.dtype in (pl.String, pl.Int128):
         values = values.rank("dense")

@@ -7,7 +7,7 @@ import numpy as np
 
 from synthcheck.columns.column import BLOCK, Array, Column, per_second
 from synthcheck.columns.table import Batch, per_batch
-from synthcheck.summaries.base import Additive, Totals
+from synthcheck.summaries.base import Additive, Priority, Totals
 from synthcheck.summaries.counts.values import coded
 from synthcheck.summaries.pairs.axes import Bins, groups
 from synthcheck.summaries.rows.lookups import ByValue
@@ -141,6 +141,7 @@ class GapClasses(OnTimeline, Additive[Sums]):
     """The steps whose time lies in each interval between a few `cuts`, closed on the left."""
 
     cuts: tuple[float, ...]
+    priority = Priority.USUAL  # It waits for `GapsBelow`, and then joins the tests of rules.
 
     def fill(self, batch: Batch) -> Sums:
         size, cuts = len(self.cuts) + 1, np.array(self.cuts)[:, None]

@@ -17,7 +17,7 @@ from synthcheck.results.charts import Bar, Picture
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.keys.uniqueness import GroupSizes
 from synthcheck.summaries.rows.predicates import RowTest
-from synthcheck.summaries.rows.violations import ViolatingEntities
+from synthcheck.summaries.rows.violations import CountViolations, ViolatingEntities
 
 
 class SequenceRule(LearnedRule, SequenceCheck):
@@ -63,8 +63,13 @@ class SequenceRule(LearnedRule, SequenceCheck):
         ]
         if not proposed:
             return []
-        lengths, exceptions = await both(
-            GroupSizes(sequences.sides[0].key), gather(rule.exceptions() for rule in proposed)
+        # The synthetic rows are tested at once, so that they need no pass of their own.
+        lengths, (exceptions, _) = await both(
+            GroupSizes(sequences.sides[0].key),
+            both(
+                gather(rule.exceptions() for rule in proposed),
+                gather(CountViolations(rule.test) for rule in proposed),
+            ),
         )
         if lengths.counts[lengths.values.to_numpy() > 1].sum() < FEWEST_SEQUENCES:
             return []

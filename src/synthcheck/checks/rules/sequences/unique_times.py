@@ -27,18 +27,19 @@ class UniqueTimeRule(SequenceRule):
             CountMoves(real, real.index),
             both(FewCounts(real.index, MOST_VALUES), GroupSizes(real.key)),
         )
-        if times is None or not moves.steps:
-            return []  # Times this fine hardly ever meet, rule or none.
-        # The rows that would repeat a time of their sequence, if the times were dealt at random.
-        counts, sizes = times.present().counts, lengths.values.to_numpy()
-        kinds = 1 / ((counts / counts.sum()) ** 2).sum()
-        by_chance = lengths.counts @ (sizes - kinds * (1 - (1 - 1 / kinds) ** sizes))
+        by_chance = 0.0
+        if times is not None and moves.steps:
+            # The rows that would repeat a time of their sequence, if times were dealt at random.
+            counts, sizes = times.present().counts, lengths.values.to_numpy()
+            kinds = 1 / ((counts / counts.sum()) ** 2).sum()
+            by_chance = lengths.counts @ (sizes - kinds * (1 - (1 - 1 / kinds) ** sizes))
         if not is_rare(moves.followers - moves.steps, moves.followers, by_chance):
             return []
         rule = cls(scope, sequences, index)
         rule.enforce_by("UniqueInSequence", **sequences.parameters())
         tests = list(map(RepeatsTime, sequences.sides))
-        return [rule.propose(tests, moves.followers, float(by_chance))]
+        # Fine times hardly ever meet, rule or none. Many rows at one time are as wrong either way.
+        return [rule.propose(tests, moves.followers, moves.followers)]
 
     def claim(self, reveal: bool) -> str:
         return unique_claim(self.sequences.key, self.columns[0])
