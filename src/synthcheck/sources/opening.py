@@ -13,6 +13,7 @@ from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import Name
 from synthcheck.metadata.model import DEFAULT_TABLE
 from synthcheck.output import Scratch
+from synthcheck.sources.databases.addresses import database_files, is_relation, is_sql
 from synthcheck.sources.files import PARQUET, FileOptions, scan_file, split_name, table_name
 from synthcheck.sources.folders import (
     data_files,
@@ -28,26 +29,33 @@ from synthcheck.sources.locations import Location, absent, locate, shown, size_o
 from synthcheck.sources.parts import stack
 from synthcheck.sources.plans import scanned_files
 from synthcheck.sources.scanned import ScanTable
+from synthcheck.sources.selection import picked
 from synthcheck.wording import counted, quote
 
 NO_OPTIONS = FileOptions()
 
 
-def open_database(given: Any, side: str, options: FileOptions = NO_OPTIONS) -> dict[str, Table]:
-    """Open a table, a dict of tables or a folder of them. `side` names the data in errors."""
+def open_database(
+    given: Any, side: str, options: FileOptions = NO_OPTIONS, tables: Sequence[str] = ()
+) -> dict[str, Table]:
+    """Open a table, or the `tables` of a database, dict or folder. `side` names it in errors."""
+    if is_sql(given):
+        from synthcheck.sources.databases.copying import open_sql
+
+        return open_sql(given, side, tables)
     if isinstance(given, Mapping):
         if not given:
             raise InputError(f"The {side} data holds no tables.")
         return {
             str(name): open_table(table, f"the {side} table {quote(name)}", options)
-            for name, table in given.items()
+            for name, table in picked(given, tables, side).items()
         }
     name = DEFAULT_TABLE
     if isinstance(given, str | os.PathLike):
         path = locate(given)
         if is_database_folder(path, options):
             with reading_from(str(path)):
-                entries = tables_in(path)
+                entries = picked(tables_in(path), tables, side)
             return {n: _open_path(entry, str(entry), options) for n, entry in entries.items()}
         if path.exists():
             name = (
@@ -59,7 +67,9 @@ def open_database(given: Any, side: str, options: FileOptions = NO_OPTIONS) -> d
 
 
 def is_database(given: Any) -> bool:
-    """Tell whether the user named the tables, with a dict or a folder."""
+    """Tell whether the user named the tables, with a database, a dict or a folder."""
+    if is_sql(given):
+        return True
     if isinstance(given, str | os.PathLike):
         return is_database_folder(locate(given), NO_OPTIONS)
     return isinstance(given, Mapping)
@@ -67,6 +77,10 @@ def is_database(given: Any) -> bool:
 
 def open_table(given: Any, label: str, options: FileOptions = NO_OPTIONS) -> Table:
     """Open one table."""
+    if is_sql(given) or is_relation(given):
+        from synthcheck.sources.databases.copying import open_sql_table
+
+        return open_sql_table(given, label)
     if isinstance(given, str | os.PathLike):
         return _open_path(locate(given), shown(given), options)
     if isinstance(given, pl.LazyFrame):
@@ -81,7 +95,8 @@ def open_table(given: Any, label: str, options: FileOptions = NO_OPTIONS) -> Tab
     if is_instance(given, "pyarrow", "Table", "RecordBatch"):
         return MemoryTable(given.schema.names, given.column, given.num_rows, label)
     raise InputTypeError(
-        f"Expected a table for {label} (a pandas, Polars, Arrow or Spark table, or a path), "
+        f"Expected a table for {label} (a pandas, Polars, Arrow or Spark table, a path or a "
+        f"database), "
         f"not {type(given).__name__}."
     )
 
@@ -130,8 +145,14 @@ def input_files(data: Iterable[Any], settings: Iterable[Any]) -> tuple[str, ...]
     """List the files behind the arguments that are paths. Only data may be a dict of paths."""
     tables = [t for each in data for t in (each.values() if isinstance(each, Mapping) else [each])]
     scanned = (file for t in tables if isinstance(t, pl.LazyFrame) for file in scanned_files(t))
-    paths = (p for p in (*tables, *scanned, *settings) if isinstance(p, str | os.PathLike))
-    return tuple(os.path.abspath(file) for path in paths for file in files_of(path))
+    given = (*tables, *scanned, *settings)
+    return tuple(os.path.abspath(file) for each in given for file in _behind(each))
+
+
+def _behind(given: Any) -> list[Path]:
+    if is_sql(given):
+        return database_files(given)
+    return files_of(given) if isinstance(given, str | os.PathLike) else []
 
 
 def _open_path(path: Location, label: str, options: FileOptions) -> Table:
