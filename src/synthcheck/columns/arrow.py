@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
-from synthcheck.errors import InputError
+from synthcheck.columns.column import CellError
 
 MOST_DIGITS = 38
 """The precision of Polars' decimals."""
@@ -76,8 +76,8 @@ def plain_array(cells: Any, field: Any = None) -> Any:
         try:
             return cells.cast(pa.decimal128(MOST_DIGITS, 0))
         except pa.ArrowInvalid:
-            raise InputError(
-                f"A column has whole numbers of over {MOST_DIGITS} digits. Save it as text."
+            raise CellError(
+                f"has whole numbers of over {MOST_DIGITS} digits. Save it as text."
             ) from None
     return pa.nulls(len(cells), pa.binary())
 

@@ -1,5 +1,6 @@
 """The cells of one column, in one batch of rows."""
 
+import datetime as dt
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -7,11 +8,25 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from synthcheck.errors import InputError
+
 Array = NDArray[Any]
 Kind = Literal["number", "datetime", "boolean", "text", "mixed", "empty", "nested"]
 
+DAY = 86_400_000_000
+"""In microseconds."""
+FIRST_DAY, LAST_DAY = ((day - dt.date(1970, 1, 1)).days for day in (dt.date.min, dt.date.max))
+OUTSIDE_CALENDAR = "has a date outside the years 1 to 9999. Correct it, or leave the cell empty."
 BLOCK = 1 << 16
 """The number of rows that fit in the CPU cache together with their temporaries."""
+
+
+class CellError(InputError):
+    """A column holds a cell that cannot be compared. `problem` follows the column's name."""
+
+    def __init__(self, problem: str, column: str = "A column") -> None:
+        super().__init__(f"{column} {problem}")
+        self.problem = problem
 
 
 def look_up(table: Array, codes: Array) -> Array:

@@ -2,14 +2,25 @@
 
 import math
 import sys
+from collections import Counter
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
 
 from synthcheck.columns.coding import code_type, encode, encode_together
-from synthcheck.columns.column import Array, Column, Kind, look_up
+from synthcheck.columns.column import (
+    DAY,
+    FIRST_DAY,
+    LAST_DAY,
+    OUTSIDE_CALENDAR,
+    Array,
+    CellError,
+    Column,
+    Kind,
+    look_up,
+)
 from synthcheck.columns.objects import NESTED_TYPES, from_objects
 from synthcheck.errors import InputTypeError
 
@@ -49,15 +60,34 @@ def to_column(cells: Any) -> Column:
 
 
 def holds_nested(cells: Any) -> bool:
-    """Tell from its first cells, without converting it all, whether a column is nested."""
+    """Tell without converting it whether a column is nested, and not text with a stray list."""
     if isinstance(cells, Column):
         return cells.kind == "nested"
     if isinstance(cells, pl.Series) and cells.dtype != pl.Object:
         return cells.dtype.is_nested() or cells.dtype == pl.Binary
     if isinstance(getattr(cells, "dtype", None), np.dtype):
         first = np.asarray(cells)[:: len(cells) // 32 + 1] if cells.dtype == object else ()
-        return any(isinstance(cell, NESTED_TYPES) for cell in first)
+        if not any(isinstance(cell, NESTED_TYPES) for cell in first):
+            return False
+        types = Counter(map(type, np.asarray(cells)))
+        return sum(n for kind, n in types.items() if issubclass(kind, NESTED_TYPES)) >= types[str]
     return to_column(cells.iloc[:0] if hasattr(cells, "iloc") else cells[:0]).kind == "nested"
+
+
+def checked_column(cells: Any) -> Column:
+    """Read a table's column, and refuse the cells that no check could handle."""
+    column = to_column(cells)
+    if column.kind == "nested" and isinstance(getattr(cells, "dtype", None), np.dtype):
+        if not holds_nested(cells):
+            raise CellError(
+                "has lists or records among its other cells. Flatten them, or leave the column out."
+            )
+    elif column.values.dtype == pl.Datetime("us"):
+        ticks = column.values.to_physical()
+        low, high = (cast(int, end or 0) // DAY for end in (ticks.min(), ticks.max()))
+        if low < FIRST_DAY or high > LAST_DAY:
+            raise CellError(OUTSIDE_CALENDAR)
+    return column
 
 
 def evident_kind(cells: Any) -> Kind | None:

@@ -1,9 +1,10 @@
-"""Parsing numbers and booleans from text."""
+"""Parsing numbers, durations and booleans from text."""
 
 from dataclasses import dataclass
 
 import polars as pl
 
+from synthcheck.columns.column import DAY
 from synthcheck.columns.parsing import TextFormat
 
 BOOLEAN_WORDS = {
@@ -81,6 +82,38 @@ class Grouped(TextFormat):
 
 
 @dataclass(frozen=True)
+class Duration(TextFormat):
+    """Durations as pandas and Python write them, `2 days 03:00:00`, read as microseconds.
+
+    With `loose`, also `2 days`, which is as likely to be a category.
+    """
+
+    loose: bool = False
+    kind = "number"
+
+    @property
+    def pattern(self) -> str:
+        """Match days, then hours, minutes and seconds."""
+        clock = r"(?:,? \+?([0-9]{1,2}):([0-9]{2}):([0-9]{2}(?:\.[0-9]+)?))"
+        return r"(-?[0-9]{1,6}) days?" + clock + "?" * self.loose
+
+    def parse(self, text: pl.Series) -> pl.Series:
+        """Read the text as whole microseconds, as a column of durations is."""
+        parts = text.str.extract_groups(f"^{self.pattern}$").struct.unnest()
+        days, hours, minutes = (part.cast(pl.Int64) for part in parts.get_columns()[:3])
+        nanoseconds = (parts.to_series(3).cast(pl.Float64) * 1e9).round().cast(pl.Int64)
+        clock = (hours * 60 + minutes) * 60_000_000 + nanoseconds // 1000
+        return (days * DAY + clock.fill_null(0)).alias(text.name)
+
+    @staticmethod
+    def write(spans: pl.Series) -> pl.Series:
+        """Write durations in this format."""
+        total = spans.dt.total_microseconds()
+        clock = (total % DAY * 1000).cast(pl.Time).dt.to_string("%H:%M:%S%.f")
+        return (total // DAY).cast(pl.String) + " days " + clock
+
+
+@dataclass(frozen=True)
 class Boolean(TextFormat):
     """`true` and `false` in any letter case; with `loose`, also `yes`, `t`, `1` and their like."""
 
@@ -103,8 +136,9 @@ class Boolean(TextFormat):
 
 
 DECIMAL_POINT, DECIMAL_COMMA = Grouped("."), Grouped(",")
-NUMBER_FORMATS = (Whole(), Fractional(), DECIMAL_POINT, DECIMAL_COMMA)
+_FRACTIONS = (Fractional(), DECIMAL_POINT, DECIMAL_COMMA)
+NUMBER_FORMATS = (Whole(), *_FRACTIONS, Duration(loose=True))
 """In order of preference, for when several fit a column equally well."""
 WHOLE_FORMATS = (Whole(), Whole(wide=True))
-EXACT_FORMATS = (*WHOLE_FORMATS, *NUMBER_FORMATS[1:])
+EXACT_FORMATS = (*WHOLE_FORMATS, *_FRACTIONS, Duration())
 """For keys and categories, whose long digits a float would round."""

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns import tagged, word_coding
-from synthcheck.columns.column import Array, Column
+from synthcheck.columns.column import OUTSIDE_CALENDAR, Array, CellError, Column
 
 NESTED_TYPES = (list, dict, set, bytes, np.ndarray)
 MISSING_TYPES = frozenset({"NoneType", "NAType", "NaTType"})
@@ -88,7 +88,7 @@ def _plain(kind: type) -> Callable[[Any], Any]:
         (numbers.Real, _number),
         (dt.datetime, _instant),
         (dt.date, lambda day: dt.datetime(day.year, day.month, day.day)),
-        (np.datetime64, lambda instant: instant.astype("M8[us]").item()),
+        (np.datetime64, lambda instant: _instant(instant.astype("M8[us]").item())),
         (dt.timedelta, lambda span: span / dt.timedelta(microseconds=1)),
         (bytes, lambda data: data.decode(errors="backslashreplace")),
         (NESTED_TYPES, lambda _: []),
@@ -100,6 +100,10 @@ def _number(number: Any) -> float | None:
     return None if math.isnan(number) else float(number)
 
 
-def _instant(moment: dt.datetime) -> dt.datetime:
+def _instant(moment: dt.datetime | int | None) -> dt.datetime | None:
+    if moment is None:
+        return None
+    if isinstance(moment, int) or not dt.MINYEAR <= moment.year <= dt.MAXYEAR:
+        raise CellError(OUTSIDE_CALENDAR)  # NumPy gives such a date as a number.
     naive = dt.datetime.combine(moment.date(), moment.time())
     return naive - (moment.utcoffset() or dt.timedelta())

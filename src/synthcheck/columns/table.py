@@ -9,8 +9,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.column import Array, Column, Kind, blank
-from synthcheck.columns.containers import evident_kind, holds_nested, to_column
+from synthcheck.columns.column import Array, CellError, Column, Kind, blank
+from synthcheck.columns.containers import checked_column, evident_kind, holds_nested
 from synthcheck.columns.parsing import ParseOptions
 from synthcheck.metadata import Name
 from synthcheck.wording import quote
@@ -169,7 +169,11 @@ class MemoryTable(StoredTable):
         if position == ABSENT:
             return blank(self.height)
         cells = self._cells(position)
-        return cells if isinstance(cells, Column) else to_column(cells)
+        try:
+            return cells if isinstance(cells, Column) else checked_column(cells)
+        except CellError as error:
+            label = self.field(position).label
+            raise CellError(error.problem, label[0].upper() + label[1:]) from None
 
     def is_nested(self, position: int) -> bool:
         return holds_nested(self._cells(position))

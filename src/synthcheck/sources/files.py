@@ -109,6 +109,10 @@ def unreadable(label: str, error: BaseException) -> InputError:
     """Explain a reader's failure. Its own message may quote cells, so it is not passed on."""
     if isinstance(error, OSError) and error.strerror:
         return InputError(f"Cannot read {label}: {error.strerror}.")
+    if isinstance(error, FileNotFoundError):  # Polars gives no `strerror`.
+        return InputError(f"Cannot read {label}: one of its files does not exist.")
+    if isinstance(error, PermissionError) and "://" not in label:
+        return InputError(f"Cannot read {label}: Permission denied.")
     if isinstance(error, pl.exceptions.NoDataError):
         return InputError(f"{label} is empty. It needs at least a header row.")
     message = str(error)

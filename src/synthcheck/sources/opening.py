@@ -22,13 +22,12 @@ from synthcheck.sources.folders import (
     root_of,
     tables_in,
 )
-from synthcheck.sources.formats.scan import Scan
 from synthcheck.sources.lakes import DELTA, scan_delta, table_format
 from synthcheck.sources.lazy import SparkTable, reading_from
 from synthcheck.sources.locations import Location, absent, locate, shown, size_of
 from synthcheck.sources.parts import stack
 from synthcheck.sources.plans import scanned_files
-from synthcheck.sources.scanned import ScanTable
+from synthcheck.sources.scanned import QueryTable, ScanTable
 from synthcheck.sources.selection import picked
 from synthcheck.wording import counted, quote
 
@@ -84,7 +83,7 @@ def open_table(given: Any, label: str, options: FileOptions = NO_OPTIONS) -> Tab
     if isinstance(given, str | os.PathLike):
         return _open_path(locate(given), shown(given), options)
     if isinstance(given, pl.LazyFrame):
-        return ScanTable(Scan(given, given.collect_schema().names()), label)
+        return QueryTable(given, label)
     if is_instance(given, "pyspark.sql", "DataFrame"):
         return SparkTable(given, given.columns, label)
     if isinstance(given, pl.DataFrame):

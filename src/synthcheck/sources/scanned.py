@@ -1,8 +1,8 @@
 """The source for whatever Polars can scan: files, URLs and lazy frames."""
 
 import re
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from synthcheck.errors import InputError
 from synthcheck.output import Scratch, scratch_file
 from synthcheck.sources.formats.footers import TOTAL
 from synthcheck.sources.formats.scan import Scan
-from synthcheck.sources.lazy import RowStream, Source, SparkTable, unless_spark_died
+from synthcheck.sources.lazy import RowStream, Source, SparkTable, reading_from, unless_spark_died
 from synthcheck.sources.locations import Location, Remote, size_of
 from synthcheck.sources.parquet_stream import ParquetStream
 
@@ -115,6 +115,31 @@ class ScanTable(Source):
         schema = ", ".join(f"c{position} string" for position in range(len(self.names)))
         options = {"header": True, "multiLine": True, "escape": '"', "mode": "FAILFAST"}
         return session.read.csv(paths, schema, sep=separators.pop(), **options)
+
+
+class QueryTable(ScanTable):
+    """The user's lazy frame, whose failure is no sign of a damaged file."""
+
+    def __init__(self, frame: pl.LazyFrame, label: str) -> None:
+        with reading_from(label), _computing(label):
+            super().__init__(Scan(frame, frame.collect_schema().names()), label)
+
+    def open(self, max_bytes: float, row_bytes: int, cleanup: ExitStack) -> MemoryTable | RowStream:
+        with _computing(self.label):
+            return super().open(max_bytes, row_bytes, cleanup)
+
+
+@contextmanager
+def _computing(label: str) -> Iterator[None]:
+    try:
+        yield
+    except pl.exceptions.PolarsError as error:
+        if "os error" in str(error):  # Such as a full disk, which has its own message.
+            raise
+        raise InputError(  # Polars' message may quote cells.
+            f"The lazy frame for {label} failed with a Polars {type(error).__name__}. "
+            "Call its collect() to see why."
+        ) from None
 
 
 def _resolved(path: Location) -> Location:

@@ -1,6 +1,5 @@
 """Parquet and Arrow IPC files."""
 
-import datetime as dt
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from synthcheck.errors import InputError
+from synthcheck.columns.column import FIRST_DAY, LAST_DAY, OUTSIDE_CALENDAR, CellError
 from synthcheck.output import scratch_file
 from synthcheck.sources.formats.file_io import utf8_path
 from synthcheck.sources.formats.scan import Scan, limit_columns
@@ -17,7 +16,6 @@ from synthcheck.sources.locations import Location, Remote
 from synthcheck.wording import quote
 
 PANDAS_INDEX = re.compile(r"__index_level_\d+__")
-FIRST_DAY, LAST_DAY = ((day - dt.date(1970, 1, 1)).days for day in (dt.date.min, dt.date.max))
 TICKS_IN_A_DAY = {"ms": 86_400_000, "us": 86_400_000_000}
 
 
@@ -140,8 +138,5 @@ def _within_calendar(
     )
     for position, fine in zip(ticks, rows.select(inside).collect().row(0), strict=True):
         if not fine:
-            raise InputError(
-                f"Column {quote(names[position])} of {path} has a date outside the years 1 to "
-                "9999. Correct it, or leave the cell empty."
-            )
+            raise CellError(OUTSIDE_CALENDAR, f"Column {quote(names[position])} of {path}")
     return rows

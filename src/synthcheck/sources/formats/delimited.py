@@ -21,7 +21,13 @@ from synthcheck.sources.formats.file_io import (
     undecodable,
 )
 from synthcheck.sources.formats.layout import Layout, Rows, find_layout
-from synthcheck.sources.formats.lenient_csv import bad_quotes, find_separator, first_rows, mend
+from synthcheck.sources.formats.lenient_csv import (
+    ESCAPED_QUOTE,
+    bad_quotes,
+    find_separator,
+    first_rows,
+    mend,
+)
 from synthcheck.sources.formats.scan import Scan, limit_columns
 from synthcheck.sources.locations import Location
 
@@ -105,7 +111,9 @@ class _File:
         return replace(scan, verify=self.verified)
 
     def verified(self, rows: pl.LazyFrame, source: Path | None = None) -> pl.LazyFrame:
-        """Drop footers. Given the `source`, first check that Polars padded no short row."""
+        """Drop footers. Given the `source`, first check that Polars misread no row."""
+        if source is not None and _has_escaped_quote(source):
+            return self.verified(self.mended().frame)
         notes = self.layout.notes
         per_row = len(self.layout.names) - 1  # The separators in a row.
         height, nulls = rows.select(pl.len(), pl.nth(per_row).null_count()).collect().row(0)
@@ -134,6 +142,17 @@ class _File:
                     is_separator, quoted = is_separator & ~inside, inside[-1]
                 count += int(np.count_nonzero(is_separator))
         return count
+
+
+def _has_escaped_quote(source: Path) -> bool:
+    """Detect a backslash before a quote. If that escapes it, Polars silently drops the quote."""
+    last = b""
+    with open_bytes(source) as raw:
+        while block := raw.read(BLOCK):
+            if (b"\\" in block or last == b"\\") and ESCAPED_QUOTE.encode() in last + block:
+                return True
+            last = block[-1:]
+    return False
 
 
 def _without_last_blank_lines(rows: pl.LazyFrame, height: int) -> pl.LazyFrame:

@@ -18,6 +18,7 @@ from synthcheck.sources.locations import Location
 from synthcheck.wording import counted
 
 SEPARATORS = ",;\t|"
+ESCAPED_QUOTE = '\\"'
 SNIFFED_CHARACTERS = 4096
 _NOT_A_ROW = re.compile(r"```|\x1a|#( .*)?|\(\d+ rows?( affected)?\)")
 """A closing code fence, an end-of-file mark, a comment, or the count that SQL clients add."""
@@ -102,11 +103,25 @@ def mend(
                 else:
                     writer.writerow(_fitted(row, width, f"Line {line:,} of {path}"))
                 line = skipped + reader.line_num + 1
-        except csv.Error:
+        except (csv.Error, InputError) as error:
+            _refuse_backslashes(path, encoding, line, skipped + reader.line_num)
+            if isinstance(error, InputError):
+                raise
             raise bad_quotes(path, line) from None
     if comments:
         notes.append(f"Skipped {counted(comments, 'line')} of remarks among the rows of {path}.")
     return copy
+
+
+def _refuse_backslashes(path: Location, encoding: str | None, first: int, last: int) -> None:
+    """Name the cause if the lines of a row that did not parse escape their quotes as Spark does."""
+    with open_text(path, encoding) as text:
+        if any(ESCAPED_QUOTE in line for line in islice(lines_of(text, path), first - 1, last)):
+            raise InputError(
+                f"Line {first:,} of {path} escapes a quote with a backslash, as Spark does by "
+                "default, and CSV doubles it. Save the table as Parquet, or in Spark with "
+                """.option("escape", '"')."""
+            ) from None
 
 
 def bad_quotes(path: Location, line: int) -> InputError:
