@@ -204,3 +204,21 @@ def test_rows_without_a_key_are_each_their_own():
     assert not privacy(nameless(real), nameless(visits(2, VARIED))).findings
     found = check(privacy(nameless(real), nameless(synthetic)), "CopiedHistories")
     assert found.failed_rows == 50 * 12
+
+
+def test_a_value_that_one_person_has_in_many_rows_singles_them_out():
+    columns = ["person", "day", "state", "born"]
+    real = visits(1, columns)
+    synthetic = visits(2, columns).with_columns(real["born"])
+    found = check(privacy(real, synthetic, holdout=visits(3, columns)), "SinglingOut")
+    assert found.status == "fail"
+    assert "values of 'born' that only one synthetic entity has" in found.message
+
+
+@pytest.mark.parametrize("seed", range(4, 24, 4))
+def test_attacks_on_a_few_people_count_people(seed):
+    real, synthetic, holdout = (
+        visits(seed + side, VARIED, people=14, length=80).with_columns(pl.col("person") % 1000)
+        for side in range(3)
+    )
+    assert privacy(real, synthetic, holdout=holdout).verdict != "failed"

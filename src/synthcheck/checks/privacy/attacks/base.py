@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
+from synthcheck.checks.entities import entity_of
 from synthcheck.checks.privacy.attacks.risk import Attempt, Risk, critical
 from synthcheck.checks.privacy.attacks.study import Study, study_of
 from synthcheck.checks.privacy.base import inconclusive, record_columns
+from synthcheck.checks.privacy.people import entity_keys
 from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.results import Check, Status
-from synthcheck.summaries.base import gather
+from synthcheck.summaries.base import both, gather
 from synthcheck.wording import counted, listed, percents, quote
 
 CLEAR_RISK = 0.05
@@ -38,6 +40,7 @@ class Attack(BaseCheck):
 
     Attributes:
         outcome: A sentence with places for `how` it was tried, and the two success rates.
+            It may have one for the noun for `one` person: a row, or an entity.
     """
 
     group = Group.ATTACKS
@@ -107,7 +110,11 @@ class Attack(BaseCheck):
         keys = database.metadata.references(table.name) | {table.spec.sequence_key}
         usable = [column for column in table.columns.values() if not column.absent]
         owners = tuple(column for column in usable if column.name in keys)
-        return await study_of(tuple(column for column in usable if column in wanted), owners)
+        entity, by_entity = await both(
+            entity_of(database, table.name), entity_keys(database, table.name)
+        )
+        key = entity.key if entity and by_entity else ()
+        return await study_of(tuple(column for column in usable if column in wanted), owners, key)
 
     async def measure(self) -> Score:
         study = await self.study()
@@ -144,7 +151,8 @@ class Attack(BaseCheck):
     def _describe(self, status: Status, attempt: Attempt, risk: Risk, remark: str) -> Check:
         training, control = percents(risk.training, risk.control)
         low, high = (f"{bound:.2f}" for bound in risk.interval)
-        message = self.outcome.format(how=attempt.how, training=training, control=control)
+        one = "row" if attempt.study.entities is None else "entity"
+        message = self.outcome.format(how=attempt.how, training=training, control=control, one=one)
         message += f" The excess risk is {risk.value:.2f} (95% interval {low} to {high}).{remark}"
         exposed = attempt.most_exposed(attempt.study.of(self.records)) if status == "fail" else []
         if exposed:

@@ -65,7 +65,7 @@ class Attempt:
 
     def __init__(self, study: Study, how: str, training: Array, control: Array) -> None:
         self.study, self.how, self.training, self.control = study, how, training, control
-        self.dependence = max([1.0, *map(self._design_effect, study.owners)])
+        self.dependence = max([1.0, *map(self._design_effect, self._groupings())])
         self.n, self.h = len(training) / self.dependence, len(control) / self.dependence
 
     @property
@@ -73,10 +73,18 @@ class Attempt:
         """The places in the study of the rows that were tried."""
         return self.study.first(len(self.training), len(self.control))
 
-    def _design_effect(self, owner: Attribute) -> float:
-        codes, sides = owner.codes[self.rows], (self.training, self.control)
+    def _groupings(self) -> Iterator[Array]:
+        """Give each way to number the rows tried by whose they are. The number 0 is nobody's."""
+        if self.study.entities is not None:
+            yield self.study.entities[self.rows] + 1
+        for owner in self.study.owners:
+            if len(np.unique(codes := owner.codes[self.rows])) >= FEWEST_OWNERS:
+                yield codes
+
+    def _design_effect(self, codes: Array) -> float:
+        sides = self.training, self.control
         residuals = np.concatenate([(side - side.mean()) / len(side) for side in sides])
-        if len(np.unique(codes)) < FEWEST_OWNERS or not residuals.any():
+        if not residuals.any():
             return 1.0
         # Each side may number its entities from 1, so an equal key does not join the two.
         totals = np.bincount(2 * codes + (self.rows >= self.study.n), residuals * (codes > 0))

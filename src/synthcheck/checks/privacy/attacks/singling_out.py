@@ -29,14 +29,18 @@ class Predicates(Attempt):
 
     A real row counts as a success if no other training or holdout row fits its predicate. Without
     a leak, such a row is as likely to be any one of them, whatever the sizes of the two sides.
+    Where rows belong to entities, the rows of one that fit the same predicate count as one.
     """
 
     def __init__(self, study: Study, how: str, codes: Array) -> None:
-        sides = np.split(codes, [study.n, study.n + study.h])
-        a, b, synthetic = (np.bincount(side, minlength=codes.max() + 1) for side in sides)
+        first, size = np.full(len(codes), study.entities is None), codes.max() + 1
+        if study.entities is not None:
+            first[np.unique(study.entities * size + codes, return_index=True)[1]] = True
+        parts = slice(study.n), slice(study.n, study.n + study.h), slice(study.n + study.h, None)
+        a, b, synthetic = (np.bincount(codes[p][first[p]], minlength=size) for p in parts)
         unique = synthetic == 1
-        alone = unique & (a + b == 1)
-        super().__init__(study, how, alone[sides[0]], alone[sides[1]])
+        alone = (unique & (a + b == 1))[codes] & first
+        super().__init__(study, how, alone[parts[0]], alone[parts[1]])
         self.count, self.hits = int(unique.sum()), int((unique & (a == 1)).sum())
 
     def risk(self, z: float) -> Risk:
@@ -64,8 +68,8 @@ class SinglingOut(Attack):
     )
     unchecked = "singling out"
     outcome = (
-        "Of the {how} that only one synthetic row has, {training} fit exactly one training row, "
-        "against {control} for fresh real rows, going by the holdout."
+        "Of the {how} that only one synthetic {one} has, {training} fit exactly one training "
+        "{one}, against {control} for fresh real rows, going by the holdout."
     )
 
     def cause_of(self, attempt: Attempt) -> Cause:

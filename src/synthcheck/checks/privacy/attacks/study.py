@@ -140,6 +140,7 @@ class Study:
     Attributes:
         owners: The keys that say which parent or entity a row belongs to.
         totals: The rows of the three whole tables.
+        entities: A number for each row, equal for those of one entity, if chance is judged so.
     """
 
     attributes: dict[MatchedColumn, Attribute]
@@ -148,6 +149,7 @@ class Study:
     h: int
     m: int
     totals: tuple[int, ...]
+    entities: Array | None
 
     def of(self, columns: Iterable[MatchedColumn]) -> list[Attribute]:
         """Give some columns in the order of their names."""
@@ -192,9 +194,13 @@ class Study:
 
 
 @shared
-async def study_of(columns: tuple[MatchedColumn, ...], owners: tuple[MatchedColumn, ...]) -> Study:
-    """Sample the three sides of some columns."""
-    every = list(dict.fromkeys((*columns, *owners)))
+async def study_of(
+    columns: tuple[MatchedColumn, ...],
+    owners: tuple[MatchedColumn, ...],
+    key: tuple[MatchedColumn, ...],
+) -> Study:
+    """Sample the three sides of some columns. `key` is that of the entity, if any."""
+    every = list(dict.fromkeys((*columns, *owners, *key)))
     fields = await read_sides(every)
     if len(fields) < 3:
         raise Undefined("real", "The holdout has no rows.")
@@ -211,4 +217,12 @@ async def study_of(columns: tuple[MatchedColumn, ...], owners: tuple[MatchedColu
         for place, column in enumerate(every)
     }
     n, h, m = map(len, samples)
-    return Study(attributes, [attributes[column] for column in owners], n, h, m, tuple(totals))
+    entities = _entities([attributes[column].codes for column in key], (n, h, m)) if key else None
+    by_owner = [attributes[column] for column in owners]
+    return Study(attributes, by_owner, n, h, m, tuple(totals), entities)
+
+
+def _entities(key: list[Array], sizes: tuple[int, int, int]) -> Array:
+    """Number the entities. An equal key joins no two sides, and a blank one no two rows."""
+    blank = ~np.any(key, axis=0)
+    return combine([np.repeat(np.arange(3), sizes), *key, blank.cumsum() * blank])
