@@ -34,6 +34,7 @@ class Settings:
         reasons = waivers.items() if isinstance(waivers, Mapping) else ()
         self.reasons = {str(waiver): str(reason) for waiver, reason in reasons if reason}
         self.targets, self.groups = as_tuple(options.get("target")), as_tuple(options.get("groups"))
+        self.tables = as_tuple(options.get("tables"))
         self.known = as_tuple(options.get("known"))
         self.sensitive = as_tuple(options.get("sensitive"))
         self.markers = None if options.get("missing") is None else as_tuple(options["missing"])
