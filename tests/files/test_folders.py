@@ -42,7 +42,15 @@ def test_parts_are_one_table(tmp_path, pattern, form):
     assert [word for _, word in rows_of(tmp_path)] == ["w0", "w5", "w1", "w6"]
 
 
-@pytest.mark.parametrize("names", [("01_users", "02_orders"), ("data1", "data2"), ("t1", "t2")])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("01_users", "02_orders"),
+        ("data1", "data2"),
+        ("t1", "t2"),
+        (f"{UUID}_staff", f"{UUID}_words"),
+    ],
+)
 def test_numbered_files_with_other_columns_are_tables(tmp_path, names):
     save(people(), tmp_path / f"{names[0]}.csv")
     save(numbers(1, 2), tmp_path / f"{names[1]}.csv")

@@ -111,20 +111,21 @@ def is_database_folder(path: Location, options: FileOptions) -> bool:
 def _are_parts(files: list[Location], options: FileOptions) -> bool:
     """Files are parts if a program named them so, or if they are numbered and share columns."""
     names = [split_name(file)[0] for file in files]
-    if all(map(_is_part, names)):
-        return True
-    numbered = all(map(NUMBERED.fullmatch, names))
-    if len(files) == 1:
-        return numbered or bool(re.search(r"\d-of-\d", names[0]))
+    by_program, numbered = all(map(_is_part, names)), all(map(NUMBERED.fullmatch, names))
+    if len(files) < 2:
+        return by_program or numbered or bool(re.search(r"\d-of-\d", names[0]))
     series = len({_COUNTER.sub("#", name) for name in names}) == 1 < len(set(names))
-    if not (numbered or series):
+    if by_program and series:
+        return True
+    if not (by_program or numbered or series):
         return False
+    likely = by_program or (numbered and series)
     try:
         first, last = (_columns(file, options) for file in (files[0], files[-1]))
     except InputError:  # It is raised again when the file is opened.
-        return numbered and series
-    # Plainly numbered files that differ in a column or two are parts, of which one is at fault.
-    return 2 * len(first & last) > len(first | last) if numbered and series else first == last
+        return likely
+    # Likely parts that differ in a column or two are still parts, of which one is at fault.
+    return 2 * len(first & last) > len(first | last) if likely else first == last
 
 
 def _columns(file: Location, options: FileOptions) -> set[str]:

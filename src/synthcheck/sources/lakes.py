@@ -18,7 +18,7 @@ SIGNS = {
     "Paimon": (r"schema", r"schema-\d+"),
     "Lance": (r"_versions", r".*\.manifest"),
     "DuckLake": (r"ducklake-[-0-9a-f]{36}.*\.parquet", None),
-    "Hive ACID": (r"(delete_)?delta_\d{7}_\d{7}.*|base_\d{7}.*", None),
+    "Hive ACID": (r"(delete_)?delta_\d{7}_\d{7}(_v?\d+)*|base_\d{7}(_v\d+)?", None),
 }
 """The name of an entry that gives each format away, and of one that must be inside that entry."""
 

@@ -57,11 +57,8 @@ def open_database(
                 entries = picked(tables_in(path), tables, side)
             return {n: _open_path(entry, str(entry), options) for n, entry in entries.items()}
         if path.exists():
-            name = (
-                table_name(path)
-                or (path.resolve() if isinstance(path, Path) else path).name
-                or name
-            )
+            whole = path.resolve() if isinstance(path, Path) else path
+            name = table_name(path) or whole.name or name
     return {name: open_table(given, f"the {side} data", options)}
 
 
