@@ -110,8 +110,8 @@ def test_no_output_shows_a_secret(tmp_path, bucket, site):
     urls = [keyed, f"http://me:hush/hush@{site}/t.parquet", f"http://{site}/t.parquet?sig=hush"]
     outputs = {form: tmp_path / f"out.{form}" for form in ("json", "html", "junit")}
     flags = [word for form, path in outputs.items() for word in (f"--{form}", path)]
-    for url in urls:
-        run = command("evaluate", url, real, "--only", "validity", *flags)
+    for sides in ([real, *urls[:2]], [urls[0], urls[2]], [urls[1], real]):
+        run = command("evaluate", *sides, "--only", "validity", *flags)
         assert run.status == 0
         for text in (run.out, run.err, *(path.read_text("utf-8") for path in outputs.values())):
             assert "hush" not in text
