@@ -86,7 +86,6 @@ def test_a_learned_rule_is_saved_as_a_constraint_that_finds_the_same_rows(tmp_pa
     rules(people(0), spoiled(50)).to_json(tmp_path / "result.json")
     before = [c for c in synthcheck.load(tmp_path / "result.json").checks if c.constraint]
     after = rules(people(0), spoiled(50), constraints=[c.constraint for c in before]).checks
-    after = [check for check in after if check.metric != "TimeOfDayRule"]
     assert {check.metric for check in after} == {"ConstraintAdherence"}
     assert [(c.columns, c.failed_rows) for c in after] == [
         (c.columns, c.failed_rows) for c in before

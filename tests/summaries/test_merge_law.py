@@ -16,6 +16,7 @@ import numpy as np
 import polars as pl
 import pytest
 from calls import EVERY_CALL, INEQUALITY, Data, exported
+from shops import SHOP, shop
 from tables import DATABASE, ONE_TABLE, database, people, with_faults
 
 import synthcheck
@@ -116,6 +117,10 @@ def break_rules_by_entity(real, synthetic, folder):
     evaluate(table, table.with_columns(pl.col("high", "tier").reverse()), metadata, only="rules")
 
 
+def learn_rules_across_columns_and_tables(*_):
+    evaluate(shop(0), shop(1), SHOP, only="rules")
+
+
 def draw_the_plots(real, synthetic, folder):
     sides = real["people"], synthetic["people"]
     for name in ("income", "city"):
@@ -140,6 +145,7 @@ def work(folder):
         call_the_metrics,
         call_metrics_on_many_values,
         break_rules_by_entity,
+        learn_rules_across_columns_and_tables,
         draw_the_plots,
         draw_a_sample,
     ):

@@ -125,7 +125,10 @@ class LearnedRule(BaseCheck):
 
     def repeats(self, declared: Applied) -> bool:
         """Tell whether a constraint on its columns already forbids what the rule does."""
-        return False
+        if self.constraint is None or self.constraint["class_name"] != declared.constraint.name:
+            return False
+        given = vars(declared.constraint) | {"table_name": declared.table.name}
+        return all(given[name] == value for name, value in self.constraint["parameters"].items())
 
     def example(self, wrong: dict[Any, int], reveal: bool) -> str:
         """Write a sentence about the offending values, or nothing."""

@@ -114,6 +114,13 @@ class DependencyRule(LearnedRule):
         # A number that leads may take new values, which FixedCombinations would forbid.
         if source.spec.discrete or (self.mutual and target.spec.discrete):
             self.enforce_by("FixedCombinations", column_names=[source.name, target.name])
+        else:
+            self.enforce_by(
+                "FixedMapping",
+                source_column_name=source.name,
+                target_column_name=target.name,
+                determines="each_other" if self.mutual else "value",
+            )
 
     @classmethod
     async def learn(cls, scope: Scope, table: MatchedTable) -> Sequence[Self]:
@@ -135,7 +142,7 @@ class DependencyRule(LearnedRule):
     def repeats(self, declared: Applied) -> bool:
         if isinstance(declared.constraint, FixedNullCombinations):
             return set(self.columns) <= set(declared.constraint.by_value(declared.columns))
-        return isinstance(declared.constraint, FixedCombinations)
+        return isinstance(declared.constraint, FixedCombinations) or super().repeats(declared)
 
     async def judge(self, context: Context) -> Check:
         facets = (self.forward.source, self.forward.target) if self.score.value < 1 else ()

@@ -1,236 +1,190 @@
-"""One number is the sum or the product of two others, or follows another along a curve."""
+"""One number is the sum, difference, product or ratio of two or three others."""
 
 import itertools
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Sequence
+from typing import Self, TypeVar
 
 import numpy as np
 
 from synthcheck.checks.base import Scope
-from synthcheck.checks.rules.base import Bonferroni, LearnedRule
-from synthcheck.checks.rules.columns import Quantity, quantity, valued_columns
-from synthcheck.checks.rules.dependencies import find_dependencies, unless_looked_up
-from synthcheck.checks.rules.steps import step_of
-from synthcheck.checks.score import Cause
-from synthcheck.columns.column import Array
-from synthcheck.columns.table import Field
-from synthcheck.dataset.database import MatchedTable
-from synthcheck.summaries.base import both, gather, shared
-from synthcheck.summaries.counts.nulls import CountNulls
-from synthcheck.summaries.numeric.moments import CoMoments
-from synthcheck.summaries.numeric.order import order_statistics
-from synthcheck.summaries.rows.formulas import (
-    NOISE,
-    IsOffCurve,
-    IsOffFormula,
-    misses_curve,
-    misses_formula,
+from synthcheck.checks.rules.columns import MOST_VALUES
+from synthcheck.checks.rules.dependencies import unless_looked_up
+from synthcheck.checks.rules.exceptions import allowance
+from synthcheck.checks.rules.formula_search import FORMS, MOST_COLUMNS, Proposal, Roles, Search
+from synthcheck.checks.rules.numbers import (
+    RELATIVE_ERROR,
+    Term,
+    marks_of,
+    quantities,
+    sample_of,
+    term_of,
 )
-from synthcheck.summaries.rows.rules import IsOffStep, Unbroken
-from synthcheck.summaries.rows.sample import Roughly, RowSample
-from synthcheck.summaries.rows.violations import CountViolations
+from synthcheck.checks.rules.verification import LEAST_NEEDED, CalculatedRule, Verified, verify
+from synthcheck.columns.table import Field, Fields
+from synthcheck.dataset.database import MatchedTable
+from synthcheck.summaries.base import both, gather
+from synthcheck.summaries.constraints.arithmetic import IsMiscalculated
+from synthcheck.summaries.counts.values import FewCounts
 from synthcheck.wording import quote
 
-MOST_COLUMNS = 100
-"""The search for formulas grows with the cube of the number of columns."""
-SAMPLE_NOISE = 2 * NOISE
-"""A sample is held as float32, and must refute nothing that the rows themselves allow."""
-SLICES = 512
-FEWEST_VALUES = 30
-LEAST_CORRELATION = 0.25
-LEARNED_SLACK = 1
-TESTED_SLACK = 0.02
-"""A generator need only come this close to a curve, as a share of the real ranks."""
-NOT_DERIVED = Cause(
-    "Numbers that do not follow from the others",
-    "Leave the derived column out of the generator's input, and work it out afterwards.",
-)
+R = TypeVar("R", bound="FormulaRule")
+WORDS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by"}
+COMMONEST = 0.9
+"""A column with one value in more of its rows is only in plain formulas."""
+ROUNDED_FROM = 100
+"""Whole numbers with so many different values may be rounded amounts. Others are exact counts."""
 
 
-@dataclass(frozen=True)
-class Term:
-    """A column in a formula, and how far rounding may move it as an operand and as the result."""
-
-    number: Quantity
-    error: float
-    error_as_result: float
-
-
-class FormulaRule(LearnedRule):
-    """A difference or a ratio is the same rule, solved for another column."""
-
-    cause = NOT_DERIVED
+class FormulaRule(CalculatedRule):
+    """Of the ways to write one formula, it has the one with the first form in `FORMS`."""
 
     def __init__(
-        self, scope: Scope, terms: Sequence[Term], test: IsOffFormula, evidence: float
+        self,
+        scope: Scope,
+        proposal: Proposal,
+        terms: Sequence[Term],
+        errors: tuple[float, ...],
+        verified: Verified,
     ) -> None:
-        super().__init__(scope, terms[0].number.column.table, [t.number.column for t in terms])
-        self.test = replace(test, fields=tuple(term.number.synthetic for term in terms))
-        self.product, self.evidence = test.product, evidence
-        self.trials = self.table.real_rows
+        columns = [term.number.column for term in terms]
+        test = _test(proposal, tuple(term.number.synthetic for term in terms), errors)
+        super().__init__(scope, columns[0].table, columns, test, verified)
+        self.proposal, form = proposal, proposal.form
+        self.rank = (
+            verified.exceptions,
+            errors != _errors(terms),
+            FORMS.index(form),
+            -proposal.places[-1],
+        )
+        self.enforce_by(
+            "Formula",
+            result_column_name=columns[-1].name,
+            column_names=[column.name for column in columns[:-1]],
+            operators=list(form.operators),
+            **({"factor": form.factor} if form.factor != 1 else {}),
+            **({"constant": proposal.constant} if form.shifted else {}),
+            tolerance=errors[-1],
+            column_tolerances=list(errors[:-1]),
+            relative_tolerance=RELATIVE_ERROR,
+        )
 
     @classmethod
     async def learn(cls, scope: Scope, table: MatchedTable) -> Sequence[Self]:
-        async def rules() -> list[Self]:
-            numbers = await _numbers(scope, table)
-            if not 3 <= len(numbers) <= MOST_COLUMNS:
-                return []
-            terms, lines = await both(
-                gather(_term(scope, number) for number in numbers), _sample(numbers)
-            )
-            found = list(_plausible(terms, lines))
-            involved = sorted({place for _, places in found for place in places})
-            varied = await gather(_varies(numbers[place].real) for place in involved)
-            usable = set(itertools.compress(involved, varied))
-            tried = await gather(
-                cls._verify(scope, [terms[place] for place in places], product)
-                for product, places in found
-                if usable.issuperset(places)
-            )
-            best: dict[object, Self] = {}
-            for rule in sorted(filter(None, tried), key=lambda rule: -rule.evidence):
-                best.setdefault(rule.columns[2], rule)
-            return list({frozenset(rule.columns): rule for rule in best.values()}.values())
-
-        return await unless_looked_up(scope, table, rules())
+        return await unless_looked_up(scope, table, cls._learn(scope, table))
 
     @classmethod
-    async def _verify(cls, scope: Scope, terms: list[Term], product: bool) -> Self | None:
-        """Keep a formula that no real row breaks, and that needs each of its columns."""
-        fields = tuple(term.number.real for term in terms)
-        errors = terms[0].error, terms[1].error, terms[2].error_as_result
-        test = IsOffFormula(fields, product, errors)
-        if not (support := await Unbroken(test)):
-            return None
-        medians = [marks[len(marks) // 2] for marks in await gather(map(_marks, fields))]
-        needed = await gather(CountViolations(replace(test, fixed=f)) for f in enumerate(medians))
-        evidence = min(needed) * math.log(2)
-        admitted = Bonferroni.of(scope.database).admits(support, evidence)
-        return cls(scope, terms, test, evidence) if admitted else None
+    async def _learn(cls, scope: Scope, table: MatchedTable) -> list[Self]:
+        numbers = await quantities(scope, table, "number", 0.5)
+        if not 3 <= len(numbers) <= MOST_COLUMNS:
+            return []
+        (terms, lines), spreads = await both(
+            both(gather(term_of(scope, number) for number in numbers), sample_of(numbers)),
+            gather(_spread(number.real) for number in numbers),
+        )
+        rounded = [distinct >= ROUNDED_FROM for distinct, _ in spreads]
+        varied = [distinct > 2 and share <= COMMONEST for distinct, share in spreads]
+        roles = Roles(
+            results=np.array([number.column.spec.continuous for number in numbers]),
+            whole=np.array([term.whole for term in terms]),
+            varied=np.array(varied),
+        )
+        errors = [
+            (t.error if loose else t.error_as_operand, t.error)
+            for t, loose in zip(terms, rounded, strict=True)
+        ]
+        found = Search(
+            lines, np.array(errors).T, roles, int(allowance(table.real_rows))
+        ).proposals()
+        involved = sorted({place for each in found for place in each.places})
+        marks = dict(
+            zip(involved, await gather(marks_of(numbers[i].real) for i in involved), strict=True)
+        )
+        usable = {place for place in involved if _varies(marks[place])}
+        # A column that repeats another would give the same formulas again, and idle ones.
+        original = usable & {*{marks[place]: place for place in involved[::-1]}.values()}
 
-    def claim(self, reveal: bool) -> str:
-        a, b, result = (quote(column.name) for column in self.columns)
-        return f"{result} is {a} {'times' if self.product else 'plus'} {b}"
+        async def verified(proposals: list[Proposal]) -> list[Self]:
+            tried = await gather(cls._verify(scope, each, terms, rounded) for each in proposals)
+            best: dict[frozenset[int], Self] = {}
+            for rule in sorted(filter(None, tried), key=lambda rule: rule.rank):
+                best.setdefault(frozenset(rule.proposal.places), rule)
+            return list(best.values())
 
-
-class CurveRule(LearnedRule):
-    """Two numbers rank the rows alike, as a number and its logarithm do."""
-
-    cause = NOT_DERIVED
-
-    def __init__(
-        self, scope: Scope, pair: Sequence[Quantity], test: IsOffCurve, support: int
-    ) -> None:
-        super().__init__(scope, pair[0].column.table, [number.column for number in pair])
-        slack = LEARNED_SLACK + math.ceil(TESTED_SLACK * len(test.marks[0]))
-        self.test = replace(test, fields=tuple(number.synthetic for number in pair), slack=slack)
-        self.rises, self.trials, self.evidence = test.sign > 0, self.table.real_rows, support
-
-    @classmethod
-    async def learn(cls, scope: Scope, table: MatchedTable) -> Sequence[Self]:
-        async def rules() -> list[Self]:
-            numbers = [n for n in await _numbers(scope, table) if n.column.spec.continuous]
-            if len(numbers) < 2:
-                return []
-            pairs = list(itertools.combinations(range(len(numbers)), 2))
-            (moments, lines), (dependencies, _) = await both(
-                both(
-                    gather(CoMoments(numbers[i].real, numbers[j].real) for i, j in pairs),
-                    _sample(numbers),
-                ),
-                find_dependencies(scope, table),
-            )
-            told = {frozenset((d.source.column, d.target.column)) for d in dependencies.values()}
-            tried = await gather(
-                cls._verify(scope, (numbers[i], numbers[j]), lines[[i, j]], each.correlation)
-                for (i, j), each in zip(pairs, moments, strict=True)
-                if abs(each.correlation) >= LEAST_CORRELATION
-                and frozenset((numbers[i].column, numbers[j].column)) not in told
-            )
-            # Of several columns on one curve, each is held to the first.
-            first: dict[object, Self] = {}
-            for rule in filter(None, tried):
-                first.setdefault(rule.columns[1], rule)
-            return list(first.values())
-
-        return await unless_looked_up(scope, table, rules())
+        kept: list[Self] = []
+        for size in (3, 4):
+            known = {place for rule in kept for place in rule.proposal.places}
+            proposals = [
+                each
+                for each in found
+                if len(each.places) == size
+                and set(each.places) <= (usable if each.form.is_plain else original)
+                and not set(each.places) <= known
+            ]
+            kept += _independent(await verified(proposals), known)
+        return kept
 
     @classmethod
     async def _verify(
-        cls, scope: Scope, pair: Sequence[Quantity], lines: Array, correlation: float
+        cls, scope: Scope, proposal: Proposal, every: Sequence[Term], rounded: Sequence[bool]
     ) -> Self | None:
-        fields, sign = tuple(number.real for number in pair), 1 if correlation > 0 else -1
-        across, up = marks = await gather(map(_marks, fields))
-        if across == up or len(across) != len(up):  # Equal columns have an OrderRule.
-            return None
-        if min(len(set(across)), len(set(up))) < FEWEST_VALUES:
-            return None
-        curve = [np.array(across), sign * np.array(up)[::sign]]
-        if misses_curve([lines[0], sign * lines[1]], curve, LEARNED_SLACK, SAMPLE_NOISE).any():
-            return None
-        test = IsOffCurve(fields, tuple(marks), sign, LEARNED_SLACK)
-        support = await Unbroken(test)
-        if not support or not Bonferroni.of(scope.database).admits(support, support):
-            return None
-        return cls(scope, pair, test, support)
+        """Try it with whole operands as exact counts, and then as rounded amounts."""
+        terms = [every[place] for place in proposal.places]
+        fields, table = tuple(t.number.real for t in terms), terms[0].number.column.table
+        ways = [_errors(terms)]
+        if not proposal.form.shifted:
+            ways.append(_errors(terms, [rounded[place] for place in proposal.places]))
+        for errors in dict.fromkeys(ways):
+            least = 0 if proposal.form.is_plain and errors == ways[0] else LEAST_NEEDED
+            test = _test(proposal, fields, errors)
+            if found := await verify(scope, scope.database.tables[table], test, fields, least):
+                return cls(scope, proposal, terms, errors, found)
+        return None
 
     def claim(self, reveal: bool) -> str:
-        first, second = (quote(column.name) for column in self.columns)
-        return f"{second} {'rises' if self.rises else 'falls'} along one curve as {first} rises"
+        first, *others, result = (quote(column.name) for column in self.columns)
+        form, constant = self.proposal.form, self.proposal.constant
+        words = [first, *(f"{WORDS[o]} {c}" for o, c in zip(form.operators, others, strict=True))]
+        if form.factor != 1:
+            words.append(
+                f"times {form.factor:,.0f}"
+                if form.factor > 1
+                else f"divided by {1 / form.factor:,.0f}"
+            )
+        if constant:
+            words.append(f"{'plus' if constant > 0 else 'minus'} {abs(constant):.0f}")
+        return f"{result} is {' '.join(words)}"
 
 
-@shared
-async def _numbers(scope: Scope, table: MatchedTable) -> list[Quantity]:
-    """Give the columns of numbers that have a value in at least half of the real rows."""
-    read = await gather(map(quantity, valued_columns(scope, table)))
-    numbers = [each for each in read if each and each.kind == "number"]
-    cells = await gather(CountNulls(number.real) for number in numbers)
-    return [n for n, c in zip(numbers, cells, strict=True) if 2 * c.values >= c.rows > 0]
+def _errors(terms: Sequence[Term], rounded: Sequence[bool] = ()) -> tuple[float, ...]:
+    """Give how far each term may be off. The result is always taken for rounded."""
+    operands = itertools.zip_longest(terms[:-1], rounded[:-1])
+    return *(t.error if loose else t.error_as_operand for t, loose in operands), terms[-1].error
 
 
-async def _sample(numbers: Sequence[Quantity]) -> Array:
-    return (await RowSample(tuple(Roughly(number.real) for number in numbers))).astype(float)
+def _test(proposal: Proposal, fields: Fields, errors: tuple[float, ...]) -> IsMiscalculated:
+    form = proposal.form
+    terms = tuple(form.operators), form.factor, proposal.constant
+    return IsMiscalculated(fields[:-1], fields[-1], *terms, errors, RELATIVE_ERROR)
 
 
-@shared
-async def _marks(field: Field) -> tuple[float, ...]:
-    """Give the values that cut a column into equal slices, its ends included."""
-    last = (await CountNulls(field)).values - 1
-    ranks = np.unique(last * np.arange(SLICES + 1) // SLICES)
-    return tuple(map(float, await order_statistics(field, ranks)))
+def _independent(rules: Sequence[R], known: set[int]) -> list[R]:
+    """Keep the formulas that bring in a new column, which the others therefore cannot imply."""
+    kept, known = [], set(known)
+    for rule in sorted(rules, key=lambda rule: (rule.rank[:3], -rule.evidence)):
+        if not known.issuperset(rule.proposal.places):
+            kept.append(rule)
+            known.update(rule.proposal.places)
+    return kept
 
 
-async def _varies(field: Field) -> bool:
+async def _spread(field: Field) -> tuple[int, float]:
+    """Give the number of different values, up to `MOST_VALUES`, and the commonest one's share."""
+    if (found := await FewCounts(field, MOST_VALUES)) is None:
+        return MOST_VALUES, 0.0
+    counts = found.present().counts
+    return len(counts), float(counts.max() / counts.sum())
+
+
+def _varies(marks: Sequence[float]) -> bool:
     """Tell whether the middle 90% of a column is more than one value."""
-    marks = await _marks(field)
     return marks[len(marks) // 20] < marks[-1 - len(marks) // 20]
-
-
-async def _term(scope: Scope, number: Quantity) -> Term:
-    """Take whole operands for exact counts, and any other number for a rounded one."""
-    if await Unbroken(IsOffStep(number.real)) is not None:
-        return Term(number, 0.0, 0.5)
-    step = await step_of(scope, number) if number.column.spec.continuous else None
-    error = 0.0 if step is None else float(step.size) / 2
-    return Term(number, error, error)
-
-
-def _plausible(terms: Sequence[Term], lines: Array) -> Iterator[tuple[bool, tuple[int, int, int]]]:
-    """Give the products and sums that a sample does not refute, with the result's place last."""
-    errors, pairs = np.array([t.error for t in terms]), np.array(np.triu_indices(len(terms), 1))
-    for place, term in enumerate(terms):
-        if not term.number.column.spec.continuous:
-            continue
-        # Zeros and gaps fit almost any formula, so they come last.
-        rows = np.argsort(~(np.abs(lines[place]) > 0), kind="stable")
-        for product in (False, True):
-            left, start = pairs[:, (pairs != place).all(axis=0)], 0
-            while left.size and start < len(rows):
-                stop = start + min(3 * start + 1, 1 + (1 << 18) // left.size)
-                some, start = lines[:, rows[start:stop]], stop
-                rounding = [*errors[left][:, :, None], np.array(term.error_as_result)]
-                misses = misses_formula(product, [*some[left], some[place]], rounding, SAMPLE_NOISE)
-                left = left[:, ~misses.any(axis=1)]
-            yield from ((product, (a, b, place)) for a, b in left.T.tolist())

@@ -28,10 +28,18 @@ class MissingRule(LearnedRule):
         super().__init__(scope, source.column.table, (source.column, target.column))
         self.found, self.test, self.real_test = found, found.test, found.real_test
         self.trials, self.evidence = self.table.real_rows * found.tested_share, found.evidence
-        if source.is_null_flag or source.column.spec.sdtype in CATEGORY_SDTYPES:
+        self._is_categorical = source.is_null_flag or source.column.spec.sdtype in CATEGORY_SDTYPES
+        if self._is_categorical:
             names, by_value = [column.name for column in self.columns], not source.is_null_flag
             self.enforce_by(
                 "FixedNullCombinations", column_names=names, fix_category_values=by_value
+            )
+        else:
+            self.enforce_by(
+                "FixedMapping",
+                source_column_name=source.column.name,
+                target_column_name=target.column.name,
+                determines="missing",
             )
 
     @classmethod
@@ -40,9 +48,9 @@ class MissingRule(LearnedRule):
         return [cls(scope, found[pair]) for pair in kept if found[pair].target.is_null_flag]
 
     def repeats(self, declared: Applied) -> bool:
-        if isinstance(declared.constraint, FixedNullCombinations) and self.constraint:
+        if isinstance(declared.constraint, FixedNullCombinations) and self._is_categorical:
             return declared.constraint.fix_category_values or self.found.source.is_null_flag
-        return isinstance(declared.constraint, FixedCombinations)
+        return isinstance(declared.constraint, FixedCombinations) or super().repeats(declared)
 
     async def judge(self, context: Context) -> Check:
         source = self.found.source

@@ -17,7 +17,7 @@ from synthcheck.checks.rules.exceptions import allowance, essential, most_in_sam
 from synthcheck.columns.column import Array, per_second
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedTable
-from synthcheck.summaries.base import both, gather
+from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype
 from synthcheck.summaries.numeric.extent import Extent
 from synthcheck.summaries.numeric.order import order_statistics
@@ -46,7 +46,9 @@ class OrderRule(LearnedRule):
         )
         self.test = _test(low.synthetic, high.synthetic, equal)
         self.real_test = _test(low.real, high.real, equal) if exceptions else None
-        if not equal:
+        if equal:
+            self.enforce_by("Equality", column_names=[low.column.name, high.column.name])
+        else:
             self.enforce_by(
                 "Inequality", low_column_name=low.column.name, high_column_name=high.column.name
             )
@@ -63,7 +65,9 @@ class OrderRule(LearnedRule):
 
     def repeats(self, declared: Applied) -> bool:
         low, high = map(declared.columns.index, self.columns)
-        return isinstance(declared.constraint, Ordering) and bool(self.constraint) and low < high
+        if self.verb == "equals":
+            return declared.constraint.name == "Equality"
+        return isinstance(declared.constraint, Ordering) and low < high
 
     def claim(self, reveal: bool) -> str:
         return f" {self.verb} ".join(quote(column.name) for column in self.columns)
@@ -85,9 +89,8 @@ async def _orders(
         both(_plausible(fields, table.real_rows), gather(map(CountNulls, fields))),
         rows_per_entity(scope.database, table),
     )
-    involved = sorted({place for pair in pairs for place in pair})
-    marks = dict(zip(involved, await gather(_marks(fields[i]) for i in involved), strict=True))
-    shuffled = {(i, j): _chance_above(marks[i], marks[j]) for i, j in pairs}
+    chances = await gather(chance_above(fields[i], fields[j]) for i, j in pairs)
+    shuffled = dict(zip(pairs, chances, strict=True))
     pairs = [pair for pair in pairs if table.real_rows * shuffled[pair] >= bar.threshold]
     most = int(allowance(table.real_rows))
     supports = await gather(SeldomBroken(IsUnordered(fields[i], fields[j]), most) for i, j in pairs)
@@ -130,6 +133,7 @@ async def _plausible(fields: list[Field], height: int) -> list[tuple[int, int]]:
     ]
 
 
+@shared
 async def _marks(field: Field) -> Array:
     """Give the values that cut a column into equal slices, its ends included."""
     last = (await CountNulls(field)).values - 1
@@ -137,6 +141,7 @@ async def _marks(field: Field) -> Array:
     return np.array(await order_statistics(field, ranks), float) / await _per_microsecond(field)
 
 
-def _chance_above(low: Array, high: Array) -> float:
+async def chance_above(low: Field, high: Field) -> float:
     """Bound from below the share of rows that would break the order if a column were shuffled."""
-    return float(high[1:].searchsorted(low[:-1]).sum()) / SLICES**2
+    lows, highs = await both(_marks(low), _marks(high))
+    return float(highs[1:].searchsorted(lows[:-1]).sum()) / SLICES**2

@@ -141,10 +141,12 @@ class StepRule(_Stepped):
         if step.whole:
             name, increment = values.column.name, int(self.step)
             self.enforce_by("FixedIncrements", column_name=name, increment_value=increment)
+        else:
+            self.enforce_by("FixedStep", column_name=values.column.name, step=float(self.step))
 
     def repeats(self, declared: Applied) -> bool:
         constraint = declared.constraint
-        return (
+        return super().repeats(declared) or (
             isinstance(constraint, FixedIncrements)
             and int(constraint.increment_value) % self.step == 0
         )
@@ -163,6 +165,11 @@ class TimeOfDayRule(_Stepped):
     """Times are in UTC, where another zone's midnight is a whole or a quarter hour all year."""
 
     kind = "datetime"
+
+    def __init__(self, scope: Scope, values: Quantity, step: Step) -> None:
+        super().__init__(scope, values, step)
+        name = values.column.name
+        self.enforce_by("FixedTimeStep", column_name=name, step_seconds=int(self.step))
 
     def claim(self, reveal: bool) -> str:
         return f"{quote(self.columns[0].name)} is {TIMES[int(self.step)]}"

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
-from synthcheck.columns.column import Array
-from synthcheck.columns.table import Batch, Fields
+from synthcheck.columns.column import Array, Column
+from synthcheck.columns.table import Batch, Field, Fields
+from synthcheck.summaries.constraints.logic import Wrapper
 from synthcheck.summaries.numeric.extent import floats
 from synthcheck.summaries.rows.predicates import RowTest
 
@@ -13,46 +15,31 @@ NOISE = 1e-6
 """The relative error that is allowed, enough for numbers that were once stored as float32."""
 
 
-def misses_formula(
-    product: bool, values: list[Array], errors: list[Array], noise: float = NOISE
-) -> Array:
-    """Mark where the third value is not the product or sum of the others. NaN misses nothing.
+class _HeldBatch(Batch):
+    """A batch in which one column has the same value wherever it has any."""
 
-    `errors` says how far rounding may have moved each of the three.
-    """
-    (a, b, result), (error_a, error_b, error) = values, errors
-    with np.errstate(invalid="ignore", over="ignore"):
-        if product:
-            wanted = a * b
-            slack = error_a * (np.abs(b) + error_b) + error_b * np.abs(a) + noise * np.abs(wanted)
-        else:
-            wanted = a + b
-            slack = error_a + error_b + noise * (np.abs(a) + np.abs(b))
-        return np.asarray(np.abs(result - wanted) > slack + error * (1 + noise))
+    def __init__(self, batch: Batch, field: Field, value: float) -> None:
+        super().__init__()
+        self._batch, self._field, self._value = batch, field, value
+
+    def column(self, field: Field) -> Column:
+        column = self._batch.column(field)
+        if field is not self._field:
+            return column
+        stored = column.values.to_physical().dtype
+        values = pl.Series([None, self._value]).cast(stored, strict=False).cast(column.values.dtype)
+        return Column(values, column.spread(column.values.is_not_null().to_numpy().view(np.uint8)))
 
 
 @dataclass(frozen=True)
-class IsOffFormula(RowTest):
-    """The third number is not the product or sum of the others, even allowing for rounding.
+class Holding(Wrapper):
+    """The row would fail a test if one of its columns were held at a value."""
 
-    `fixed` gives the place of one of them, and a constant to take in its stead.
-    """
-
-    fields: Fields
-    product: bool
-    errors: tuple[float, ...]
-    fixed: tuple[int, float] | None = None
-
-    @property
-    def shown(self) -> Fields:
-        return self.fields
+    field: Field
+    value: float
 
     def fails(self, batch: Batch) -> Array:
-        values = [floats(batch, field) for field in self.fields]
-        if self.fixed is not None:
-            place, constant = self.fixed
-            values[place] = np.where(np.isnan(values[place]), np.nan, constant)
-        return misses_formula(self.product, values, list(np.array(self.errors)))
+        return self.test.fails(_HeldBatch(batch, self.field, self.value))
 
 
 def misses_curve(

@@ -1,4 +1,4 @@
-"""Functional dependencies: whether one column determines another, and the violating rows."""
+"""What the groups of one column tell about another: its value, or its bounds."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,9 @@ from synthcheck.columns.table import Batch, Field, Fields, per_batch
 from synthcheck.summaries.base import Additive, ShortCircuit
 from synthcheck.summaries.counts.values import coded
 from synthcheck.summaries.keys.uniqueness import is_blank, key_ids
+from synthcheck.summaries.numeric.extent import floats
+from synthcheck.summaries.pairs.axes import Bins, groups
+from synthcheck.summaries.pairs.crosstab import cross
 from synthcheck.summaries.rows.predicates import RowTest
 
 NOTHING = -1
@@ -157,6 +160,44 @@ class EntitiesByGroup(Additive[Array]):
         blank = is_blank(batch, self.key)
         pairs = pl.Series((ids.astype(np.int64) * size + sources)[complete & ~blank]).unique()
         return np.bincount(np.r_[pairs.to_numpy() % size, sources[complete & blank]], None, size)
+
+
+@per_batch
+def _tails(batch: Batch, field: Field, low: float, high: float) -> tuple[Array, Array]:
+    values = floats(batch, field)
+    return np.flatnonzero(values <= low), np.flatnonzero(values >= high)
+
+
+@dataclass(frozen=True)
+class TailsByGroup(Additive[Array]):
+    """For each group, in two lines: its numbers that are at most `low`, and at least `high`."""
+
+    grouping: Grouping
+    field: Field
+    low: float
+    high: float
+
+    def fill(self, batch: Batch) -> Array:
+        own, size = _groups(batch, self.grouping), self.grouping.size
+        tails = _tails(batch, self.field, self.low, self.high)
+        return np.array(
+            [np.bincount(own[rows].astype(int) + 1, None, size + 1)[1:] for rows in tails]
+        )
+
+
+@dataclass(frozen=True)
+class BinsByGroup(Additive[Array]):
+    """For each group, a line with its rows in each bin of another column."""
+
+    grouping: Grouping
+    bins: Bins
+
+    def fill(self, batch: Batch) -> Array:
+        shape = self.grouping.size + 1, self.bins.size
+        table = cross(
+            _groups(batch, self.grouping).astype(int) + 1, groups(batch, self.bins), shape
+        )
+        return table.dense().reshape(shape)[1:]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import polars as pl
 
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, Fields, per_batch
-from synthcheck.summaries.base import ShortCircuit, Totals
+from synthcheck.summaries.base import Additive, ShortCircuit, Totals
 from synthcheck.summaries.numeric.extent import by_row, floats
 from synthcheck.summaries.rows.predicates import CellTest, RowTest
 
@@ -120,6 +120,16 @@ def _complete_rows(batch: Batch, fields: Fields) -> int:
     columns = [flat(batch, field) for field in fields]
     nulls = [column.is_null() for column in columns if column.has_nulls()]
     return len(columns[0]) - (pl.select(pl.any_horizontal(nulls).sum()).item() if nulls else 0)
+
+
+@dataclass(frozen=True)
+class CompleteRows(Additive[int]):
+    """How many rows have a value in each of some columns."""
+
+    fields: Fields
+
+    def fill(self, batch: Batch) -> int:
+        return _complete_rows(batch, self.fields)
 
 
 @dataclass(frozen=True)
