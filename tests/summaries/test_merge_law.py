@@ -16,6 +16,7 @@ import numpy as np
 import polars as pl
 import pytest
 from calls import EVERY_CALL, INEQUALITY, Data, exported
+from panels import PANEL, UNINDEXED, broken, panel
 from shops import SHOP, shop
 from tables import DATABASE, ONE_TABLE, database, people, with_faults
 
@@ -86,6 +87,11 @@ def evaluate_text_files(real, synthetic, folder):
     evaluate(folder / "real.csv", folder / "synthetic.csv")
 
 
+def evaluate_sequences(*_):
+    for metadata in (PANEL, UNINDEXED):
+        evaluate(panel(200, 1), broken(panel(150, 2)), metadata, only="quality,rules")
+
+
 def call_the_metrics(real, synthetic, folder):
     metrics = exported()
     for name, take, options in EVERY_CALL.values():
@@ -132,6 +138,12 @@ def draw_the_plots(real, synthetic, folder):
         visualization.get_column_line_plot(*sides, "income", metadata)
 
 
+def evaluate_by_entity(real, synthetic, folder):
+    """New categories are judged by the entities that hold them."""
+    metadata = ONE_TABLE | {"sequence_key": "code"}
+    evaluate(real["people"], synthetic["people"], metadata, only="validity")
+
+
 def draw_a_sample(real, synthetic, folder):
     run(SeededSample(open_table(real["people"], "people").fields(), 50))
 
@@ -142,12 +154,14 @@ def work(folder):
     for job in (
         evaluate_a_database,
         evaluate_text_files,
+        evaluate_sequences,
         call_the_metrics,
         call_metrics_on_many_values,
         break_rules_by_entity,
         learn_rules_across_columns_and_tables,
         draw_the_plots,
         draw_a_sample,
+        evaluate_by_entity,
     ):
         job(real, synthetic, folder)
 

@@ -106,7 +106,8 @@ class BoundRule(LearnedRule):
             return []
         views = *(facet.real for facet in facets), *(Roughly(number.real) for number in numbers)
         lines, (dependencies, _) = await both(RowSample(views), find_dependencies(scope, table))
-        told = {frozenset((d.source.column, d.target.column)) for d in dependencies.values()}
+        exact = (each for each in dependencies.values() if not each.exceptions)
+        told = {frozenset((each.source.column, each.target.column)) for each in exact}
         tried = await gather(
             cls._verify(scope, table, facet, number, tails)
             for facet, number, tails in _plausible(facets, numbers, lines, table.real_rows)
