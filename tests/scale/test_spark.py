@@ -14,6 +14,7 @@ import psutil
 import pytest
 from calls import EVERY_CALL, ORDER_MATTERS, Data, exported
 from panels import PANEL, UNINDEXED, broken, panel
+from shops import SHOP, shop
 from support import check_of, command, process
 from tables import DATABASE, assert_same_result, database, people, with_faults
 
@@ -88,6 +89,13 @@ def test_a_database_partly_on_spark(on_spark):
     synthetic = SYNTHETIC | {"orders": on_spark(SYNTHETIC["orders"])}
     found = synthcheck.evaluate(real, synthetic, DATABASE)
     assert_same_result(found, synthcheck.evaluate(REAL, SYNTHETIC, DATABASE), rows=False)
+
+
+def test_rules_across_columns_and_tables(on_spark):
+    sides = shop(0, 2), shop(1, 300)
+    there = ({name: on_spark(table) for name, table in side.items()} for side in sides)
+    found = synthcheck.evaluate(*there, SHOP, only="rules")
+    assert_same_result(found, synthcheck.evaluate(*sides, SHOP, only="rules"), rows=False)
 
 
 def test_sequences(on_spark):

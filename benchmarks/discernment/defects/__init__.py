@@ -26,6 +26,7 @@ MODULES = (
     "identifiers",
     "utility",
     "sequences",
+    "rules",
 )
 
 
