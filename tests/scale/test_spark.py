@@ -104,6 +104,16 @@ def test_sequences_without_an_index_have_no_order(on_spark):
     assert "no order on Spark" in check_of(result, "CategoryTransitions", "sex").message
 
 
+def test_copied_histories_and_parents(on_spark):
+    found = synthcheck.evaluate(
+        *({name: on_spark(table) for name, table in REAL.items()} for _ in range(2)),
+        DATABASE,
+        only="privacy",
+    )
+    assert {"CopiedHistories", "CopiedFamilies"} <= {check.metric for check in found.findings}
+    assert_same_result(found, synthcheck.evaluate(REAL, REAL, DATABASE, only="privacy"), rows=False)
+
+
 @pytest.mark.parametrize("kind", [DiagnosticReport, QualityReport])
 def test_reports(kind, on_spark):
     local, remote = kind(), kind()
