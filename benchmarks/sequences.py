@@ -1,4 +1,4 @@
-"""What the checks of sequences add to validity and quality, on Parquet files of generated events."""
+"""What the checks of sequences add to validity and quality, on generated Parquet files."""
 
 import resource
 import sys

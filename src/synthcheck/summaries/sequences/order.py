@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -35,7 +36,7 @@ class OnTimeline:
     """A base for summaries and row tests that need all the rows of a sequence in one batch."""
 
     timeline: Timeline
-    priority = Priority.LATE
+    priority: ClassVar[Priority] = Priority.LATE
 
     @property
     def keys(self) -> tuple[Fields, ...]:
