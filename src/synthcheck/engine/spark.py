@@ -17,7 +17,8 @@ from synthcheck.engine.filling import States, fill_batches
 from synthcheck.engine.local import WORKING_BYTES, Local
 from synthcheck.engine.routes import Read, Route, Shuffle, Side
 from synthcheck.engine.spark_session import failures_explained, start_session
-from synthcheck.sources.lazy import Source, SparkTable
+from synthcheck.sources.lazy import Source
+from synthcheck.sources.spark.frames import SparkTable
 from synthcheck.summaries.base import Summary
 
 TASK_BYTES = 500_000_000

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from synthcheck.errors import InputError
-from synthcheck.sources.lazy import unless_spark_died
+from synthcheck.sources.spark.frames import unless_spark_died
 
 SETTINGS = {
     "spark.sql.session.timeZone": "UTC",

@@ -15,7 +15,7 @@ from synthcheck.engine.local import spilling
 from synthcheck.errors import InputError
 from synthcheck.output import PathLike, replacing, scratch_folder
 from synthcheck.results import Check, Result
-from synthcheck.sources.lazy import SparkTable
+from synthcheck.sources.spark.frames import SparkTable
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.rows.extracts import Marks, RowSearch, RowSet, WriteRows
 

@@ -1,14 +1,13 @@
 """The source protocol: what the engine may ask of a table whose rows are not in memory."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, Protocol
 
 import polars as pl
 
 from synthcheck.columns.containers import is_instance
 from synthcheck.columns.table import MemoryTable, StoredTable
-from synthcheck.metadata import Name
 from synthcheck.sources.files import unreadable
 
 
@@ -39,46 +38,13 @@ class Source(StoredTable):
         """Load the rows if they fit in `max_bytes` at `row_bytes` each, or else stream them."""
         raise NotImplementedError
 
-    def to_spark(self, session: Any, cleanup: ExitStack) -> "SparkTable":
+    def to_spark(self, session: Any, cleanup: ExitStack) -> Any:
         """Give the rows as a Spark frame, with the dtypes that `open` would give."""
         raise NotImplementedError
 
     def is_nested(self, position: int) -> bool:
         dtype = self.empty.to_series(position).dtype
         return dtype.is_nested() or dtype == pl.Binary
-
-
-class SparkTable(Source):
-    """A Spark frame, its columns renamed by position. `dtypes` override those that Spark gives."""
-
-    spark_only = True
-
-    def __init__(
-        self,
-        frame: Any,
-        names: Sequence[Name],
-        label: str,
-        untyped: bool = False,
-        dtypes: Sequence[pl.DataType] | None = None,
-    ) -> None:
-        from pyspark.sql.pandas.types import to_arrow_schema
-
-        super().__init__(names, label, untyped)
-        self.frame = frame.toDF(*(f"c{position}" for position in range(len(names))))
-        self.empty = pl.DataFrame(to_arrow_schema(self.frame.schema, timezone="UTC").empty_table())
-        if dtypes is not None:
-            self.empty = pl.DataFrame(schema=dict(zip(self.empty.columns, dtypes, strict=True)))
-
-    def to_spark(self, session: Any, cleanup: ExitStack) -> "SparkTable":
-        return self
-
-
-def unless_spark_died(release: Callable[[], object]) -> None:
-    """Release something of Spark's. If Spark has died, the run has already reported that."""
-    from py4j.protocol import Py4JError
-
-    with suppress(ConnectionError, Py4JError):
-        release()
 
 
 @contextmanager

@@ -23,12 +23,13 @@ from synthcheck.sources.folders import (
     tables_in,
 )
 from synthcheck.sources.lakes import DELTA, scan_delta, table_format
-from synthcheck.sources.lazy import SparkTable, reading_from
+from synthcheck.sources.lazy import reading_from
 from synthcheck.sources.locations import Location, absent, locate, shown, size_of
 from synthcheck.sources.parts import stack
 from synthcheck.sources.plans import scanned_files
 from synthcheck.sources.scanned import QueryTable, ScanTable
 from synthcheck.sources.selection import picked
+from synthcheck.sources.spark.frames import SparkTable
 from synthcheck.wording import counted, quote
 
 NO_OPTIONS = FileOptions()
@@ -158,7 +159,7 @@ def _open_path(path: Location, label: str, options: FileOptions) -> Table:
             return ScanTable(scan_delta(path), label, scratch=scratch)
         if path.exists() and not path.is_dir():
             scan = scan_file(path, options)
-            return ScanTable(scan, label, [(path, scan)], scratch)
+            return ScanTable(scan, label, [(path, scan)], scratch, options)
         root, found = root_of(path), data_files(path)
         refuse_table_formats(found, root)
         if not found and path.is_dir():
@@ -174,4 +175,4 @@ def _open_path(path: Location, label: str, options: FileOptions) -> Table:
         scan = stack(scans, files, root)
         if empty := len(found) - len(files):
             scan.notes.append(f"Skipped {counted(empty, 'empty file')} of {label}.")
-        return ScanTable(scan, label, list(zip(files, scans, strict=True)), scratch)
+        return ScanTable(scan, label, list(zip(files, scans, strict=True)), scratch, options)

@@ -6,7 +6,7 @@ from synthcheck.column_pairs.base import SequenceMetric
 from synthcheck.columns.table import Field, Fields
 from synthcheck.errors import InputError
 from synthcheck.single_column import KSComplement
-from synthcheck.sources.lazy import SparkTable
+from synthcheck.sources.spark.frames import SparkTable
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.keys.uniqueness import GroupSizes
 from synthcheck.summaries.numeric.derived import Steps
