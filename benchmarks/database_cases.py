@@ -1,9 +1,8 @@
 """A run from two databases, beside their reader alone plus the same run from Parquet."""
 
-import sqlite3
 import sys
 import tempfile
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -23,8 +22,10 @@ QUERY = "SELECT * FROM t"
 
 
 def read_sqlite(path):
-    with closing(sqlite3.connect(path)) as connection:
-        return connection.execute(QUERY).fetchall()
+    import adbc_driver_sqlite.dbapi as adbc
+
+    with adbc.connect(str(path)) as connection, connection.execute(QUERY) as cursor:
+        return cursor.fetch_arrow_table()
 
 
 def read_duckdb(path):

@@ -4,6 +4,7 @@ import datetime as dt
 import decimal
 import json
 import sqlite3
+import sys
 import uuid
 from contextlib import closing
 
@@ -80,6 +81,27 @@ def test_loose_sqlite_cells_are_read_as_in_a_csv_file(tmp_path):
         assert outcome(synthcheck.evaluate(tmp_path / "real.db", connection, only=AREAS)) == (
             outcome(files)
         )
+
+
+@pytest.mark.parametrize("odd", [None, "oops", 0.1 + 0.2, b"\x01", 2**60 + 1])
+@pytest.mark.parametrize("declared", ["INTEGER", "REAL", "DATE"])
+def test_a_late_odd_cell_of_sqlites_is_kept_with_and_without_adbc(
+    tmp_path, monkeypatch, declared, odd
+):
+    rows = [(n, odd if n == 4500 else n % 9, None if n < 3000 else "a") for n in range(5000)]
+    rows = [row[:2] for row in rows] if odd is not None else rows
+    with closing(sqlite3.connect(file := tmp_path / "t.db")) as connection, connection:
+        connection.execute(f"CREATE TABLE t (n INT, x {declared}{', late TEXT' * (odd is None)})")
+        connection.executemany(f"INSERT INTO t VALUES ({', '.join('?' * len(rows[0]))})", rows)
+        stored = [x.hex() if x == b"\x01" else x for (x,) in connection.execute("SELECT x FROM t")]
+    text = "".join(f"{n},{x}\n" for n, x in enumerate(stored))
+    (tmp_path / "t.csv").write_text(f"n,x\n{text}")
+    metadata = {"columns": {name: {"sdtype": "categorical"} for name in "nx"}}
+    for _ in range(2):
+        result = synthcheck.evaluate(tmp_path / "t.csv", file, metadata, only="validity")
+        assert result.tables["t"].synthetic_rows == 5000
+        assert [check_of(result, "CategoryAdherence", name).score for name in "nx"] == [1, 1]
+        monkeypatch.setitem(sys.modules, "adbc_driver_sqlite", None)
 
 
 @pytest.mark.parametrize("way", ["duckdb", "postgresql", "psycopg"])

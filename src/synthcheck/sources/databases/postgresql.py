@@ -1,6 +1,7 @@
 """PostgreSQL: as Arrow batches through ADBC, or as rows through the user's psycopg connection."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -8,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from synthcheck.columns.containers import is_instance
 from synthcheck.sources.databases.failures import driver
 from synthcheck.sources.databases.reader import (
     BATCH_BYTES,
@@ -123,9 +125,12 @@ class PostgreSQLReader:
         self._oids = {entry: int(oid) for oid, entry in self._entries.items()}
 
     def _query(self, query: str) -> list[Row]:
-        with closing(self._connection.cursor()) as cursor:
-            if hasattr(cursor, "row_factory"):  # psycopg's, which the user may have set to dicts.
-                cursor.row_factory = lambda _: tuple
+        plain: dict[str, Any] = {}  # The user may have asked for rows as dicts.
+        if is_instance(self._connection, "psycopg", "Connection"):
+            plain["row_factory"] = sys.modules["psycopg.rows"].tuple_row
+        elif is_instance(self._connection, "psycopg2.extensions", "connection"):
+            plain["cursor_factory"] = sys.modules["psycopg2.extensions"].cursor
+        with closing(self._connection.cursor(**plain)) as cursor:
             cursor.execute(query)
             return cursor.fetchall()
 

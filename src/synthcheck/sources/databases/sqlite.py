@@ -9,12 +9,13 @@ import itertools
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from synthcheck.sources.databases import sqlite_arrow
 from synthcheck.sources.databases.reader import (
     Array,
     Batches,
@@ -34,7 +35,15 @@ SECONDS_TO_WAIT_FOR_A_WRITER = 10
 
 
 def _connect(path: Path, mode: str, timeout: float = 0) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", timeout, uri=True)
+    return sqlite3.connect(_uri(path, mode), timeout=timeout, uri=True)
+
+
+def _uri(path: Path, mode: str) -> str:
+    return f"{path.absolute().as_uri()}?{mode}"
+
+
+def _has_journal(path: Path) -> bool:
+    return any(os.path.exists(f"{path.resolve()}{end}") for end in ("-wal", "-journal"))
 
 
 def is_sqlite(path: Path) -> bool:
@@ -55,13 +64,20 @@ def open_file(path: Path) -> Iterator["SQLiteReader"]:
         # Write-ahead logging needs two files beside the database, which a read-only folder
         # cannot take. If there is no log, nobody is writing and the file is complete.
         refused = error.sqlite_errorname.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY"))
-        if not refused or any(os.path.exists(f"{path}{end}") for end in ("-wal", "-journal")):
+        if not refused or _has_journal(path):
             raise
         connection = _connect(path, "mode=ro&immutable=1")
-    with closing(connection):
+    with closing(connection), ExitStack() as stack:
         connection.execute("PRAGMA trusted_schema = OFF")
-        with borrow(connection) as reader:
-            yield reader
+        connection.execute("BEGIN")
+        connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
+        # That took a lock, under which a second connection sees the same rows. With a write-ahead
+        # log it would not, and beside a journal it could undo a lock of the caller's.
+        is_logged = connection.execute("PRAGMA journal_mode").fetchone()[0] == "wal"
+        faster = None
+        if not is_logged and not _has_journal(path):
+            faster = stack.enter_context(sqlite_arrow.connected(_uri(path, "mode=ro")))
+        yield SQLiteReader(connection, faster)
 
 
 @contextmanager
@@ -75,10 +91,10 @@ def borrow(connection: Any) -> Iterator["SQLiteReader"]:
 
 
 class SQLiteReader:
-    """A `Reader` of the main database of a connection."""
+    """A `Reader` of the main database of a connection. `faster` is ADBC's, to the same rows."""
 
-    def __init__(self, connection: Any) -> None:
-        self._connection = connection
+    def __init__(self, connection: Any, faster: Any = None) -> None:
+        self._connection, self._faster = connection, faster
         self._is_native = isinstance(connection, sqlite3.Connection)
 
     def _cursor(self) -> Any:
@@ -103,10 +119,6 @@ class SQLiteReader:
             Entry(None, name, True, bool(stored) and name not in shadows) for name, stored in found
         ]
 
-    def _columns(self, table: str) -> list[str]:
-        query = "SELECT name FROM pragma_table_xinfo(?, 'main') WHERE hidden <> 1 ORDER BY cid"
-        return [name for (name,) in self.query(query, table)]
-
     def _primary_key(self, table: str) -> tuple[str, ...]:
         query = "SELECT name FROM pragma_table_info(?, 'main') WHERE pk ORDER BY pk"
         return tuple(name for (name,) in self.query(query, table))
@@ -130,19 +142,28 @@ class SQLiteReader:
         return Keys(self._primary_key(entry.table), tuple(foreign))
 
     def rows(self, entry: Entry) -> Rows:
-        names = self._columns(entry.table)
+        columns = self.query(
+            "SELECT name, type FROM pragma_table_xinfo(?, 'main') WHERE hidden <> 1 ORDER BY cid",
+            entry.table,
+        )
+        quoted = [(identifier(name) or '""', declared) for name, declared in columns]
+        return Rows([name for name, _ in columns], self._batches(entry, quoted), untyped=True)
+
+    def _batches(self, entry: Entry, columns: list[tuple[str, str]]) -> Batches:
+        # An index that covers every column would give the rows in another order.
+        table = f"{identifier('main', entry.table)} NOT INDEXED"
+        done: int | None = 0
+        if self._faster and entry.ordinary:
+            done = yield from sqlite_arrow.leading_batches(self._faster, table, columns)
+        if done is None:
+            return
         # The plus sign hides the declared type from the connection's converters. ADBC gives a
         # column the type of its first cells, so it gets each cell as an SQL literal.
         form, convert = ("+{}", _column) if self._is_native else ("quote({})", _from_literals)
-        cells = ", ".join(form.format(identifier(name) or '""') for name in names)
-        # An index that covers every column would give the rows in another order.
-        query = f"SELECT {cells} FROM {identifier('main', entry.table)} NOT INDEXED"
-
-        def batches() -> Batches:
-            with self._cursor() as cursor:
-                yield from from_rows(cursor.execute(query).fetchmany, [convert] * len(names))
-
-        return Rows(names, batches(), untyped=True)
+        cells = ", ".join(form.format(name) for name, _ in columns)
+        with self._cursor() as cursor:
+            cursor.execute(f"SELECT {cells} FROM {table} LIMIT -1 OFFSET {done}")
+            yield from from_rows(cursor.fetchmany, [convert] * len(columns))
 
 
 def _column(cells: Row) -> Array:
