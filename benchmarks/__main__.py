@@ -65,7 +65,8 @@ def measure(case):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    choices = f"{', '.join(SUITES)} (the default), job, databases, attacks, scale, sequences or discernment"
+    others = "job, databases, attacks, scale, sequences or discernment"
+    choices = f"{', '.join(SUITES)} (the default), {others}"
     parser.add_argument("suites", nargs="*", help=choices)
     parser.add_argument("-k", default="", metavar="REGEX", help="run only the cases that match")
     discernment.add_options(parser)
