@@ -97,7 +97,9 @@ def test_the_page_of_a_gaussian_copula_opens_with_why_it_is_unfit(tmp_path):
     adult, page = SHARED / "data" / "adult", tmp_path / "page.html"
     sides = adult / "real.csv.gz", adult / "synthetic_gaussian_copula.csv.gz"
     run = command("evaluate", *sides, "--metadata", adult / "metadata.json", "--html", page)
-    header = page.read_text().partition("<header")[2].partition("</header>")[0]
+    header = page.read_text().partition("<header")[2].partition('class="problem warn"')[0]
     assert run.status == 1
     for words in ("not fit for use", "(45,352 rows, 91%)", "a score of 73%"):
         assert words in header
+        assert words in run.out or words == "not fit for use"
+    assert sum(len(line) // 120 + 1 for line in run.out.splitlines()) <= 50

@@ -9,6 +9,7 @@ import pytest
 from tables import DATABASE, database, people
 
 import synthcheck
+from synthcheck.results.result import Problem
 
 
 @pytest.fixture(scope="module")
@@ -47,28 +48,181 @@ def comparison():
     return synthcheck.compare(database(300, 1), candidates, DATABASE)
 
 
-def test_it_opens_with_the_verdict_the_scores_and_the_worst_finding(show, faulty):
+@pytest.fixture(scope="module")
+def incomplete():
+    """A ranking in which one candidate lacks a key, one a table, and one has no rows."""
+    whole = database(300, 3)
+    (link,) = DATABASE["relationships"]
+    child = link["child_table_name"]
+    candidates = {
+        "no rows": {name: table.clear() for name, table in whole.items()},
+        "no key": whole | {child: whole[child].drop(link["child_foreign_key"])},
+        "no parent": {child: whole[child]},
+        "whole": whole,
+    }
+    return synthcheck.compare(database(300, 1), candidates, DATABASE)
+
+
+def unfold(page):
+    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
+
+
+def count(page, selector):
+    return page.locator(selector).filter(visible=True).count()
+
+
+def test_the_first_screen_has_the_verdict_what_was_not_checked_and_each_failure(show, faulty):
     page = show(faulty.to_html())
     assert "Failed" in page.locator("h1").inner_text()
-    assert "Copies of real rows: customers (40 rows, 2%)" in page.locator(".verdict").inner_text()
-    assert "Fresh real data would score" in page.locator(".areas").inner_text()
-    assert page.locator(".problem").first.bounding_box()["y"] < 700
-    assert "Pro invented" in page.locator("#r1-columns .invented").first.inner_text()
+    assert "Not checked: singling out" in page.locator(".verdict").inner_text()
+    assert "fresh real data would score" in page.locator(".areas").inner_text()
+    failures = page.locator(".problem.fail > summary").all()
+    assert "Copies of real rows: customers (40 rows, 2%)" in failures[0].inner_text()
+    for summary, problem in zip(failures, faulty.problems[:4], strict=True):
+        box = summary.bounding_box()
+        assert problem.advice in summary.inner_text()
+        assert box["y"] + box["height"] < 800
+    assert count(page, ".problem.warn ~ .problem.fail") == 0
+    assert "Pro invented" in page.locator("#r1-columns .invented").first.text_content()
     assert not {"safe", "anonymous"} & set(page.text_content("main").lower().split())
 
 
-def test_filters_narrow_the_findings_and_the_columns(show, faulty):
+def test_a_term_leads_to_its_meaning(show, faulty):
     page = show(faulty.to_html())
-    findings = page.locator(".finding:visible")
+    page.locator(".verdict").get_by_role("link", name="singling out").click()
+    assert "fits just one real person" in page.locator(":target").inner_text()
+
+
+def test_filters_count_the_findings_and_narrow_every_section(show, faulty):
+    page = show(faulty.to_html())
     for tag in ("fail", "warn", "quality", "privacy"):
-        page.get_by_label("Show findings").select_option(tag)
-        assert findings.count() == sum(tag in (c.status, c.area) for c in faulty.findings)
-    page.get_by_label("Search the findings").fill("no such thing")
-    assert page.get_by_text("No finding matches").is_visible()
-    page.get_by_label("Search the columns").fill("REGION")
-    assert page.locator("#r1-columns .card:visible").count() == 1
-    page.locator(".area a").first.click()  # Its finding is filtered out, and must come back.
+        page.get_by_label("Show").select_option(tag)
+        expected = sum(tag in (check.status, check.area) for check in faulty.findings)
+        assert count(page, ".finding") == expected
+        assert f"Matching: {expected} finding" in page.get_by_role("status").inner_text()
+    page.get_by_label("Show").select_option("fail")
+    columns = page.locator("#r1-columns figcaption b").filter(visible=True).all_inner_texts()
+    assert set(columns) == {"plan", "age", "customer_id"}
+    page.get_by_label("Search").fill("no such thing")
+    assert page.get_by_role("status").inner_text() == "Matching: 0 findings."
+    page.locator(".area").first.click()  # Its finding is filtered out, and must come back.
     assert page.locator(".finding:target").is_visible()
+    page.get_by_label("Search").fill("SIGNUP_DATE")
+    assert "Warning" in page.locator("#r1-columns .card").filter(visible=True).inner_text()
+
+
+def test_a_search_knows_tables_and_their_columns(show, comparison):
+    result, (link,) = comparison[1], DATABASE["relationships"]
+    page, child = show(result.to_html()), link["child_table_name"]
+    column = next(c.columns[0] for c in result.findings if c.table == child and c.columns)
+    page.get_by_label("Search").fill(f"{child}.{column}")
+    expected = sum(check.table == child and column in check.columns for check in result.findings)
+    assert count(page, ".finding") == expected > 0
+    page.locator(".schema .table", has_text=link["parent_table_name"]).click()
+    assert page.get_by_label("Search").input_value() == link["parent_table_name"]
+    assert count(page, "#r1-relationships .card") == 1
+
+
+def test_a_waiver_and_what_it_hides_stand_beside_the_verdict(show):
+    real = people(300, 1).drop("id")
+    page = show(synthcheck.evaluate(real, real, only="privacy", ignore="table").to_html())
+    beside = page.locator(".verdict").inner_text()
+    assert re.search(r"Waived: table .* sets aside .*copies of real rows", beside)
+    assert "waived" in page.locator(".area", has_text="Privacy").inner_text()
+    assert "300 of 300 rows match a real row" in page.locator("#r1-waived").text_content()
+
+
+def test_changes_since_the_baseline_lead_to_their_findings(show, tmp_path):
+    real, earlier = people(500, 1), tmp_path / "earlier.json"
+    synthcheck.evaluate(real, people(500, 2), only="quality", json=earlier)
+    result = synthcheck.evaluate(real, people(500, 3, drift=1), only="quality", baseline=earlier)
+    page = show(result.to_html())
+    assert count(page, ".changes li") == len(result.baseline.changes) > 0
+    page.locator(".changes a").first.click()
+    assert page.locator(".finding:target").is_visible()
+
+
+def test_incomplete_candidates_rank_last_and_keep_their_relationship(show, incomplete):
+    page = show(incomplete.to_html())
+    assert page.locator(".ranking tbody th a").first.inner_text() == "whole"
+    assert "Leaks" not in page.locator(".ranking").inner_text()
+    unfold(page)
+    for rank in (2, 3, 4):
+        assert "Fails" in page.locator(f"#r{rank}-relationships figcaption").inner_text()
+        assert count(page, f"#r{rank} .schema .link .fail") == 1
+
+
+def test_the_ranking_tells_a_near_miss_from_a_wreck_and_a_leak(show):
+    real, fresh = people(1000, 1), people(1000, 2)
+    typo = pl.when(pl.int_range(pl.len()) < 3).then(pl.col("plan").str.to_uppercase())
+    candidates = {
+        "out/copy.csv": real,
+        "out/wreck.csv": fresh.with_columns(pl.col("plan").str.to_uppercase()),
+        "out/typos.csv": fresh.with_columns(plan=typo.otherwise("plan")),
+    }
+    page = show(synthcheck.compare(real, candidates).to_html())
+    assert page.locator("h1").inner_text().startswith("Repair typos.csv")
+    assert "plan (3 rows)" in page.locator(".repairs").inner_text()
+    assert page.locator(".ranking tbody th a").all_inner_texts() == ["typos", "wreck", "copy"]
+    badges = page.locator(".ranking .badge").all_inner_texts()
+    assert [words[2:] for words in badges] == ["Near miss", "Fails", "Leaks real data"]
+    assert all(re.search(r"\d rows", p) for p in page.locator(".reasons").all_inner_texts())
+    typos, *_, copy = (dot.bounding_box() for dot in page.locator(".tradeoff i").all())
+    assert copy["x"] > typos["x"] + 100
+
+
+def test_back_and_reload_keep_the_filter_and_a_link_opens_its_candidate(show, comparison):
+    page = show(comparison.to_html())
+    page.goto(f"{page.url}#r2")
+    page.reload()
+    page.locator("#r2").get_by_label("Show").select_option("quality")
+    shown = count(page, ".finding")
+    page.reload()
+    assert count(page, ".finding") == shown > 0
+    link = page.locator("#r2-columns .leads a").last
+    link.scroll_into_view_if_needed()
+    top = page.evaluate("scrollY")
+    link.click()
+    assert page.evaluate("scrollY") != top
+    page.get_by_role("button", name="Back").click()
+    page.wait_for_url("**#r2")
+    assert page.locator("#r2").get_by_label("Show").input_value() == "quality"
+    assert (count(page, ".finding"), page.evaluate("scrollY")) == (shown, top)
+
+
+def test_print_has_every_finding_whatever_is_folded_or_filtered(show, faulty):
+    page = show(faulty.to_html(), width=720)
+    page.get_by_label("Search").fill("region")
+    page.emulate_media(media="print")
+    text = page.inner_text("main")
+    assert all(check.message in text for check in faulty.findings)
+    assert count(page, ".grid") == page.locator(".grid").count() > 0
+    assert page.evaluate("document.documentElement.scrollWidth") == 720
+
+
+def test_no_label_is_clipped_on_a_phone(show):
+    rng = np.random.default_rng(0)
+    kinds = np.array([f"Self-employed-not-incorporated-{number}" for number in range(8)])
+    real = pl.DataFrame({"kind of work": (work := rng.choice(kinds, 2000)), "earlier work": work})
+    synthetic = real.with_columns(pl.nth(1).shuffle(0))
+    page = show(synthcheck.evaluate(real, synthetic).to_html(), width=390)
+    unfold(page)
+    clipped = page.evaluate(
+        """() => [...document.querySelectorAll(".name, .under, .label, th, .ticks span")]
+            .filter((each) => each.scrollWidth > each.clientWidth + 1
+                || each.scrollHeight > each.clientHeight + 2
+                || each.getBoundingClientRect().right > innerWidth)
+            .map((each) => each.textContent)"""
+    )
+    assert count(page, ".grid .name") > 8
+    assert (clipped, page.evaluate("document.documentElement.scrollWidth")) == ([], 390)
+
+
+def test_the_rows_that_break_a_rule_stand_out_in_its_picture(show, faulty):
+    (grid,) = (g for g in faulty.charts.grids if faulty.checks[g.check].area == "rules")
+    assert np.sum(grid.faulty) == pytest.approx(85 / 2000, rel=0.01)
+    page = show(faulty.to_html())
+    assert page.locator(f"#r1-finding{grid.check} .faulty").count() == np.count_nonzero(grid.faulty)
 
 
 def test_every_link_leads_to_something_in_view(show, comparison):
@@ -83,8 +237,7 @@ def test_every_link_leads_to_something_in_view(show, comparison):
     )
     assert lost == []
     assert page.locator(".finding").count() > 10
-    assert page.locator(".finding:not(:has(a, figure))").count() == 0
-    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
+    unfold(page)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     ids = page.evaluate("[...document.querySelectorAll('[id]')].map((each) => each.id)")
     assert len(ids) == len(set(ids))
@@ -104,9 +257,11 @@ def test_markup_in_values_and_names_stays_text(show):
 
 def test_links_work_inside_a_notebook(show, faulty):
     frame = show(faulty._repr_html_()).frames[1]
-    frame.get_by_role("link", name="Assumptions").click()
+    frame.get_by_role("link", name="See why").click()
     assert frame.url == "about:srcdoc"
-    assert frame.evaluate("scrollY") > 1000
+    assert frame.evaluate("scrollY") > 500
+    frame.get_by_role("button", name="Back").click()
+    assert frame.evaluate("scrollY") == 0
 
 
 @pytest.mark.parametrize(
@@ -152,9 +307,10 @@ def test_two_hundred_columns_with_every_pair_wrong_stay_small(show):
     table = pl.DataFrame({"x": np.random.default_rng(0).normal(size=2000)})
     charts = synthcheck.evaluate(table, table, only="quality").charts
     charts.distributions.extend(charts.distributions * 199)
-    html = synthcheck.Result(True, "passed with warnings", {}, checks, charts=charts).to_html()
+    parts = {"charts": charts, "problems": [Problem("warn", "", "", list(range(len(checks))))]}
+    html = synthcheck.Result(True, "passed with warnings", {}, checks, **parts).to_html()
     assert len(html.encode()) < 5e6
-    assert "18,400 smaller findings" in show(html).locator("#r1-findings").inner_text()
+    assert "18,400 smaller findings" in show(html).locator("#r1-problems").text_content()
 
 
 @pytest.mark.parametrize(
@@ -176,9 +332,5 @@ def test_the_verdict_gives_only_the_reasons_that_hold(change, reasons):
     parameters = {"low_column_name": "start", "high_column_name": "end"}
     constraints = [{"class_name": "Inequality", "parameters": parameters}]
     result = synthcheck.evaluate(periods(1), change(periods(2)), constraints=constraints)
-    header = result.to_html().partition("<header")[2].partition("</header>")[0]
-    listed = [
-        line for line in header.split("<li>")[1:] if not re.match("Far from|Values out", line)
-    ]
-    assert len(listed) == len(reasons)
-    assert all(reason in line for reason, line in zip(reasons, listed, strict=True))
+    listed = re.findall(r'class="problem fail".*?<b>(.*?)</b>', result.to_html(), re.S)
+    assert [title for title in listed if not re.match("Far from|Values out", title)] == reasons

@@ -23,13 +23,20 @@ from synthcheck.summaries.counts.nulls import CountNulls, Dtype
 from synthcheck.summaries.numeric.extent import Range
 from synthcheck.summaries.pairs.axes import Axis, Bins
 from synthcheck.summaries.pairs.pair import Axes, contingency_tables
+from synthcheck.summaries.pairs.violations import ViolationsByCell
+from synthcheck.summaries.rows.predicates import RowTest
 
 MOST_GROUPS = 7
 OTHERS = "all others"
 
 
-async def pair_grid(axes: tuple[Axes, Axes], reveal: bool, most: int = MOST_GROUPS) -> Grid:
-    """Count two columns together. A combination that few hold reads as none."""
+async def pair_grid(
+    axes: tuple[Axes, Axes], reveal: bool, most: int = MOST_GROUPS, test: RowTest | None = None
+) -> Grid:
+    """Count two columns together, and the synthetic rows that fail a `test`.
+
+    A combination that few real rows hold reads as none.
+    """
     tables = await contingency_tables(*axes)
     occupied = [table.occupied() for table in tables]
     places = [np.divmod(cells, tables[0].shape[1]) for cells, _ in occupied]
@@ -46,6 +53,12 @@ async def pair_grid(axes: tuple[Axes, Axes], reveal: bool, most: int = MOST_GROU
     for side, (rows, columns), (_, counts) in zip(sides, places, occupied, strict=True):
         np.add.at(side, (homes[0][rows], homes[1][columns]), counts)
     totals = sides.sum(axis=(1, 2)).tolist()
+    if test is not None:
+        lines = tuple(
+            tuple(np.minimum(h, len(n) - 1).tolist()) for h, n in zip(homes, labels, strict=True)
+        )
+        faulty = await ViolationsByCell(test, (axes[0][1], axes[1][1]), lines, sides.shape[1:])
+        sides, totals = np.array([*sides, faulty]), [*totals, totals[1]]
     owners = await sharing(axes[0][0], axes[1][0], reveal=reveal)
     sides[0] *= may_show(owners.holders(sides[0], *homes), reveal)
     # Text has no order of its own, so it follows the other column, which shows a dependence.
@@ -54,11 +67,13 @@ async def pair_grid(axes: tuple[Axes, Axes], reveal: bool, most: int = MOST_GROU
         middles = np.arange(len(real)) @ real / real.sum(axis=0).clip(1)
         order = np.lexsort((middles, np.array(labels[way]) == OTHERS))
         sides, labels[way] = sides.take(order, way + 1), [labels[way][at] for at in order]
-    real_shares, synthetic_shares = (
+    real_shares, synthetic_shares, *blamed = (
         [[share(count, total) for count in row] for row in side]
         for side, total in zip(sides.tolist(), totals, strict=True)
     )
-    return Grid(labels[0], labels[1], real_shares, synthetic_shares)
+    return Grid(
+        labels[0], labels[1], real_shares, synthetic_shares, faulty=blamed[0] if blamed else []
+    )
 
 
 def _is_text(axis: Axis) -> bool:

@@ -14,6 +14,7 @@ from synthcheck.checks.significance import MATERIAL_SHARE
 from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.metadata import Relationship
 from synthcheck.results import Check
+from synthcheck.results.plots import Plot
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.pairs.pair import Variable
 from synthcheck.wording import quote
@@ -86,6 +87,7 @@ class BaseCheck:
         group: Where it is listed. A scored check is averaged with the others of its group.
         area: The area that it counts for, which is the name of its package.
         cause: The cause of its findings, unless one names another.
+        question: What it asks, in words for someone who is no statistician.
         picture: How the page draws offending rows: in their `distribution`, or as a `share`.
         unchecked: What it looks for, if that must be listed beside the verdict when it cannot run.
         scored: Whether it is part of its area's score.
@@ -98,6 +100,7 @@ class BaseCheck:
     area: ClassVar[str]
     group: Group
     cause: ClassVar[Cause] = Cause("", "")
+    question: ClassVar[str] = ""
     picture: ClassVar[Literal["distribution", "share"]] = "share"
     unchecked: ClassVar[str] = ""
     scored: ClassVar[bool] = True
@@ -135,6 +138,11 @@ class BaseCheck:
     @classmethod
     def conclude(cls, scope: Scope, checks: Sequence[Check]) -> Iterable[Check]:
         """Give further findings that have no subject to measure, once all others are judged."""
+        return ()
+
+    @classmethod
+    def plots(cls, check: Check) -> Iterable[Plot]:
+        """Draw what a result's message says, from its `details`. A saved one may have none."""
         return ()
 
     def record(self, score: Score) -> None:

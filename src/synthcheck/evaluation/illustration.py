@@ -18,6 +18,7 @@ from synthcheck.results.charts import Charts, Distribution, Grid, Histogram, Pic
 from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.keys.links import Children
 from synthcheck.summaries.pairs.pair import pair_of
+from synthcheck.summaries.rows.predicates import RowTest
 
 MOST_GRIDS = 12
 """So many of each area's worst findings about two columns, or about sequences, get a picture."""
@@ -44,15 +45,19 @@ async def distribution(subject: Subject, database: Database, reveal: bool) -> Di
     if isinstance(subject, Relationship):
         links = await gather(side.read() for side in database.links(subject))
         before, after = await gather(map(Children, links))
-        key = " & ".join(map(str, subject.child_key))
-        chart = sizes_chart(before, after, reveal)
-        return Distribution(subject.child, key, *chart, parent=subject.parent)
+        histogram, bars = sizes_chart(before, after, reveal)
+        return replace(_undrawn(subject), histogram=histogram, bars=bars)
     real, synthetic = await subject.read()
     if subject.spec.continuous:
         chart = await continuous_chart(real, synthetic, reveal)
     else:
         chart = Histogram(), await category_bars(real, synthetic, reveal, private=database.private)
     return Distribution(subject.table, str(subject.name), *chart)
+
+
+def _undrawn(link: Relationship) -> Distribution:
+    key = " & ".join(map(str, link.child_key))
+    return Distribution(link.child, key, Histogram(), [], parent=link.parent)
 
 
 async def illustrate(
@@ -83,13 +88,15 @@ async def illustrate(
     (charts, grids), pictures = await both(
         both(
             gather(distribution(subject, database, reveal) for subject in chosen),
-            gather(_grid(measured[place], reveal) for place in worst),
+            gather(_grid(measured[place], checks[place], reveal) for place in worst),
         ),
         _sequence_pictures(measured, checks, reveal),
     )
     placed = (replace(g, check=place) for place, g in zip(worst, grids, strict=True) if g)
+    drawn = dict(zip(chosen, charts, strict=True))
+    drawn |= {link: drawn.get(link) or _undrawn(link) for link in database.metadata.relationships}
     return Charts(
-        [replace(chart, checks=about[s]) for s, chart in zip(chosen, charts, strict=True)],
+        [replace(chart, checks=about[subject]) for subject, chart in drawn.items()],
         [grid for grid in placed if _shows_fault(grid, checks[grid.check])],
         pictures,
     )
@@ -116,12 +123,17 @@ async def _sequence_pictures(
 
 def _shows_fault(grid: Grid, check: Check) -> bool:
     """Tell whether a grid is fine enough to show a good part of the rows that a check blames."""
-    if check.failed_rows is None or check.score is None:
+    if grid.faulty or check.failed_rows is None or check.score is None:
         return True
     return bool(np.abs(np.subtract(grid.real, grid.synthetic)).sum() / 2 >= (1 - check.score) / 2)
 
 
-async def _grid(check: BaseCheck, reveal: bool) -> Grid | None:
-    first, second = await check.variables()
+async def _grid(subject: BaseCheck, check: Check, reveal: bool) -> Grid | None:
+    first, second = await subject.variables()
     axes = (await pair_of(first, second, bins=None)).materialised
-    return None if axes is None else await pair_grid(axes, reveal)
+    if axes is None:
+        return None
+    own_rows = isinstance(check.test, RowTest) and all(
+        axis.field.table is check.test.shown[0].table for _, axis in axes
+    )
+    return await pair_grid(axes, reveal, test=check.test if own_rows else None)

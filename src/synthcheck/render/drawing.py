@@ -6,6 +6,8 @@ from statistics import fmean
 
 from synthcheck.checks.redaction import round_step
 from synthcheck.results.charts import Bar, Grid, Histogram
+from synthcheck.results.plots import Plot, Row
+from synthcheck.wording import percent, percents
 
 TICK_CHARACTERS = 44
 """So many characters of labels fit under a histogram on a phone."""
@@ -56,11 +58,50 @@ def _digits(name: str) -> float:
     return len(digits) - digits.endswith("5") / 2
 
 
-def squares(grid: Grid) -> list[list[list[tuple[float, str]]]]:
-    """Give each side's cells, as a share and the side of a square with an area to match."""
+def squares(grid: Grid) -> list[list[list[tuple[float, float, str, str]]]]:
+    """Give each side's cells: their share of rows, that at fault, and the two squares' sides."""
     sides = grid.real, grid.synthetic
     most = max((share for side in sides for row in side for share in row), default=0) or 1
+    none = [[0.0] * len(grid.columns)] * len(grid.rows)
+
+    def size(share: float) -> str:
+        return f"{100 * math.sqrt(share / most):.0f}"
+
     return [
-        [[(share, f"{100 * math.sqrt(share / most):.0f}") for share in row] for row in side]
-        for side in sides
+        [
+            [(share, bad, size(share), size(bad)) for share, bad in zip(*rows, strict=True)]
+            for rows in zip(side, faulty, strict=True)
+        ]
+        for side, faulty in zip(sides, (none, grid.faulty or none), strict=True)
     ]
+
+
+def span(plot: Plot) -> tuple[float, float]:
+    """Give the ends of a plot's axis. A lone share is drawn against all rows, unless it is tiny."""
+    figures = [
+        figure
+        for row in plot.rows
+        for figure in (
+            row.real,
+            row.synthetic,
+            *(row.real_interval or ()),
+            *(row.synthetic_interval or ()),
+        )
+        if figure is not None
+    ]
+    if plot.marks is None:
+        return 0, 1 if len(figures) == 1 or max(figures) > 0.5 else max(figures) * 1.25 or 1
+    low, high = min(*figures, *plot.marks), max(*figures, *plot.marks)
+    return low, high if high > low else low + 1
+
+
+def along(figure: float, ends: tuple[float, float]) -> str:
+    """Give a figure's place on an axis."""
+    return f"{100 * (figure - ends[0]) / (ends[1] - ends[0]):.1f}"
+
+
+def written(plot: Plot, row: Row) -> tuple[str, str]:
+    """Write a row's real and synthetic figure as its check's message does."""
+    if plot.marks is not None:
+        return format(row.real or 0, f"z{plot.form}"), format(row.synthetic, f"z{plot.form}")
+    return ("", percent(row.synthetic)) if row.real is None else percents(row.real, row.synthetic)

@@ -1,18 +1,23 @@
-"""The page's short answers: one sentence for the whole result, and one for each area."""
+"""The page's short answers: for a ranking, for a whole result, and for each area."""
 
-from synthcheck.checks.base import Group
-from synthcheck.render.phrases import closeness, headline, standing
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from synthcheck.evaluation.verdict import deciding_ground
+from synthcheck.render.phrases import closeness, standing
 from synthcheck.results import Result
-from synthcheck.wording import counted, listed, percent
+from synthcheck.results.result import Problem
+from synthcheck.wording import counted, percent
 
 FAR_BELOW_FRESH = 0.1
+REASONS_OF_A_CANDIDATE = 2
 
 QUESTIONS = {
     "validity": "Is every value valid?",
     "quality": "Is it like the real data?",
     "rules": "Is every row possible?",
-    "privacy": "Does it keep real people hidden?",
-    "utility": "Does it give the same answers?",
+    "privacy": "Are real people hidden?",
+    "utility": "Are the answers the same?",
 }
 STATUS_WORDS = {
     "fail": "Fails",
@@ -20,62 +25,58 @@ STATUS_WORDS = {
     "pass": "Passes",
     "not_applicable": "Not checked",
 }
-SIGNS = {"fail": "\u2715", "warn": "!", "pass": "\u2713", "not_applicable": "\u2013"}
+SIGNS = {
+    "fail": "\u2715",
+    "leak": "\u2715",
+    "near": "\u2715",
+    "warn": "!",
+    "pass": "\u2713",
+    "not_applicable": "\u2013",
+}
 VERDICT_STATUS = {"failed": "fail", "passed with warnings": "warn", "passed": "pass"}
-UNCHECKED = {
-    "waived": "Every check here was waived.",
-    "none to learn": "The real data shows no rule that could be checked.",
-    "not checked": "Nothing here could be checked.",
-}
-QUALITY_GROUPS = {
-    Group.COLUMN_SHAPES: ("column", "columns"),
-    Group.COLUMN_PAIR_TRENDS: ("pair of columns", "pairs of columns"),
-    Group.SEQUENCES: ("aspect of the sequences", "aspects of the sequences"),
-    Group.CARDINALITY: ("relationship", "relationships"),
-    Group.INTERTABLE_TRENDS: ("pair across tables", "pairs across tables"),
-}
 
 
-def summary(result: Result) -> tuple[str, list[str]]:
-    """Say whether the data is fit for use, and give the main reasons."""
-    reasons = [f"{headline(p, result)}." for p in result.problems if p.status == "fail"]
-    for area in result.missed:
-        if not any(check.area == area for check in result.failures):
-            least = percent(result.fail_under[area])
-            reasons.append(f"Its {area} score is below the required {least}.")
+def summary(result: Result) -> str:
+    """Say whether the data is fit for use."""
     if not result.passed:
-        return closeness(result) or "This synthetic data is not fit for use as it is.", reasons
+        failing = sum(problem.status == "fail" for problem in result.problems)
+        mend = f" {counted(failing, 'problem')} must be mended." * bool(failing)
+        return closeness(result) or f"This synthetic data is not fit for use as it is.{mend}"
     score, expected = result.scores.get("quality"), result.expected.get("quality")
     if score is not None and expected is not None and expected - score >= FAR_BELOW_FRESH:
-        far = (
-            f"Its quality is {percent(score, 0)}, where fresh real data would score "
-            f"{percent(expected, 0)}."
+        return (
+            f"Nothing fails outright, but take care. Its quality is {percent(score, 0)}, where "
+            f"fresh real data would score {percent(expected, 0)}."
         )
-        return "Nothing fails outright, but take care.", [far]
     if result.findings:
-        return closeness(result) or "Read the warnings to see whether they matter for your use.", []
-    return "None of the checks that were run found a fault.", []
+        return closeness(result) or "Read the warnings to see whether they matter for your use."
+    if any(check.waived for check in result.checks):
+        return "Apart from what was waived, none of the checks that were run found a fault."
+    return "None of the checks that were run found a fault."
 
 
 def answer(result: Result, area: str) -> str:
-    """Say what an area's checks found."""
-    checks = [c for c in result.checks if c.area == area and c.status != "not_applicable"]
-    found = [check for check in checks if check.is_finding]
-    if not checks:
-        if area not in result.areas:
-            return "Not asked for."
-        return UNCHECKED[standing(result, area)[1]]
-    if not found:
-        return f"{counted(len(checks), 'check')} found nothing."
-    if area != "quality":
-        return f"{len(found):,} of {counted(len(checks), 'check')} found faults." * (
-            len(checks) > 1
-        )
-    parts = []
-    for group, nouns in QUALITY_GROUPS.items():
-        differing, every = (
-            len({(c.table, *c.columns) for c in some if c.group == group})
-            for some in (found, checks)
-        )
-        parts += [f"{differing:,} of {counted(every, *nouns)}"] * bool(differing)
-    return f"It differs beyond chance in {listed(parts)}." if parts else ""
+    """Say in a few words what an area's checks found."""
+    return standing(result, area)[1].capitalize() if area in result.areas else "Not asked for"
+
+
+def choice(results: Sequence[Result]) -> tuple[str, str]:
+    """Say which candidate to ship, and introduce what is wrong with it."""
+    best, files = results[0], [PurePath(result.name or "").name for result in results]
+    name = files[0] if len(set(files)) == len(files) and "." in files[0] else best.name
+    if passing := sum(result.passed for result in results):
+        how = f"It is the best of {passing} that pass" if passing > 1 else "It alone passes"
+        return f"Ship {name}", how + (", but see its warnings first." if best.findings else ".")
+    if best.near_miss:
+        return f"Repair {name}, then check it again", f"No candidate passes. {closeness(best)}"
+    return "Ship none of these", f"No candidate passes. {name} ranks first, but it fails too."
+
+
+def main_problems(results: Sequence[Result], rank: int) -> Sequence[Problem]:
+    """Give a candidate's worst problem, then its worst in the area that decides its rank."""
+    result = results[rank - 1]
+    ground = (deciding_ground(results[rank - 2], result) if rank > 1 else None) or ""
+    rest = sorted(
+        result.problems[1:], key=lambda p: result.checks[p.findings[0]].area not in ground
+    )
+    return [*result.problems[:1], *rest][:REASONS_OF_A_CANDIDATE]

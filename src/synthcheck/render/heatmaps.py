@@ -1,4 +1,4 @@
-"""Many checks as one matrix of scores."""
+"""Many checks as one matrix, in which each finding shows the share of rows that it affects."""
 
 import bisect
 from collections import defaultdict
@@ -10,7 +10,7 @@ from synthcheck.checks.catalogue import class_of
 from synthcheck.render.phrases import subject
 from synthcheck.results import Check, Result
 
-SHADES_FROM = (0.6, 0.8, 0.9, 0.95)
+SHADES_FROM = (0.05, 0.1, 0.25)
 MOST_LABELLED = 30
 """A matrix with more columns than this is drawn as a picture, without a number in each cell."""
 
@@ -37,25 +37,31 @@ class HeatMap:
 
     @staticmethod
     def shade(check: Check) -> str:
-        """Give a cell's class: `s0` is the lowest score."""
-        if check.score is None or check.status == "not_applicable":
-            return "na"
-        return f"s{bisect.bisect(SHADES_FROM, check.score)}"
+        """Give a cell's class: `s0` is no finding, and `s4` the largest."""
+        if not check.is_finding:
+            return "s0" if check.status == "pass" else "na"
+        return f"s{1 + bisect.bisect(SHADES_FROM, _affected(check))}"
 
     @staticmethod
     def figure(check: Check) -> str:
-        """Give a score in two digits, rounded down so that only a perfect one reads 100."""
-        return "" if check.score is None else str(int(check.score * 100 + 1e-9))
+        """Give the percentage of rows that a finding affects."""
+        if not check.is_finding:
+            return ""
+        return "<1" if (share := _affected(check)) < 0.005 else f"{100 * share:.0f}"
 
     def paths(self) -> dict[str, str]:
-        """Give one SVG path for each shade, and last one for the marks of findings."""
+        """Give one SVG path for each shade."""
         x = {name: place for place, name in enumerate(self.columns)}
         y = {name: place for place, name in enumerate(self.rows)}
-        shapes, marks = defaultdict(list), []
+        shapes = defaultdict(list)
         for (row, column), check in self.cells.items():
             shapes[self.shade(check)].append(f"M{x[column]} {y[row]}h1v1h-1z")
-            marks += [f"M{x[column]}.5 {y[row]}.5h0"] * check.is_finding
-        return {name: "".join(parts) for name, parts in {**shapes, "marks": marks}.items()}
+        return {name: "".join(parts) for name, parts in shapes.items()}
+
+
+def _affected(check: Check) -> float:
+    """A pair's score can be near 1 though half of its rows are wrong, so it is not used."""
+    return min(float(check.details.get("misplaced", check.severity)), 1)
 
 
 def pair_map(checks: Iterable[Check], down: int) -> HeatMap:
@@ -64,7 +70,7 @@ def pair_map(checks: Iterable[Check], down: int) -> HeatMap:
 
 
 def shapes_by_candidate(results: Sequence[Result]) -> HeatMap:
-    """Lay out each column's score for each candidate, which is named by its rank."""
+    """Lay out each column's distribution for each candidate, which is named by its rank."""
     return HeatMap.of(
         (subject(check, result), f"#{rank}", check)
         for rank, result in enumerate(results, 1)

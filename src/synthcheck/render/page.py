@@ -9,13 +9,17 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup, escape
 
+from synthcheck.checks.catalogue import class_of
 from synthcheck.checks.redaction import COMMON_FROM
-from synthcheck.render import drawing, headlines, phrases
+from synthcheck.evaluation.names import short_names
+from synthcheck.render import drawing, glossary, headlines, phrases
 from synthcheck.render.heatmaps import shapes_by_candidate
-from synthcheck.render.outline import Outline
+from synthcheck.render.outline import IN_VIEW, Outline
+from synthcheck.render.schema import Schema
+from synthcheck.render.tradeoff import tradeoff
 from synthcheck.results import AREAS, Result
 from synthcheck.version import __version__
-from synthcheck.wording import counted, percent, printable
+from synthcheck.wording import counted, listed, percent, printable
 
 FRAME_HEIGHT = 720
 
@@ -34,7 +38,12 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": percent, "counted": counted}
+    environment.filters |= {
+        "percent": percent,
+        "counted": counted,
+        "listed": listed,
+        "explained": glossary.explained,
+    }
     style, script = (
         (files("synthcheck.render") / "templates" / name).read_text("utf-8")
         for name in ("page.css", "page.js")
@@ -42,6 +51,12 @@ def _template() -> jinja2.Template:
     environment.globals |= {
         "AREAS": AREAS,
         "COMMON_FROM": COMMON_FROM,
+        "IN_VIEW": IN_VIEW,
+        "Schema": Schema,
+        "class_of": class_of,
+        "glossary": glossary,
+        "shapes_by_candidate": shapes_by_candidate,
+        "tradeoff": tradeoff,
         "drawing": drawing,
         "headlines": headlines,
         "phrases": phrases,
@@ -56,9 +71,8 @@ def _template() -> jinja2.Template:
 def page(results: Sequence[Result]) -> str:
     """Write the page of one result, or of several in their order of rank."""
     outlines = [Outline(result, f"r{n}", len(results)) for n, result in enumerate(results, 1)]
-    return _template().render(
-        results=results, outlines=outlines, shapes=shapes_by_candidate(results)
-    )
+    names = short_names([result.name for result in results])
+    return _template().render(results=results, outlines=outlines, names=names)
 
 
 def framed(results: Sequence[Result]) -> str:

@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from synthcheck.checks.catalogue import class_of
+from synthcheck.checks.catalogue import asked_columns, class_of
+from synthcheck.checks.score import ABSENT_DATA
 from synthcheck.evaluation.verdict import deciding_ground
-from synthcheck.results import Check, Result, Status
+from synthcheck.results import AREAS, Check, Result, Status
 from synthcheck.results.changes import KINDS, Baseline, Change
+from synthcheck.results.check import STATUSES
 from synthcheck.results.result import NEAR_MISS_SHARE, Problem
 from synthcheck.wording import counted, listed, percent
 
@@ -35,6 +37,17 @@ def tally(checks: Iterable[Check]) -> str:
     statuses = Counter[str](check.status for check in checks)
     nouns = {"fail": "failure", "warn": "warning"}
     return listed(counted(statuses[s], noun) for s, noun in nouns.items() if statuses[s])
+
+
+def worst_status(checks: Iterable[Check]) -> Status:
+    """Give the status that some checks have together."""
+    return min((check.status for check in checks), key=STATUSES.index, default="not_applicable")
+
+
+def unwaived(checks: Iterable[Check]) -> list[Check]:
+    """Give the findings that waivers set aside, as they were, the failures first."""
+    were = (replace(c, status=c.waiver.status, cause=c.waiver.cause) for c in checks if c.waiver)
+    return sorted((c for c in were if c.is_finding), key=lambda check: check.status != "fail")
 
 
 def score_text(score: float | None) -> str:
@@ -68,9 +81,11 @@ def standing(result: Result, area: str) -> tuple[Status, str]:
         return "fail", tally(checks) or "below the required score"
     if words := tally(checks):
         return "warn", words
+    if hidden := tally(unwaived(checks)):
+        return "not_applicable", f"{hidden} waived"
     if any(check.status == "pass" for check in checks):
         return "pass", PARTLY_CHECKED if _skipped(checks) else "nothing found"
-    if checks and all(check.waived for check in checks):
+    if any(check.waived for check in checks):
         return "not_applicable", "waived"
     none_learned = area == "rules" and area in result.areas and not checks
     return "not_applicable", "none to learn" if none_learned else "not checked"
@@ -86,6 +101,20 @@ def _skipped(checks: Iterable[Check]) -> list[Check]:
     counts = Counter((check.metric, check.table) for check in asked)
     counts.subtract((check.metric, check.table) for check in left)
     return [check for check in left if not counts[check.metric, check.table]]
+
+
+def not_looked_for(result: Result) -> list[str]:
+    """Name what was not asked for, could not run or could not tell."""
+    tables = defaultdict(set)
+    for check in _skipped(result.checks):
+        tables[class_of(check).unchecked].add(check.table)
+    ran = {class_of(c).unchecked for c in result.checks if c.status != "not_applicable"}
+    partly = {what for what in ran & tables.keys() if len(tables[what]) < len(result.tables)}
+    left = [area for area in AREAS if area not in result.areas]
+    left += [what for what in tables if what not in partly]
+    if partly:
+        left.append(f"in some tables {listed(what for what in tables if what in partly)}")
+    return left
 
 
 def not_run(result: Result, areas: Sequence[str]) -> list[str]:
@@ -121,21 +150,33 @@ def ranking_rule(results: Sequence[Result]) -> str:
     )
     if any(standing(result, "privacy")[0] == "not_applicable" for result in results):
         return (
-            f"{rule} Privacy was not checked for every candidate, so a copy of the real data "
-            "could rank first."
+            f"{rule} Privacy was not checked in full for every candidate, so a copy of the real "
+            "data could rank first."
         )
     return f"{rule} A candidate that fails on privacy comes last."
 
 
+def grade(result: Result) -> tuple[str, str]:
+    """Give a verdict that tells a near miss from a wreck and from a leak: its style and words."""
+    if result.passed:
+        return ("warn", "Passes with warnings") if result.findings else ("pass", "Passes")
+    if result.near_miss:
+        return "near", "Near miss"
+    leaks = any(
+        check.area == "privacy" and check.cause != ABSENT_DATA.title for check in result.failures
+    )
+    return ("leak", "Leaks real data") if leaks else ("fail", "Fails")
+
+
 def reason_for_rank(results: Sequence[Result], result: Result) -> str:
     """Say why a candidate stands below the one before it, or the first above the second."""
-    place = next(at for at, each in enumerate(results) if each is result)
+    rank = next(at for at, each in enumerate(results) if each is result)
     if len(results) < 2:
         return ""
-    better, worse = results[max(place - 1, 0) :][:2]
+    better, worse = results[max(rank - 1, 0) :][:2]
     if (ground := deciding_ground(better, worse)) is None:
-        return f"Level with #{place or 2}."
-    return f"Below #{place}, as this one {ground}." if place else f"Above #2, which {ground}."
+        return f"Level with #{rank or 2}."
+    return f"Below #{rank}, as this one {ground}." if rank else f"Above #2, which {ground}."
 
 
 def title(check: Check) -> str:
@@ -143,26 +184,46 @@ def title(check: Check) -> str:
     return check.cause or class_of(check).cause.title or check.metric
 
 
-def headline(problem: Problem, result: Result) -> str:
-    """Name a problem, where it is, and how many rows it touches if single rows are at fault."""
+def place(problem: Problem, result: Result) -> str:
+    """Say briefly where a problem is, or nothing if it is in all the data."""
     checks = [result.checks[at] for at in problem.findings]
-    subjects = list(dict.fromkeys(subject(check, result) for check in checks))
+    subjects = list(dict.fromkeys(_brief_subject(check, result) for check in checks))
     shared = set.intersection(*({(c.table, name) for name in c.columns} for c in checks))
-    if len(subjects) > 1 and len(shared) == 1:
-        where = f"{shared.pop()[1]} and {counted(len(subjects), 'other column')}"
-    elif len(subjects) > SUBJECTS_NAMED and len(checks[0].columns) == 2:
-        where = f"{len(subjects):,} pairs of columns"
-    else:
-        where = listed(subjects, SUBJECTS_NAMED)
-    rows = sum(check.failed_rows or 0 for check in checks)
-    amount = f" ({counted(rows, 'row' if len(checks) == 1 else 'case')})" * bool(rows)
-    if len(checks) == 1 and rows and checks[0].severity >= 0.01:
-        amount = f" ({counted(rows, 'row')}, {percent(min(checks[0].severity, 1), 0)})"
-    return title(checks[0]) + (
-        f": {where}{amount}"
-        if checks[0].table
-        else f" (a score of {percent(checks[0].score or 0, 0)})"
-    )
+    pairs = all(len(check.columns) == 2 for check in checks)
+    if pairs and len(subjects) > 1 and len(shared) == 1:
+        return f"{shared.pop()[1]} and {counted(len(subjects), 'other column')}"
+    if pairs and len(subjects) > SUBJECTS_NAMED:
+        return f"{len(subjects):,} pairs of columns"
+    return listed(subjects, SUBJECTS_NAMED) if checks[0].table else ""
+
+
+def _brief_subject(check: Check, result: Result) -> str:
+    columns, several = asked_columns(check), len(result.tables) > 1
+    if len(columns) > SUBJECTS_NAMED:
+        return counted(len(columns), "column") + f" of {check.table}" * several
+    if several:
+        tables = tuple(f"{table}." for table in result.tables)
+        columns = [name if name.startswith(tables) else f"{check.table}.{name}" for name in columns]
+    return " & ".join(columns) or check.table or ""
+
+
+def amount(problem: Problem, result: Result) -> str:
+    """Give a problem's size: its rows if single ones are at fault, or else its worst figure."""
+    worst, *others = checks = [result.checks[at] for at in problem.findings]
+    if rows := sum(check.failed_rows or 0 for check in checks):
+        if not others and worst.severity >= 0.01:
+            return f"{counted(rows, 'row')}, {percent(min(worst.severity, 1), 0)}"
+        return counted(rows, "case" if others else "row")
+    if gist := next((plot.gist for plot in class_of(worst).plots(worst) if plot.gist), ""):
+        return "at worst " * bool(others) + gist
+    return f"a score of {percent(worst.score or 0, 0)}" * (not worst.table)
+
+
+def headline(problem: Problem, result: Result) -> str:
+    """Name a problem, where it is, and its size."""
+    where, size = place(problem, result), amount(problem, result)
+    name = title(result.checks[problem.findings[0]])
+    return name + f": {where}" * bool(where) + f" ({size})" * bool(size)
 
 
 def closeness(result: Result) -> str:
@@ -191,15 +252,13 @@ def waivers(results: Sequence[Result]) -> list[str]:
         return [f"Waived: {listed(results[0].waived)} ({counted(len(checks), 'check')})."]
     sentences = []
     for entry in results[0].waived:
-        covered = [(c, c.waiver) for c in checks if c.waiver and c.waiver.by == entry]
-        hidden = [replace(c, status=was.status, cause=was.cause) for c, was in covered]
-        found = sorted((c for c in hidden if c.is_finding), key=lambda c: c.status != "fail")
+        covered = [check for check in checks if check.waiver and check.waiver.by == entry]
         sentence = f"Waived: {entry} ({counted(len(covered), 'check')})."
-        if found:
+        if found := unwaived(covered):
             rows = sum(check.failed_rows or 0 for check in found)
             causes = listed(dict.fromkeys(title(check).lower() for check in found), SUBJECTS_NAMED)
-            amount = f" ({counted(rows, 'row' if len(found) == 1 else 'case')})" * bool(rows)
-            sentence += f" It sets aside {tally(found)}: {causes}{amount}."
+            size = f" ({counted(rows, 'row' if len(found) == 1 else 'case')})" * bool(rows)
+            sentence += f" It sets aside {tally(found)}: {causes}{size}."
         reason = results[0].reasons.get(entry)
         sentences.append(f"{sentence} Reason: {reason}" if reason else sentence)
     return sentences

@@ -1,7 +1,10 @@
-"""A result as lines of text: the verdict, then each problem with its findings, worst first."""
+"""A result as lines of text: the verdict, then each problem, in the detail that fits a screen."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 
+from synthcheck.evaluation.names import short_names
+from synthcheck.render.headlines import choice, main_problems
 from synthcheck.render.phrases import (
     PARTLY_CHECKED,
     change_text,
@@ -28,10 +31,12 @@ from synthcheck.wording import counted, listed, printable
 Line = list[tuple[str, str]]
 """Pieces of text, each with a Rich style."""
 
+SCREEN_HEIGHT, SCREEN_WIDTH = 50, 120
 MOST_FINDINGS = {"fail": 8, "warn": 3}
-"""So many findings of a problem are listed."""
+"""So many findings of a problem are listed if there is room."""
+SHORTENINGS = (("warn", 1), ("warn", 0), ("fail", 3))
+"""While there is not, problems of a status list only so many, beginning with the smallest."""
 MOST_CHANGES = 5
-PROBLEMS_OF_A_CANDIDATE = 3
 STYLES = {
     "failed": "red",
     "fail": "red",
@@ -63,9 +68,36 @@ def _heading(result: Result) -> Line:
 
 
 def _single(result: Result) -> Iterator[Line]:
+    opening = list(_opening(result))
+    closing: list[Line] = [[], [(totals(result), "")], *_remarks([result])]
+    problems = [list(_problem(p, result, MOST_FINDINGS[p.status])) for p in result.problems]
+    excess = _height([*opening, *closing]) + sum(map(_height, problems)) - SCREEN_HEIGHT
+    if excess > 0 and any(len(p.findings) > 1 or p.status == "warn" for p in result.problems):
+        closing.insert(1, [("--html and --json give every finding in full.", "dim")])
+        excess += 1
+    for status, most in SHORTENINGS:
+        for at, problem in reversed(list(enumerate(result.problems))):
+            if excess > 0 and problem.status == status and (at or most):
+                shorter = list(_problem(problem, result, most))
+                excess -= _height(problems[at]) - _height(shorter)
+                problems[at] = shorter
+    yield from opening
+    for some in problems:
+        yield from some
+    yield from closing
+
+
+def _height(some: Iterable[Line]) -> int:
+    """Count the rows of a screen that some lines take."""
+    return sum(math.ceil(sum(len(text) for text, _ in line) / SCREEN_WIDTH) or 1 for line in some)
+
+
+def _opening(result: Result) -> Iterator[Line]:
     yield _heading(result)
     if near := closeness(result):
         yield [(f"  {near}", "")]
+    yield from ([(f"  {sentence}", "")] for sentence in waivers([result]))
+    yield from ([(f"  {sentence}", "dim")] for sentence in not_run(result, result.areas))
     for area in result.areas:
         if area in result.scores:
             shown, remarks = score_text(result.scores[area]), score_remarks(result, area)
@@ -76,14 +108,7 @@ def _single(result: Result) -> Iterator[Line]:
             (shown, "bold"),
             (f"  ({remarks})" * bool(remarks), "dim"),
         ]
-    yield from ([(f"  {sentence}", "dim")] for sentence in not_run(result, result.areas))
-    yield from ([(f"  {sentence}", "")] for sentence in waivers([result]))
     yield from _changes(result, MOST_CHANGES)
-    for problem in result.problems:
-        yield from ([], *_problem(problem, result, MOST_FINDINGS[problem.status]))
-    yield []
-    yield [(totals(result), "")]
-    yield from _remarks([result])
 
 
 def _several(results: Sequence[Result]) -> Iterator[Line]:
@@ -105,23 +130,28 @@ def _several(results: Sequence[Result]) -> Iterator[Line]:
             row.append((words.partition(" and ")[0], STYLES.get(status, "")))
         table.append(row)
     widths = [max(len(text) for text, _ in column) for column in zip(*table, strict=True)]
-    names = [("Candidate", "dim"), *((result.name or "", "bold") for result in results)]
+    names = [("Candidate", "dim"), *((n, "bold") for n in short_names([r.name for r in results]))]
     for row, name in zip(table, names, strict=True):
         cells = zip(row, widths, strict=True)
         yield [*((text.ljust(width + 2), style) for (text, style), width in cells), name]
     yield [(ranking_rule(results), "dim")]
+    answer, why = choice(results)
+    yield [(f"{answer}. ", "bold"), (why, "")]
     for sentence in dict.fromkeys(s for result in results for s in not_run(result, areas)):
         yield [(sentence, "dim")]
     yield from ([(sentence, "")] for sentence in waivers(results))
-    for result in results:
+    for rank, result in enumerate(results, 1):
         yield []
         yield _heading(result)
         yield [(f"{reason_for_rank(results, result)} {closeness(result)}".strip(), "")]
         yield from _changes(result, 0)
-        for problem in result.problems[:PROBLEMS_OF_A_CANDIDATE]:
-            yield from _problem(problem, result, 0 if problem is not result.problems[0] else 1)
-        if rest := result.problems[PROBLEMS_OF_A_CANDIDATE:]:
-            yield [(f"      ... and {counted(len(rest), 'smaller problem')}.", "dim")]
+        problems = main_problems(results, rank)
+        for problem in problems:
+            yield _headline(problem, result)
+            if rank == 1 or (result.near_miss and problem.status == "fail"):
+                yield from _advice(problem)
+        if rest := len(result.problems) - len(problems):
+            yield [(f"      ... and {counted(rest, 'other problem')}.", "dim")]
     yield []
     yield from _remarks(results)
 
@@ -145,12 +175,25 @@ def _remarks(results: Sequence[Result]) -> Iterator[Line]:
         yield [(note, "dim")]
 
 
+def _headline(problem: Problem, result: Result) -> Line:
+    style = f"bold {STYLES[problem.status]}"
+    return [(problem.status.upper(), style), (f"  {headline(problem, result)}", "bold")]
+
+
+def _advice(problem: Problem) -> Iterator[Line]:
+    if problem.advice:
+        yield [("      What to do: ", "bold"), (problem.advice, "")]
+
+
 def _problem(problem: Problem, result: Result, most: int) -> Iterator[Line]:
     """Give a problem's headline, up to `most` of its findings, its symptoms and what to do."""
-    status = problem.status
-    yield [(status.upper(), f"bold {STYLES[status]}"), (f"  {headline(problem, result)}", "bold")]
-    if not most:
-        return
+    yield from ([], _headline(problem, result))
+    if most:
+        yield from _findings(problem, result, most)
+    yield from _advice(problem)
+
+
+def _findings(problem: Problem, result: Result, most: int) -> Iterator[Line]:
     checks = [result.checks[at] for at in problem.findings]
     for check in checks[:most]:
         yield [
@@ -172,5 +215,3 @@ def _problem(problem: Problem, result: Result, most: int) -> Iterator[Line]:
                 "dim",
             )
         ]
-    if problem.advice:
-        yield [("      What to do: ", "bold"), (problem.advice, "")]

@@ -30,6 +30,7 @@ class Distribution:
 
     With a `parent`, it is the number of children that the rows of that table have through the
     foreign key `column`. `checks` holds the positions of the result's checks that it illustrates.
+    Every relationship has one, which is empty if there was nothing to count.
     """
 
     table: str
@@ -42,13 +43,17 @@ class Distribution:
 
 @dataclass(frozen=True)
 class Grid:
-    """The share of each side's rows in each combination of two columns' groups."""
+    """The share of each side's rows in each combination of two columns' groups.
+
+    `faulty` has the share of synthetic rows that the check blames, if it blames single rows.
+    """
 
     rows: list[str]
     columns: list[str]
     real: list[list[float]]
     synthetic: list[list[float]]
     check: int = 0
+    faulty: list[list[float]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
