@@ -64,7 +64,7 @@ class Schema:
 
 def _layers(tables: Sequence[str], links: Sequence[Link]) -> Iterator[list[str]]:
     """Give the tables whose parents have all been given. One table of a cycle goes first."""
-    parents = defaultdict(set)
+    parents: dict[str, set[str]] = defaultdict(set)
     for parent, child in links:
         parents[child] |= {parent} - {child}
     left = list(tables)
