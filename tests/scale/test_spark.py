@@ -14,6 +14,7 @@ import psutil
 import pytest
 from calls import EVERY_CALL, ORDER_MATTERS, Data, exported
 from panels import PANEL, UNINDEXED, broken, panel
+from shops import SHOP, shop
 from support import check_of, command, process
 from tables import DATABASE, assert_same_result, database, people, with_faults
 
@@ -90,6 +91,13 @@ def test_a_database_partly_on_spark(on_spark):
     assert_same_result(found, synthcheck.evaluate(REAL, SYNTHETIC, DATABASE), rows=False)
 
 
+def test_rules_across_columns_and_tables(on_spark):
+    sides = shop(0, 2), shop(1, 300)
+    there = ({name: on_spark(table) for name, table in side.items()} for side in sides)
+    found = synthcheck.evaluate(*there, SHOP, only="rules")
+    assert_same_result(found, synthcheck.evaluate(*sides, SHOP, only="rules"), rows=False)
+
+
 def test_sequences(on_spark):
     sides = panel(200, 1), broken(panel(150, 2))
     found = synthcheck.evaluate(*map(on_spark, sides), PANEL, only="quality,rules")
@@ -102,6 +110,16 @@ def test_sequences_without_an_index_have_no_order(on_spark):
     result = synthcheck.evaluate(*map(on_spark, sides), metadata, only="quality,rules")
     assert check_of(result, "ConstantRule", "sex").status == "fail"
     assert "no order on Spark" in check_of(result, "CategoryTransitions", "sex").message
+
+
+def test_copied_histories_and_parents(on_spark):
+    found = synthcheck.evaluate(
+        *({name: on_spark(table) for name, table in REAL.items()} for _ in range(2)),
+        DATABASE,
+        only="privacy",
+    )
+    assert {"CopiedHistories", "CopiedFamilies"} <= {check.metric for check in found.findings}
+    assert_same_result(found, synthcheck.evaluate(REAL, REAL, DATABASE, only="privacy"), rows=False)
 
 
 @pytest.mark.parametrize("kind", [DiagnosticReport, QualityReport])
