@@ -77,7 +77,7 @@ def squares(grid: Grid) -> list[list[list[tuple[float, float, str, str]]]]:
 
 
 def span(plot: Plot) -> tuple[float, float]:
-    """Give the ends of a plot's axis. A lone share is drawn against all rows, unless it is tiny."""
+    """Give the ends of a plot's axis. A lone or large share is drawn against all rows."""
     figures = [
         figure
         for row in plot.rows
@@ -90,7 +90,8 @@ def span(plot: Plot) -> tuple[float, float]:
         if figure is not None
     ]
     if plot.marks is None:
-        return 0, 1 if len(figures) == 1 or max(figures) > 0.5 else max(figures) * 1.25 or 1
+        most = max(figures)
+        return 0, max(most, 1) if len(figures) == 1 or most > 0.5 else most * 1.25 or 1
     low, high = min(*figures, *plot.marks), max(*figures, *plot.marks)
     return low, high if high > low else low + 1
 

@@ -15,7 +15,7 @@ MEANINGS = {
     "training row": "A real row that the generator learned from.",
     "95% interval": "The range in which the true figure most likely lies, allowing for chance.",
     "AUC": "How well a model tells two kinds of row apart: 0.5 is guessing, 1 is always right.",
-    "R²": "How much of a number's variation a model predicts: 0 is none, and 1 is all.",
+    "R2": "How much of a number's variation a model predicts: 0 is none, and 1 is all.",
     "classifier": "A program that learns from examples to sort rows into kinds.",
     "regression": "The usual analysis of how much each column raises or lowers an outcome.",
     "excess risk": (

@@ -208,14 +208,14 @@ def _brief_subject(check: Check, result: Result) -> str:
 
 
 def amount(problem: Problem, result: Result) -> str:
-    """Give a problem's size: its rows if single ones are at fault, or else its worst figure."""
+    """Give a problem's size: its rows if single ones are at fault, or else its first figure."""
     worst, *others = checks = [result.checks[at] for at in problem.findings]
     if rows := sum(check.failed_rows or 0 for check in checks):
         if not others and worst.severity >= 0.01:
             return f"{counted(rows, 'row')}, {percent(min(worst.severity, 1), 0)}"
         return counted(rows, "case" if others else "row")
     if gist := next((plot.gist for plot in class_of(worst).plots(worst) if plot.gist), ""):
-        return "at worst " * bool(others) + gist
+        return "e.g. " * bool(others) + gist
     return f"a score of {percent(worst.score or 0, 0)}" * (not worst.table)
 
 

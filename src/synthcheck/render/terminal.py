@@ -187,9 +187,12 @@ def _advice(problem: Problem) -> Iterator[Line]:
 
 def _problem(problem: Problem, result: Result, most: int) -> Iterator[Line]:
     """Give a problem's headline, up to `most` of its findings, its symptoms and what to do."""
-    yield from ([], _headline(problem, result))
+    yield []
     if most:
-        yield from _findings(problem, result, most)
+        yield from (_headline(problem, result), *_findings(problem, result, most))
+    else:
+        metrics = ", ".join(dict.fromkeys(result.checks[at].metric for at in problem.findings))
+        yield [*_headline(problem, result), (f" [{metrics}]", "dim")]
     yield from _advice(problem)
 
 

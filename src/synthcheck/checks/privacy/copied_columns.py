@@ -39,6 +39,7 @@ SOME_COPIED_TOGETHER = Cause(
 class CopiedColumns(BaseCheck):
     """A check of each set of columns that recurs, or of the table if none does."""
 
+    question = "Are identifying columns copied together?"
     asked, least_change = 0, 0.1
     group = Group.COPIED_ROWS
     cause = COPIED_TOGETHER

@@ -56,6 +56,7 @@ SUSPECT_HOLDOUT = Cause(
 
 
 class ExactCopies(TableCheck):
+    question = "Are any rows copies of real ones?"
     group = Group.COPIED_ROWS
     cause = COPIES
     unchecked = "exact copies"

@@ -224,6 +224,7 @@ async def _is_unlikely(real: Histories, found: Comparison) -> bool:
 class CopiedHistories(HistoryCheck):
     """A check of each table whose rows belong to entities. Single rows are left to ExactCopies."""
 
+    question = "Is anyone's history copied?"
     cause = Cause(
         "Copies of real histories",
         "Do not release this: make the generator memorise less, as new ids or shifted times do "
@@ -260,6 +261,7 @@ class CopiedHistories(HistoryCheck):
 class CopiedFamilies(HistoryCheck):
     """A check of each parent table with each of its child tables. It blames the parents' rows."""
 
+    question = "Is a real row copied with the rows that belong to it?"
     cause = Cause(
         "Parents copied with their children",
         "Do not release this: make the generator memorise less, as new keys do not hide a real "

@@ -49,6 +49,7 @@ REAL_IDENTIFIERS = Cause(
 
 
 class IdentifierReuse(ColumnCheck):
+    question = "Are real names, emails or other identifiers reused?"
     group = Group.PERSONAL_IDENTIFIERS
     cause = REAL_IDENTIFIERS
 

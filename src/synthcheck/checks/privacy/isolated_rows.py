@@ -43,6 +43,7 @@ EXPOSED = Cause(
 
 
 class IsolatedRowCopies(TableCheck):
+    question = "Are the most unusual real rows given away?"
     group = Group.COPIED_ROWS
     cause = EXPOSED
     unchecked = "copies of unusual rows"

@@ -1,9 +1,10 @@
 """Whether rows lie closer to single real rows than fresh ones would. See docs/privacy.md."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from synthcheck.checks.score import Cause, Context, Score, judged
 from synthcheck.checks.violations import blame
 from synthcheck.columns.column import Array
 from synthcheck.results import Check, Status
+from synthcheck.results.plots import Plot, Row
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.neighbours.two_nearest import TwoNearest
 from synthcheck.summaries.rows.chosen import IsOneOf
@@ -35,6 +37,8 @@ RATIOS = (0.001, 0.02, USUAL_RATIO)
 QUANTILES = (0.01, 0.05, 0.2)
 LARGEST_RATIO = 0.9
 NOTABLE_EXCESS = 0.01
+BANDS = ("the same", "very near", "near", "a usual distance", "far")
+BAND_QUANTILES = (0.05, 0.25, 0.75)
 SOME_NEAR_COPIES = Cause(
     "Some rows are very close to real rows",
     "Look at these rows, and make the generator memorise less if they could point to someone.",
@@ -113,6 +117,7 @@ def _effective(groups: Array, counts: Array) -> float:
 
 
 class NearCopies(TableCheck):
+    question = "Are rows suspiciously close to real ones?"
     group = Group.COPIED_ROWS
     cause = NEAR_COPIES
     unchecked = "near copies"
@@ -126,6 +131,10 @@ class NearCopies(TableCheck):
         votes = await measure_near_copies(columns, keys) if len(sides) > 2 else None
 
         async def explain(context: Context) -> Check:
+            check = await conclude(context)
+            return replace(check, details=check.details | {"distances": _distances(sides)})
+
+        async def conclude(context: Context) -> Check:
             found = await _judge(place, sides, usual, context)
             if votes is None or votes.explain is None:
                 return found
@@ -139,6 +148,42 @@ class NearCopies(TableCheck):
             return replace(found, message=message, expected=voted.expected, details=details)
 
         return Score(votes.value if votes else 1 - usual.synthetic.share, explain=explain)
+
+    @classmethod
+    def plots(cls, check: Check) -> Iterator[Plot]:
+        sides, details = ("Fresh real data", "Synthetic"), check.details
+        shares = {}
+        if "near_share" in details:
+            caption = "Rows that are far nearer to one real row than to any other"
+            shares[caption] = details["real_share"], details["near_share"], "are that near"
+        if "share" in details and check.expected is not None:
+            caption = "Rows that are nearer to a training row than to any holdout row"
+            shares[caption] = 1 - check.expected, details["share"], "lie nearer the training rows"
+        for caption, (fresh, found, words) in shares.items():
+            ours, theirs = percents(found, fresh)
+            gist = f"{ours} {words}, against {theirs} of fresh rows"
+            yield Plot(caption, [Row("", fresh, found, check.is_finding)], gist, sides)
+        if bands := details.get("distances"):
+            rows = [Row(each["distance"], each["fresh"], each["synthetic"]) for each in bands]
+            yield Plot("How far rows are from their nearest real row", rows, "", sides)
+
+
+def _distances(sides: Sequence[TwoNearest]) -> list[dict[str, Any]]:
+    """Share out both sides' rows by their distance to a real row, in bands that fresh rows set."""
+    fresh = sides[-1] if len(sides) > 2 and len(sides[-1].rows) else sides[REAL]
+    apart = fresh.first[(fresh.first > 0) & np.isfinite(fresh.first)]
+    if not len(apart) or not len(sides[SYNTHETIC].rows):
+        return []
+    edges = np.r_[0, np.quantile(apart, BAND_QUANTILES, method="lower")]
+    shares = (
+        np.bincount(edges.searchsorted(side.first), side.rows.counts, len(BANDS))
+        / side.rows.counts.sum()
+        for side in (fresh, sides[SYNTHETIC])
+    )
+    return [
+        {"distance": band, "fresh": round(float(usual), 6), "synthetic": round(float(found), 6)}
+        for band, usual, found in zip(BANDS, *shares, strict=True)
+    ]
 
 
 async def _judge(

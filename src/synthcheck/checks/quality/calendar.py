@@ -1,6 +1,7 @@
 """Dates that fall at other times of day, or on other days of the week, than the real ones."""
 
 import itertools
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,7 @@ from synthcheck.checks.score import Cause, Context, Score, judged
 from synthcheck.checks.significance import HALVED, changed_groups, no_difference
 from synthcheck.columns.column import Array
 from synthcheck.results import Check
+from synthcheck.results.plots import Plot, against
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, kind_of
 from synthcheck.summaries.numeric.calendar import Calendar, calendar_cells
@@ -22,6 +24,7 @@ LEAST_CHANGE = 0.1
 
 
 class CalendarPattern(ColumnCheck):
+    question = "Do dates fall on the usual days and hours?"
     group = Group.COLUMN_SHAPES
     cause = Cause(
         "Dates at other times of the day or week",
@@ -77,6 +80,13 @@ class CalendarPattern(ColumnCheck):
         cells = calendar_cells(dates.drop_nulls().to_physical().to_numpy(), dates.dtype)
         counts = present.counts(cells, masks.shape[1])
         return present.of_counts(counts.astype(float) @ masks.T).own
+
+    @classmethod
+    def plots(cls, check: Check) -> Iterator[Plot]:
+        match check.details:
+            case {"when": when, "real": real, "synthetic": synthetic}:
+                gist = f"{when} in {against(synthetic, real)}"
+                yield Plot.of_share(f"Share of values that are {when}", real, synthetic, gist)
 
 
 @cache

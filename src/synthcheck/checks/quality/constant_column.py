@@ -37,6 +37,7 @@ REMNANT = 0.05
 
 
 class ConstantColumn(VarietyCheck):
+    question = "Does the column vary, as the real one does?"
     cause = CONSTANT
 
     async def measure(self) -> Score:

@@ -1,5 +1,6 @@
 """Numbers and dates whose distribution has changed: as a whole, in a tail or at one value."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from operator import attrgetter
@@ -25,6 +26,7 @@ from synthcheck.columns.column import Array
 from synthcheck.columns.table import Field
 from synthcheck.metadata.model import CONTINUOUS
 from synthcheck.results import Check
+from synthcheck.results.plots import Plot, against
 from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.counts.aligned import side_by_side
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype
@@ -65,6 +67,8 @@ TAILS = Cause(
 
 
 class KSComplement(ColumnCheck):
+    question = "Are the numbers or dates spread like the real ones?"
+    picture = "distribution"
     group = Group.COLUMN_SHAPES
     cause = SHAPE
     sdtypes = CONTINUOUS
@@ -76,6 +80,19 @@ class KSComplement(ColumnCheck):
         # The grid that explains the score is counted in the same passes.
         measuring = ks_complement(real, synthetic, clusters=self.clusters)
         return unless_label(self, (await both(measuring, _prepare(real, synthetic)))[0])
+
+    @classmethod
+    def plots(cls, check: Check) -> Iterator[Plot]:
+        return region_plots(check, "values that are")
+
+
+def region_plots(check: Check, counted: str) -> Iterator[Plot]:
+    """Draw each side's share in the part of the distribution that a finding names."""
+    match check.details:
+        case {"real": real, "synthetic": synthetic}:
+            where, gist = check.details.get("where"), against(synthetic, real)
+            caption = f"Share of {counted} {where or 'in the part that differs'}"
+            yield Plot.of_share(caption, real, synthetic, f"{where} in {gist}" if where else gist)
 
 
 async def ks_complement(
@@ -211,7 +228,7 @@ async def _judge(
     if lead == BUNCHED and fields and (rounding := await _rounding(*fields, grid)):
         lead, place, share = rounding
         message = f"{lead}: {subject} is {place} in {contrast(1, share, noun)}."
-        figures = {"distance": ks.size, "real": share, "synthetic": 1.0}
+        figures = {"distance": ks.size, "real": share, "synthetic": 1.0, "where": place}
         return judged("warn", message, severity, 1 - usual, COARSER, details=figures)
     if place is None and region.is_value and region.low is not None:
         place = await _invented(region.low, grid, fields, context)
@@ -226,7 +243,7 @@ async def _judge(
     else:
         message = f"{lead}: {subject} is {place} in {shares}."
         ends = {"low": region.low, "high": region.high}
-        details |= {
+        details |= {"where": place} | {
             end: None if at is None else position(at, grid.dtype) for end, at in ends.items()
         }
     return judged("warn", message, severity, 1 - usual, cause, details=details)

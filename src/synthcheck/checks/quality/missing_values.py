@@ -1,6 +1,7 @@
 """Numbers, dates and categories whose share of missing values has changed."""
 
 import math
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -12,6 +13,7 @@ from synthcheck.checks.score import Cause, Context, Score, judged, require_value
 from synthcheck.checks.significance import matters, no_difference
 from synthcheck.columns.table import Field
 from synthcheck.results import Check
+from synthcheck.results.plots import Plot, against
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.counts.nulls import CountNulls
 from synthcheck.summaries.rows.predicates import IsMissing
@@ -27,6 +29,7 @@ MISSING_RATE = Cause(
 
 
 class MissingValueSimilarity(ColumnCheck):
+    question = "Are values missing as often as real ones?"
     group = Group.COLUMN_SHAPES
     cause = MISSING_RATE
     scored = False
@@ -43,6 +46,13 @@ class MissingValueSimilarity(ColumnCheck):
 
     async def measure(self) -> Score:
         return await missing_value_similarity(*await self.column.read(), clusters=self.clusters)
+
+    @classmethod
+    def plots(cls, check: Check) -> Iterator[Plot]:
+        match check.details:
+            case {"real": real, "synthetic": synthetic}:
+                gist = against(synthetic, real)
+                yield Plot.of_share("Share of values that are missing", real, synthetic, gist)
 
 
 async def missing_value_similarity(

@@ -17,6 +17,7 @@ BELOW_REQUIRED = Cause(
 
 
 class OverallQuality(BaseCheck):
+    question = "Is the data as a whole near enough to the real data?"
     group = Group.COLUMN_SHAPES
     cause = Cause(
         "Far from the real data as a whole",

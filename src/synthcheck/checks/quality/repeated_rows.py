@@ -31,6 +31,7 @@ COLLAPSED = replace(REPEATED, sweeping=True)
 
 
 class RepeatedRows(TableCheck):
+    question = "Do rows repeat no more than real ones?"
     group = Group.VARIETY
     cause = REPEATED
     scored = False

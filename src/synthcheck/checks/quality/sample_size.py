@@ -24,6 +24,7 @@ FEW_REAL = Cause(
 
 
 class SampleSize(TableCheck):
+    question = "Are there enough rows to judge?"
     group = Group.VARIETY
     cause = FEW_SYNTHETIC
     scored = False

@@ -1,5 +1,6 @@
 """Categories whose share of the rows has changed."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from synthcheck.columns.tagged import python_values
 from synthcheck.errors import IncomputableMetricError
 from synthcheck.metadata.model import DISCRETE
 from synthcheck.results import Check
+from synthcheck.results.plots import Plot, Row, against
 from synthcheck.summaries.base import both
 from synthcheck.summaries.counts.aligned import AlignedCounts, aligned_counts
 from synthcheck.summaries.counts.values import known_counts
@@ -39,6 +41,7 @@ SHARES = Cause(
 
 
 class TVComplement(ColumnCheck):
+    question = "Is each category as common as in the real data?"
     group = Group.COLUMN_SHAPES
     cause = SHARES
     sdtypes = DISCRETE
@@ -46,6 +49,14 @@ class TVComplement(ColumnCheck):
     async def measure(self) -> Score:
         score = await tv_complement(*await self.column.read(), clusters=self.clusters)
         return unless_label(self, score)
+
+    @classmethod
+    def plots(cls, check: Check) -> Iterator[Plot]:
+        named = check.details.get("categories", ())
+        if rows := [Row(each["value"], each["real"], each["synthetic"]) for each in named]:
+            most = max(rows, key=lambda row: abs(row.synthetic - (row.real or 0)))
+            gist = f"{quote(most.label)} in {against(most.synthetic, most.real or 0)}"
+            yield Plot("The categories that differ most: share of values", rows, gist)
 
 
 async def tv_complement(

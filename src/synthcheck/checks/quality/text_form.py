@@ -38,6 +38,7 @@ FORM = Cause(
 
 
 class TextForm(TextCheck):
+    question = "Do ids and texts look like real ones?"
     cause = FORM
 
     async def applies(self) -> bool:

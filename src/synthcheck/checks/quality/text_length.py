@@ -24,6 +24,7 @@ LENGTH = Cause(
 
 
 class TextLength(TextCheck):
+    question = "Are the texts as long as real ones?"
     cause = LENGTH
 
     async def applies(self) -> bool:

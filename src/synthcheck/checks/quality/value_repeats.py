@@ -26,6 +26,7 @@ TOO_MANY = Cause(
 
 
 class ValueRepeats(TextCheck):
+    question = "Do ids and texts repeat as real ones do?"
     cause = TOO_FEW
 
     async def applies(self) -> bool:

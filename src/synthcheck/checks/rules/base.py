@@ -35,6 +35,7 @@ BROKEN_RULE = Cause(
 class DeclaredConstraint(ConstraintAdherence):
     """Constraints count toward validity. Where that is not checked, they are checked as rules."""
 
+    question = "Do the rows keep a declared constraint?"
     metric = ConstraintAdherence.metric
     group = Group.DECLARED_CONSTRAINTS
 

@@ -75,6 +75,7 @@ class Limit:
 class BoundRule(LearnedRule):
     """All the limits that one column sets on another, the surest first."""
 
+    question = "Does a number keep the limit that another column sets?"
     cause = Cause(
         "Values beyond the limit of their group",
         "Declare the limit as a constraint, or generate each group's rows separately.",

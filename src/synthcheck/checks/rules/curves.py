@@ -38,6 +38,7 @@ TESTED_SLACK = 0.02
 class CurveRule(LearnedRule):
     """Two numbers rank the rows alike, as a number and its logarithm do."""
 
+    question = "Does one number still follow from another?"
     cause = NOT_DERIVED
 
     def __init__(

@@ -103,6 +103,8 @@ class Dependency:
 class DependencyRule(LearnedRule):
     """With a `backward` dependency too, the two columns determine each other."""
 
+    question = "Does one column still determine another?"
+
     def __init__(self, scope: Scope, forward: Dependency, backward: Dependency | None) -> None:
         source, target = forward.source.column, forward.target.column
         super().__init__(scope, source.table, (source, target))

@@ -62,6 +62,7 @@ class Offset:
 
 
 class DurationRule(CalculatedRule):
+    question = "Is one date still another plus a duration?"
     cause = Cause(
         "Dates and durations that do not add up",
         "Generate the start and the duration only, and work out the end date afterwards.",

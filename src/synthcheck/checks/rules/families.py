@@ -167,6 +167,8 @@ class _SummingRule(FamilyRule):
 
 
 class ChildCountRule(_SummingRule):
+    question = "Does a stored count match the rows that it counts?"
+
     @classmethod
     async def across(cls, scope: Scope, link: Relationship) -> Sequence[Self]:
         counts = (total for total, part in await _summed(scope, link) if not part and total.whole)
@@ -178,6 +180,8 @@ class ChildCountRule(_SummingRule):
 
 
 class ChildTotalRule(_SummingRule):
+    question = "Does a stored total match the rows that it adds up?"
+
     @classmethod
     async def across(cls, scope: Scope, link: Relationship) -> Sequence[Self]:
         pairs = (pair for pair in await _summed(scope, link) if pair[1])
@@ -192,6 +196,7 @@ class ChildTotalRule(_SummingRule):
 class ParentOrderRule(FamilyRule):
     """A child's date is never before one of its parent's, or never after it."""
 
+    question = "Are a row's dates in the real order with its parent's?"
     cause = Cause(
         "Children dated outside their parent's time",
         "Generate each child's date as a distance from its parent's, or declare their order as a "

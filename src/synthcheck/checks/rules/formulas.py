@@ -38,6 +38,8 @@ ROUNDED_FROM = 100
 class FormulaRule(CalculatedRule):
     """Of the ways to write one formula, it has the one with the first form in `FORMS`."""
 
+    question = "Does one column still follow its formula?"
+
     def __init__(
         self,
         scope: Scope,

@@ -23,6 +23,8 @@ VALUES_NAMED = 4
 
 
 class MissingRule(LearnedRule):
+    question = "Are values missing in the same cases as real ones?"
+
     def __init__(self, scope: Scope, found: Dependency) -> None:
         source, target = found.source, found.target
         super().__init__(scope, source.column.table, (source.column, target.column))

@@ -30,6 +30,8 @@ SLICES = 100
 
 
 class OrderRule(LearnedRule):
+    question = "Are two columns in the same order as in real rows?"
+
     def __init__(
         self,
         scope: Scope,

@@ -133,6 +133,7 @@ class _Stepped(RoundingRule):
 class StepRule(_Stepped):
     """A whole step takes the place of WholeNumberRule, so that a column has one such rule."""
 
+    question = "Are the numbers rounded as real ones are?"
     kind = "number"
 
     def __init__(self, scope: Scope, values: Quantity, step: Step) -> None:
@@ -164,6 +165,7 @@ class StepRule(_Stepped):
 class TimeOfDayRule(_Stepped):
     """Times are in UTC, where another zone's midnight is a whole or a quarter hour all year."""
 
+    question = "Are the times as round as real ones?"
     kind = "datetime"
 
     def __init__(self, scope: Scope, values: Quantity, step: Step) -> None:

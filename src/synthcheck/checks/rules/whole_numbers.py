@@ -18,6 +18,8 @@ from synthcheck.wording import quote
 
 
 class WholeNumberRule(RoundingRule):
+    question = "Are whole numbers still whole?"
+
     def __init__(self, scope: Scope, number: Quantity, support: int) -> None:
         super().__init__(scope, number.column.table, (number.column,))
         self.test = IsOffStep(number.synthetic)

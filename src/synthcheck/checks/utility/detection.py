@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from statistics import NormalDist
 
@@ -15,9 +16,10 @@ from synthcheck.checks.utility.comparable import comparable_samples, sample_in_w
 from synthcheck.checks.utility.samples import SAMPLE_ROWS, Samples
 from synthcheck.checks.utility.segments import Segment, Segments, coarse_axes, count_cells
 from synthcheck.results import Check
+from synthcheck.results.plots import Plot, Row
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.pairs.pair import Axes
-from synthcheck.wording import listed, quote
+from synthcheck.wording import listed, percent, quote
 
 MATERIAL_AUC = 0.6
 MOST_ROWS, WIDE_ROWS, MOST_CELLS = SAMPLE_ROWS, 1000, 400_000
@@ -26,6 +28,7 @@ MOST_SEGMENTS = 3
 
 
 class Detection(TableCheck):
+    question = "Can a program tell synthetic rows from real ones?"
     asked, least_change = 0, 0.1
     group = Group.DETECTION
     scored = False
@@ -70,6 +73,20 @@ class Detection(TableCheck):
 
     async def judge(self, context: Context) -> Check:
         return replace(await super().judge(context), columns=list(self.telling))
+
+    @classmethod
+    def plots(cls, check: Check) -> Iterator[Plot]:
+        if (auc := check.details.get("auc")) is None:
+            return
+        yield Plot(
+            "How well a classifier picks out synthetic rows (AUC)",
+            [Row("", None, auc, check.is_finding, None, check.details["interval"])],
+            f"picked out {percent(auc, 0)} of the time, where guessing gets 50%",
+            marks={0.5: "guessing", 1: "always right"},
+        )
+        if segments := check.details.get("segments"):
+            rows = [Row(each["where"], each["real"], each["synthetic"]) for each in segments]
+            yield Plot("Where the sides differ most: share of rows", rows)
 
 
 async def _segments(samples: Samples, telling: list[int], context: Context) -> list[Segment]:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Self
@@ -27,6 +27,7 @@ from synthcheck.checks.utility.segments import (
 )
 from synthcheck.columns.column import Array
 from synthcheck.results import Check
+from synthcheck.results.plots import Plot, against
 from synthcheck.summaries.base import gather, shared
 from synthcheck.summaries.blas import one_blas_thread
 from synthcheck.summaries.pairs.axes import Axis, Bins
@@ -69,6 +70,7 @@ class Finding:
 class Interaction(BaseCheck):
     """One check for each `finding` of a table, or a single one if it has none."""
 
+    question = "Do three columns go together as real ones do?"
     asked = 0
     group = Group.DETECTION
     scored = False
@@ -101,6 +103,13 @@ class Interaction(BaseCheck):
     async def judge(self, context: Context) -> Check:
         check = await super().judge(context)
         return replace(check, columns=self.finding.names) if self.finding else check
+
+    @classmethod
+    def plots(cls, check: Check) -> Iterator[Plot]:
+        match check.details:
+            case {"where": where, "real": real, "synthetic": synthetic}:
+                gist = against(synthetic, real)
+                yield Plot.of_share(f"Share of rows where {where}", real, synthetic, gist)
 
 
 @shared

@@ -1,6 +1,6 @@
 """Does a model that is trained on the synthetic rows predict real outcomes as well?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Self
 
@@ -9,9 +9,10 @@ import numpy as np
 from synthcheck.checks.base import Scope
 from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
 from synthcheck.checks.utility.outcome import NamedColumnCheck
-from synthcheck.checks.utility.trial import Contest, Trial, margin, trial_of
+from synthcheck.checks.utility.trial import Contest, Trial, accuracy_marks, margin, trial_of
 from synthcheck.columns.column import Array
 from synthcheck.results import Check, Status
+from synthcheck.results.plots import Plot, Row
 from synthcheck.wording import listed, percent, quote
 
 MATERIAL_LOSS = 0.05
@@ -21,11 +22,13 @@ NOTABLE_GAIN = 0.05
 """A gain of this size would be worth keeping, if there were rows enough to establish it."""
 LEADING_SHARE = 0.1
 """A feature with so much of a model's importance is one that matters to it."""
+FEATURES_DRAWN = 6
 
 
 class Prediction(NamedColumnCheck):
     """Train on synthetic rows, test on real ones. The score is the share of the gain left."""
 
+    question = "Does a model learn as much from it?"
     least_change = 0.1
     cause = Cause(
         "Models learn less from it",
@@ -79,6 +82,23 @@ class Prediction(NamedColumnCheck):
         )
         severity = {"fail": 1.0, "warn": 1 - contest.left}.get(status, 0.0)
         return judged(status, message, severity, details=details)
+
+    @classmethod
+    def plots(cls, check: Check) -> Iterator[Plot]:
+        if not (measure := check.details.get("measure")):
+            return
+        sides, models = ("Real model", "Synthetic model"), check.details
+        yield Plot(
+            f"How well each model predicts real outcomes ({measure})",
+            [Row("", models["real"], models["synthetic"], check.is_finding)],
+            f"it keeps {percent(check.score or 0, 0)} of the real model's gain",
+            sides,
+            accuracy_marks(measure),
+            ".3f",
+        )
+        rows = [Row(each["column"], each["real"], each["synthetic"]) for each in models["features"]]
+        rows.sort(key=lambda row: -max(row.real or 0, row.synthetic))
+        yield Plot("How much each model gains from a column", rows[:FEATURES_DRAWN], "", sides)
 
 
 def _unclear(name: str, trial: Trial, contest: Contest) -> str:

@@ -1,6 +1,7 @@
 """Would a regression on the synthetic rows lead to the same conclusions?"""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
@@ -22,11 +23,13 @@ from synthcheck.checks.utility.outcome import (
 from synthcheck.checks.utility.partition import MISSING, partition_of
 from synthcheck.columns.column import Array
 from synthcheck.results import Check
+from synthcheck.results.plots import Plot, Row
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.blas import one_blas_thread
 from synthcheck.wording import counted, listed, percent, quote
 
 MOST_TERMS = 60
+TERMS_DRAWN = 10
 MOST_LEVELS = 20
 ROWS_PER_TERM = 10
 """Each side needs so many rows, and as many of the rarer class, for a term and within it."""
@@ -111,6 +114,7 @@ class Effect:
 class Regression(NamedColumnCheck):
     """Fit one model to both sides. The score is the mean overlap of the terms' intervals."""
 
+    question = "Would an analysis find the same effects?"
     asked, least_change = 1, 0.25
     cause = Cause(
         "A regression reaches other conclusions",
@@ -172,6 +176,41 @@ class Regression(NamedColumnCheck):
         }
         severity = len(changed) / len(effects) / 2 or (0.25 if together else 0.0)
         return judged("warn" if changed or together else "pass", message, severity, details=details)
+
+    @classmethod
+    def plots(cls, check: Check) -> Iterator[Plot]:
+        if not (terms := check.details.get("terms")):
+            return
+        changed = sum(bool(term["change"]) for term in terms)
+
+        def size(term: dict[str, Any]) -> tuple[bool, float]:
+            """Order as the message does, by the difference against its uncertainty."""
+            widths = (
+                high - low for low, high in (term["real_interval"], term["synthetic_interval"])
+            )
+            gap = abs(term["real"] - term["synthetic"]) / (math.hypot(*widths) or 1)
+            return bool(term["change"]), gap if changed else abs(term["real"])
+
+        rows = [
+            Row(
+                " being ".join(str(part) for part in (t["column"], t["level"]) if part is not None)
+                + (f": {t['change']}" if t["change"] else ""),
+                t["real"],
+                t["synthetic"],
+                bool(t["change"]),
+                t["real_interval"],
+                t["synthetic_interval"],
+            )
+            for t in sorted(terms, key=size, reverse=True)[:TERMS_DRAWN]
+        ]
+        yield Plot(
+            f"Effects on {quote(check.columns[0])} with their 95% intervals"
+            + f" ({len(rows)} of {len(terms)})" * (len(rows) < len(terms)),
+            rows,
+            f"{changed} of {counted(len(terms), 'effect')} would be read wrongly" * bool(changed),
+            marks={0: "no effect"},
+            form="+z.2f",
+        )
 
 
 def _event(outcome: Outcome) -> int:

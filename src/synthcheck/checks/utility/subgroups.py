@@ -1,7 +1,8 @@
 """Is each group served well: its share of the rows, its outcomes, and the models on it?"""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -16,12 +17,15 @@ from synthcheck.checks.significance import HALVED, MATERIAL_SHARE, log_likelihoo
 from synthcheck.checks.utility.outcome import MOST_CLASSES, NamedColumnCheck, locate
 from synthcheck.checks.utility.partition import Partition, partition_of
 from synthcheck.checks.utility.samples import Samples
-from synthcheck.checks.utility.trial import Trial, trial_of
+from synthcheck.checks.utility.trial import Trial, accuracy_marks, trial_of
 from synthcheck.columns.column import Array
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.results import Check
+from synthcheck.results.plots import Plot, Row
 from synthcheck.summaries.pairs.pair import contingency_tables
 from synthcheck.wording import contrast, counted, listed, quote
+
+GROUPS_DRAWN, OUTCOMES_DRAWN = 8, 2
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Gap:
 class Subgroup(NamedColumnCheck):
     """Compare each group of a column. The score is the overlap of the groups' shares."""
 
+    question = "Is each group served well?"
     asked, least_change = 1, 0.1
     cause = Cause(
         "A group is served badly",
@@ -93,6 +98,33 @@ class Subgroup(NamedColumnCheck):
         message = " ".join([message, *dict.fromkeys(groups.notes), *groups.methods()])
         severity = found[0].harm / 2 if found else 0.0
         return judged("warn" if found else "pass", message, severity, details=details)
+
+    @classmethod
+    def plots(cls, check: Check) -> Iterator[Plot]:
+        every, worst = check.details.get("groups", []), check.details.get("worst")
+        groups = sorted(every, key=lambda g: (g["group"] != worst, not g["differs"]))[:GROUPS_DRAWN]
+        drawn: dict[tuple[str, str | None], list[Row]] = defaultdict(list)
+        for group in groups:
+            figures = [(("Share of rows in each group", None), group["share"])]
+            for each in group["outcomes"]:
+                caption = f"Share of each group whose {quote(each['target'])} is {each['outcome']}"
+                figures.append(((caption, None), each))
+            for each in group["models"]:
+                caption = f"How well models predict {quote(each['target'])} ({each['measure']})"
+                figures.append(((caption, each["measure"]), each))
+            for key, each in figures:
+                row = Row(str(group["group"]), each["real"], each["synthetic"], group["differs"])
+                drawn[key].append(row)
+        gist = f"{sum(group['differs'] for group in every)} of {counted(len(every), 'group')}"
+        # Of a target with many outcomes, only those that moved most are drawn.
+        shares = sorted(
+            (key for key in list(drawn)[1:] if key[1] is None),
+            key=lambda key: -max(abs((row.real or 0) - row.synthetic) for row in drawn[key]),
+        )
+        for (caption, measure), rows in drawn.items():
+            if (caption, measure) not in shares[OUTCOMES_DRAWN:]:
+                marks = accuracy_marks(measure) if measure else None
+                yield Plot(caption, rows, gist, marks=marks, form=".3f")
 
 
 class _Groups:

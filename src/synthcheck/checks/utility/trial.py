@@ -292,3 +292,8 @@ class Trial:
 async def trial_of(scope: Scope, target: MatchedColumn) -> Trial:
     """Train and test the models for a target, once."""
     return Trial(await outcome_of(scope, target))
+
+
+def accuracy_marks(measure: str) -> dict[float, str]:
+    """Give the ends of the scale of a model's accuracy, for a plot."""
+    return {0.5 if "AUC" in measure else 0.0: "guessing", 1.0: "always right"}

@@ -50,6 +50,7 @@ OUT_OF_RANGE = Cause(
 
 
 class BoundaryAdherence(ColumnCheck):
+    question = "Are the values within the real range?"
     group = Group.DATA_VALIDITY
     cause = OUT_OF_RANGE
     picture = "distribution"

@@ -59,6 +59,7 @@ INVENTED = Cause(
 
 
 class CategoryAdherence(ColumnCheck):
+    question = "Is every category one that the real data has?"
     group = Group.DATA_VALIDITY
     cause = INVENTED
     picture = "distribution"

@@ -23,6 +23,7 @@ CHILD_COUNTS = Cause(
 
 
 class CardinalityBoundaryAdherence(RelationshipCheck):
+    question = "Is each parent's number of rows within the real range?"
     group = Group.RELATIONSHIP_VALIDITY
     cause = CHILD_COUNTS
     picture = "distribution"

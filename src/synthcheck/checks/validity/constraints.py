@@ -29,6 +29,7 @@ class ConstraintAdherence(BaseCheck):
     to the rows of the first table that breaks it, and each further such table gets a check too.
     """
 
+    question = "Do the rows keep the declared constraints?"
     group = Group.CONSTRAINT_VALIDITY
     cause = BROKEN_CONSTRAINT
 

@@ -21,6 +21,7 @@ WRONG_FORMAT = Cause(
 
 
 class DatetimeFormatAdherence(ColumnCheck):
+    question = "Are the dates written in the real format?"
     group = Group.DATA_VALIDITY
     cause = WRONG_FORMAT
 

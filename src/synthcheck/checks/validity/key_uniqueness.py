@@ -22,6 +22,7 @@ BAD_KEYS = Cause(
 
 
 class KeyUniqueness(BaseCheck):
+    question = "Does each row have a key of its own?"
     group = Group.DATA_VALIDITY
     cause = BAD_KEYS
 

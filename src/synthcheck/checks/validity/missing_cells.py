@@ -29,6 +29,7 @@ EMPTIED = Cause(
 
 
 class MissingCells(ColumnCheck):
+    question = "Are cells empty only where real ones can be?"
     metric = "MissingValueSimilarity"
     group = Group.DATA_VALIDITY
     cause = NEW_MISSING

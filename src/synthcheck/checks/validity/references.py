@@ -15,6 +15,7 @@ ORPHANS = Cause(
 
 
 class ReferentialIntegrity(RelationshipCheck):
+    question = "Does every reference lead to a row?"
     group = Group.RELATIONSHIP_VALIDITY
     cause = ORPHANS
 

@@ -22,6 +22,7 @@ WRONG_PATTERN = Cause(
 
 
 class RegexFormatAdherence(ColumnCheck):
+    question = "Do the values fit their declared pattern?"
     group = Group.DATA_VALIDITY
     cause = WRONG_PATTERN
 

@@ -52,6 +52,7 @@ class TypeChange:
 
 
 class TableStructure(TableCheck):
+    question = "Are the columns and their types the real ones?"
     group = Group.DATA_STRUCTURE
     cause = CHANGED_TYPE
 

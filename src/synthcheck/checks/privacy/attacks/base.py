@@ -1,6 +1,6 @@
 """What the attacks share: the columns that they use, and how an excess risk is judged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar, Self
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
@@ -12,6 +12,7 @@ from synthcheck.checks.privacy.people import entity_keys
 from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.results import Check, Status
+from synthcheck.results.plots import Plot, Row
 from synthcheck.summaries.base import both, gather
 from synthcheck.wording import counted, listed, percents, quote
 
@@ -173,3 +174,20 @@ class Attack(BaseCheck):
         }
         message += f" {self.threat()}{attempt.study.sampling(*tried)}"
         return judged(status, message, risk.value * (status == "fail"), details=details)
+
+    @classmethod
+    def plots(cls, check: Check) -> Iterator[Plot]:
+        match check.details:
+            case {"training_rate": training, "control_rate": control, "risk": risk}:
+                yield Plot(
+                    "How often the attack succeeds",
+                    [Row("", control, training, check.is_finding)],
+                    "{} success, against {} on fresh data".format(*percents(training, control)),
+                    ("On fresh data", "On training rows"),
+                )
+                yield Plot(
+                    "The excess risk, with its 95% interval",
+                    [Row("", None, risk, check.is_finding, None, check.details["interval"])],
+                    sides=("", "Excess risk"),
+                    marks={0: "none", 1: "certain"},
+                )

@@ -24,6 +24,7 @@ SENSITIVE_WORDS = frozenset(
 
 
 class AttributeInference(Attack):
+    question = "Can a person's secret be learned?"
     cause = Cause(
         "Sensitive values can be inferred",
         "Do not release this: make the generator memorise less, or coarsen or drop the sensitive "

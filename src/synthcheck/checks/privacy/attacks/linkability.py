@@ -18,6 +18,7 @@ MOST_GROUPS = 20
 
 
 class Linkability(Attack):
+    question = "Can two records of one person be matched?"
     cause = Cause(
         "Records of one person can be linked",
         "Do not release this: make the generator memorise less, so that it keeps no real row's "

@@ -15,6 +15,7 @@ NEGLIGIBLE = 1e-6
 
 
 class Membership(Attack):
+    question = "Can one tell who was in the real data?"
     cause = Cause(
         "People can be recognised as training data",
         "Do not release this: make the generator memorise less, and keep it from reusing rare real "

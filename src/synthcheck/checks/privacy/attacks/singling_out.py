@@ -61,6 +61,7 @@ class Predicates(Attempt):
 
 
 class SinglingOut(Attack):
+    question = "Can one real person be picked out?"
     cause = Cause(
         "Real people can be singled out",
         "Do not release this: keep the generator from reusing rare real values and combinations, "

@@ -4,7 +4,7 @@ A table of 200 columns has 19,900 pairs, so all that depends on one column is pr
 """
 
 import itertools
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -17,9 +17,11 @@ from synthcheck.dataset.database import MatchedColumn
 from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
 from synthcheck.results import Check
+from synthcheck.results.plots import Plot
 from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.keys.links import Joined
 from synthcheck.summaries.pairs.pair import Axes, Pair, Variable, axes_of
+from synthcheck.wording import percent
 
 BINS = 10
 
@@ -104,6 +106,14 @@ class PairCheck(BaseCheck):
             key = key_label(self.link.child_key)
             check = replace(check, message=f"{check.message} The tables are joined by {key}.")
         return check
+
+    @classmethod
+    def plots(cls, check: Check) -> Iterator[Plot]:
+        match check.details:
+            case {"group": group, "outcome": outcome, "synthetic": synthetic, "misplaced": share}:
+                real, caption = check.details.get("real"), f"Where {group}, how often {outcome}"
+                gist = f"{percent(share, 0)} of rows in other combinations" * (share > 0)
+                yield Plot.of_share(caption, real, synthetic, gist)
 
 
 @shared

@@ -14,6 +14,8 @@ from synthcheck.summaries.pairs.pair import Pair, Variable
 
 
 class ContingencySimilarity(PairCheck):
+    question = "Do two columns go together as real ones do?"
+
     @staticmethod
     def applies(first: Variable, second: Variable) -> bool:
         return not (first.continuous and second.continuous)

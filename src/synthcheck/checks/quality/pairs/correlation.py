@@ -28,6 +28,8 @@ from synthcheck.wording import quote
 
 
 class CorrelationSimilarity(PairCheck):
+    question = "Do two numbers rise and fall together as real ones do?"
+
     @staticmethod
     def applies(first: Variable, second: Variable) -> bool:
         return first.continuous and second.continuous

@@ -52,6 +52,8 @@ def _correlation(sums: Sums) -> Ratio:
 
 
 class Autocorrelation(SequenceQuality):
+    question = "Does a number follow on from the one before as real ones do?"
+
     @classmethod
     async def subjects(cls, sequences: Sequences) -> Sequence[Sequence[MatchedColumn]]:
         return [(column,) for column in sequences.values if column.spec.continuous]

@@ -28,6 +28,7 @@ BANDS = 5
 
 
 class FirstValues(SequenceQuality):
+    question = "Do the sequences start as real ones do?"
     cause = Cause(
         "Sequences that start differently",
         "Model the first row of each sequence apart from the later ones, and keep the rows in "

@@ -47,6 +47,7 @@ class Cut:
 
 
 class SequenceGaps(SequenceQuality):
+    question = "Is the time between rows like the real one?"
     always_drawn = True
     cause = Cause(
         "Other gaps between the rows of a sequence",

@@ -32,6 +32,7 @@ CLASSES = np.r_[1:6, np.outer(10 ** np.arange(10), [7, 10, 15, 20, 30, 50]).rave
 
 
 class SequenceLength(SequenceCheck):
+    question = "Are the sequences as long as real ones?"
     group = Group.SEQUENCES
     always_drawn = True
     cause = Cause(

@@ -21,6 +21,8 @@ from synthcheck.wording import contrast, quote
 
 
 class CategoryTransitions(SequenceQuality):
+    question = "Does one category follow another as in the real data?"
+
     @classmethod
     async def subjects(cls, sequences: Sequences) -> Sequence[Sequence[MatchedColumn]]:
         return [(column,) for column in sequences.values if column.spec.discrete]

@@ -16,6 +16,7 @@ from synthcheck.summaries.sequences.rules import CountMoves, DiffersInSequence
 
 
 class ConstantRule(SequenceRule):
+    question = "Does what never changes in a sequence stay the same?"
     needs_order = False
 
     @classmethod

@@ -23,6 +23,7 @@ MOST_STATES = 100
 
 
 class FinalStateRule(SequenceRule):
+    question = "Does a final state stay final?"
     value: Any
 
     @classmethod

@@ -16,6 +16,7 @@ from synthcheck.summaries.sequences.rules import CountMoves, GoesBack
 
 
 class MonotonicRule(SequenceRule):
+    question = "Does what only rises or falls in a sequence still do so?"
     rising: bool
 
     @classmethod

@@ -15,6 +15,8 @@ from synthcheck.summaries.sequences.rules import CountMoves, RepeatsTime
 
 
 class UniqueTimeRule(SequenceRule):
+    question = "Does a sequence have one row for each time?"
+
     @classmethod
     async def proposals(cls, scope: Scope, sequences: Sequences) -> Sequence[Self]:
         real, index = sequences.sides[0], sequences.index
