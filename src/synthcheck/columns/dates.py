@@ -114,6 +114,20 @@ class PandasDates(Dates):
         return values.scatter(rows, _parse_in_pandas(text.gather(rows), format_))
 
 
+@dataclass(frozen=True)
+class Periods(TextFormat):
+    """Months, quarters and weeks as pandas writes them. Each stands for its first day."""
+
+    kind = "datetime"
+    pattern = r"[0-9]{4}(?:-[0-9]{2}|Q[1-4]|-[0-9]{2}-[0-9]{2}/[-0-9]{10})"
+
+    def parse(self, text: pl.Series) -> pl.Series:
+        """Read the text as instants."""
+        fits = text.str.contains(f"^{self.pattern}$").fill_null(False)
+        days = text.str.replace_many({"Q1": "-01", "Q2": "-04", "Q3": "-07", "Q4": "-10"}) + "-01"
+        return _parse(days.str.head(10).set(~fits, None), "%Y-%m-%d")
+
+
 def _outline(dates: Dates) -> str:
     return re.sub("%[dmy]", "%d", dates.formats[0])
 
@@ -238,3 +252,5 @@ DATE_FORMATS = (
     *map(_with_times, ("%d/%m/%y", "%m/%d/%y", "%y/%m/%d")),
     _with_times("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
 )
+KNOWN_DATE_FORMATS = (*DATE_FORMATS, Periods())
+"""For a column that is known to hold dates. Elsewhere `2011-12` may as well be a school year."""

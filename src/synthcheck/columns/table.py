@@ -81,6 +81,10 @@ class Table:
             self.names, cells, height, self.label, self.untyped, row_numbers, searches
         )
 
+    def with_index(self, names: Sequence[Name]) -> "Table":
+        """Give the table with those levels of its pandas index as columns that have these names."""
+        return self
+
     def sources(self) -> set["Table"]:
         """Give the stored tables that the rows come from."""
         return {self}
@@ -184,6 +188,24 @@ class MemoryTable(StoredTable):
     def row_numbers(self) -> Array | None:
         """Give each row's position in the whole table, or None where rows have no order."""
         return np.arange(self.height) if self._numbers is None else self._numbers()
+
+
+class PandasTable(MemoryTable):
+    """A pandas frame. Its named index becomes a column when it is saved, so it may count as one."""
+
+    def __init__(self, frame: Any, label: str, levels: tuple[Name, ...] = ()) -> None:
+        cells = [*map(frame.index.get_level_values, levels), *(cells for _, cells in frame.items())]
+        super().__init__([*levels, *frame.columns], cells.__getitem__, len(frame), label)
+        self._frame = frame
+        self._indexed: dict[tuple[Name, ...], Table] = {}
+
+    def with_index(self, names: Sequence[Name]) -> Table:
+        own = list(self._frame.index.names)
+        unique = (name for name in own if name is not None and own.count(name) == 1)
+        levels = tuple(name for name in unique if name in names and name not in self.names)
+        if levels and levels not in self._indexed:  # One object, so that candidates share its work.
+            self._indexed[levels] = PandasTable(self._frame, self.label, levels)
+        return self._indexed.get(levels, self)
 
 
 class DerivedTable(Table):

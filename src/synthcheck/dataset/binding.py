@@ -53,6 +53,8 @@ async def bind(
 ) -> Database:
     """Match tables and columns. Unless `named`, the names of lone tables need not agree."""
     notes: list[str] = []
+    real, synthetic = _with_indexes(real, synthetic, named), _with_indexes(synthetic, real, named)
+    holdout = holdout and _with_indexes(holdout, real, named=False)
     inferred = metadata is None
     if metadata is None:
         metadata, assumed = await infer_metadata(tuple(real.items()), markers)
@@ -88,6 +90,12 @@ async def bind(
     return Database(
         {table.name: table for table in tables}, metadata, tuple(extra), notes, inferred
     )
+
+
+def _with_indexes(side: dict[str, Table], other: dict[str, Table], named: bool) -> dict[str, Table]:
+    """Take a frame's named index for a column where the other side has such a column."""
+    matched, _ = _match_tables(list(side), other, named)
+    return side | {name: side[name].with_index(table.names) for name, table in matched.items()}
 
 
 def _match_tables(

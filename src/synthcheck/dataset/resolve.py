@@ -12,7 +12,14 @@ import polars as pl
 from synthcheck.columns import dates, tagged
 from synthcheck.columns.column import Kind
 from synthcheck.columns.containers import to_column
-from synthcheck.columns.numbers import EXACT_FORMATS, NUMBER_FORMATS, WHOLE_FORMATS, Boolean, Whole
+from synthcheck.columns.numbers import (
+    EXACT_FORMATS,
+    NUMBER_FORMATS,
+    WHOLE_FORMATS,
+    Boolean,
+    Duration,
+    Whole,
+)
 from synthcheck.columns.parsing import USUAL_MARKERS, TextFormat
 from synthcheck.columns.table import ABSENT, Field, Fields
 from synthcheck.dataset.text_formats import (
@@ -103,7 +110,7 @@ def _continuous_formats(kind: Kind, datetime_format: str | None) -> tuple[TextFo
     if kind == "number":
         return NUMBER_FORMATS
     if datetime_format is None:
-        return dates.DATE_FORMATS
+        return dates.KNOWN_DATE_FORMATS
     return (dates.declared(datetime_format),)
 
 
@@ -124,7 +131,7 @@ async def as_continuous(
     if kind == "number" and kinds[0] == "datetime":
         kind = "datetime"
     text_formats = _continuous_formats(kind, datetime_format)
-    text_is_usual = kinds[0] in ("text", "mixed") and not stored[0].table.untyped
+    text_is_usual = kinds[0] in ("text", "mixed")  # A text file cannot say that it was not.
 
     async def read(field: Field, stored_as: Kind, usual: TextFormat | None) -> Field:
         parsed = for_parsing(field, markers)
@@ -230,9 +237,11 @@ def _discrete_formats(known: Sequence[Kind], spec: ColumnSpec | None) -> tuple[T
     if kind in ("text", "mixed"):
         return ()
     if kind == "datetime":
-        return dates.DATE_FORMATS
+        return dates.KNOWN_DATE_FORMATS
     if kind == "boolean" or (spec is not None and spec.sdtype == "boolean"):
         return (Boolean(loose=True), *EXACT_FORMATS)
+    if kind == "number":
+        return (*EXACT_FORMATS, Boolean(), Duration(loose=True))
     if kind is None and spec is not None and not spec.discrete:
         return WHOLE_FORMATS
     return (*EXACT_FORMATS, Boolean())

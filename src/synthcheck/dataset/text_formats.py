@@ -176,7 +176,7 @@ class AmbiguousFormatError(InputError):
 
 
 def _hits(text_format: TextFormat, sample: list[str]) -> int:
-    if text_format.kind == "datetime" and not any(re.match(DAY_LIKE, t) for t in sample):
+    if isinstance(text_format, Dates) and not any(re.match(DAY_LIKE, t) for t in sample):
         return 0  # Spares compiling a dozen patterns.
     return sum(map(bool, map(re.compile(text_format.pattern).fullmatch, sample)))
 

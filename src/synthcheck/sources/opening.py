@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from synthcheck.columns.containers import is_instance, to_column
-from synthcheck.columns.table import Field, Fields, MemoryTable, Table
+from synthcheck.columns.table import Field, Fields, MemoryTable, PandasTable, Table
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import Name
 from synthcheck.metadata.model import DEFAULT_TABLE
@@ -86,8 +86,7 @@ def open_table(given: Any, label: str, options: FileOptions = NO_OPTIONS) -> Tab
     if isinstance(given, pl.DataFrame):
         return MemoryTable(given.columns, given.to_series, given.height, label)
     if is_instance(given, "pandas", "DataFrame"):
-        columns = [column for _, column in given.items()]
-        return MemoryTable(list(given.columns), columns.__getitem__, len(given), label)
+        return PandasTable(given, label)
     if is_instance(given, "pyarrow", "Table", "RecordBatch"):
         return MemoryTable(given.schema.names, given.column, given.num_rows, label)
     raise InputTypeError(

@@ -9,6 +9,7 @@ from synthcheck.checks.base import Group, Scope, TableCheck
 from synthcheck.checks.score import ABSENT_DATA, Cause, Context, Score, judged
 from synthcheck.checks.violations import passing
 from synthcheck.columns.dates import DATE_FORMATS
+from synthcheck.columns.numbers import Duration
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedColumn, MatchedTable
 from synthcheck.dataset.resolve import for_parsing
@@ -150,6 +151,8 @@ async def _written_change(column: MatchedColumn) -> TypeChange | None:
         return None
     seen = [{bool(re.match(NUMBER, text)) for text in sample} for sample in samples]
     if len(seen[0]) > 1 or seen[0] == seen[1]:
+        return None
+    if any(isinstance(f.parse_options.text_format, Duration) for f in await column.read()):
         return None
     real, synthetic = await gather(_number_share(for_parsing(f, column.markers)) for f in sides)
     if real is None or synthetic is None:

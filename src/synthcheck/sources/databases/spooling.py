@@ -9,9 +9,10 @@ import polars as pl
 import pyarrow as pa
 
 from synthcheck.columns.arrow import plain_array
+from synthcheck.columns.column import FIRST_DAY, LAST_DAY
 from synthcheck.output import scratch_file
 from synthcheck.sources.databases.reader import Batch
-from synthcheck.sources.formats.columnar import FIRST_DAY, LAST_DAY, TICKS_IN_A_DAY
+from synthcheck.sources.formats.columnar import TICKS_IN_A_DAY
 
 GROUP_BYTES = 1 << 24
 

@@ -15,8 +15,6 @@ from synthcheck.sources.formats.scan import Scan, limit_columns
 from synthcheck.sources.locations import Location, Remote
 from synthcheck.wording import quote
 
-__all__ = ["FIRST_DAY", "LAST_DAY", "TICKS_IN_A_DAY", "scan_ipc", "scan_parquet", "typed_scan"]
-
 PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 TICKS_IN_A_DAY = {"ms": 86_400_000, "us": 86_400_000_000}
 
