@@ -36,6 +36,9 @@ def site(tmp_path, monkeypatch):
             else:
                 super().do_GET()
 
+        def do_HEAD(self):
+            self.send_error(403)
+
         def log_message(self, *_):
             pass
 
@@ -131,6 +134,12 @@ def test_errors_name_the_cause_and_no_secret(site, url, problem):
     with pytest.raises(InputError, match=problem) as error:
         judged(people(), url.format(site))
     assert "hush" not in str(error.value)
+
+
+def test_a_store_that_denies_access(bucket, site, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://{site}")
+    with pytest.raises(InputError, match=r"s3://tests/t\.parquet: access was denied"):
+        judged(people(), "s3://tests/t.parquet")
 
 
 def test_file_url(tmp_path):
