@@ -30,6 +30,8 @@ SAMPLE_ROWS = 30_000
 FEWEST_SAMPLED, MOST_SAMPLED = 500, 4000
 """The entities in the sample, if the table has so many. Long ones are thinned to fit."""
 QUANTILES = 16
+FEWEST_ALIKE = 20
+"""With fewer entities, counting only them would let any new value of a constant column pass."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +143,9 @@ class EntitySample:
         cells = self.cells(field)
         values, codes = encode(cells.drop_nulls())
         present = self.clustering.where(cells.is_not_null().to_numpy())
+        if len(values) == 1 and self.count >= FEWEST_ALIKE:
+            # Nothing varies, so a value that fresh entities bring may fill all their rows.
+            return values, Effects(np.ones(1), self.length)
         return values, present.of_groups(codes, len(values))
 
     def of_rows(self, fields: Fields) -> float:
