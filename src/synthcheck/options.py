@@ -18,12 +18,17 @@ class Flag:
     help: str
     repeatable: bool = False
     in_python: str = ""
+    spelling: str = ""
+    """The flag's name, where it is not the keyword's."""
 
 
 class Options(TypedDict, total=False):
     """The keywords of `evaluate` and `compare`. Only `progress` is no flag."""
 
     holdout: Annotated[Any, Flag("PATH", "Real data that the generator never saw.")]
+    tables: Annotated[
+        Texts, Flag("NAME", "A table to take from a database, instead of all.", True, "", "table")
+    ]
     target: Annotated[Texts, Flag("COLUMN", "An outcome to be predicted or explained.", True)]
     groups: Annotated[Texts, Flag("COLUMN", "A column whose groups must be served well.", True)]
     known: Annotated[Texts, Flag("COLUMN", "What an outsider may know about a person.", True)]
@@ -47,9 +52,23 @@ class Options(TypedDict, total=False):
         ),
     ]
     ignore: Annotated[
-        Texts,
-        Flag("TABLE[.COLUMN][:METRIC]", "Waive checks.", True, "Each is TABLE[.COLUMN][:METRIC]."),
+        Mapping[str, str] | Texts,
+        Flag(
+            "TABLE[.COLUMN][:METRIC]",
+            "Waive checks.",
+            True,
+            "Each is TABLE[.COLUMN][:METRIC]. A dict gives the reason for each.",
+        ),
     ]
+    baseline: Annotated[
+        Any,
+        Flag(
+            "FILE",
+            "An earlier JSON result that this run must not be worse than.",
+            in_python="Or the result itself.",
+        ),
+    ]
+    config: Annotated[File, Flag("FILE", "A TOML file of options, which a flag overrides.")]
     json: Annotated[File, Flag("FILE|-", "Save the result as JSON.")]
     html: Annotated[File, Flag("FILE", "Save a page with pictures, to read and share.")]
     junit: Annotated[File, Flag("FILE", "Save a JUnit test case for each check.")]

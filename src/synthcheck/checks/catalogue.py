@@ -34,6 +34,11 @@ CATALOGUE = (
     "quality.value_repeats:ValueRepeats",
     "quality.text_length:TextLength",
     "quality.text_form:TextForm",
+    "quality.sequences.lengths:SequenceLength",
+    "quality.sequences.gaps:SequenceGaps",
+    "quality.sequences.first_values:FirstValues",
+    "quality.sequences.transitions:CategoryTransitions",
+    "quality.sequences.autocorrelation:Autocorrelation",
     "rules.base:DeclaredConstraint",
     "rules.dependencies:DependencyRule",
     "rules.missing:MissingRule",
@@ -43,6 +48,10 @@ CATALOGUE = (
     "rules.whole_numbers:WholeNumberRule",
     "rules.steps:StepRule",
     "rules.steps:TimeOfDayRule",
+    "rules.sequences.constant:ConstantRule",
+    "rules.sequences.monotonic:MonotonicRule",
+    "rules.sequences.unique_times:UniqueTimeRule",
+    "rules.sequences.final_state:FinalStateRule",
     "privacy.exact_copies:ExactCopies",
     "privacy.near_copies:NearCopies",
     "privacy.isolated_rows:IsolatedRowCopies",
@@ -86,3 +95,8 @@ async def measure(scope: Scope, groups: Collection[Group] = tuple(Group)) -> lis
     by_class = await gather(run(k) for k in classes(scope.areas) if k.scored or scope.thorough)
     rank = {group: place for place, group in enumerate(Group)}
     return sorted(itertools.chain(*by_class), key=lambda check: (rank[check.group], check.place))
+
+
+def asked_columns(check: Check) -> list[str]:
+    """Give the columns that say what a check was asked, which are the same in every run."""
+    return check.columns[: class_of(check).asked]
