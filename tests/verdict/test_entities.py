@@ -145,6 +145,24 @@ def test_new_keys_are_no_finding_whatever_their_type(sdtype):
     assert not judge(panel(0), blanked, metadata).passed
 
 
+def test_a_few_fresh_people_may_differ_in_a_constant_column():
+    synthetic = panel(10).with_columns(sex=pl.lit("male"))
+    synthetic = synthetic.with_columns(some("sex", pl.col("person") % 30 == 0, "unstated"))
+    result = judge(panel(0).with_columns(sex=pl.lit("male")), synthetic)
+    assert result.passed
+    assert ("TVComplement", "sex") not in named(result)
+
+
+def test_streaming_changes_nothing(tmp_path):
+    sides = panel(0, 800), panel(10, 800).with_columns(some("ward", ROW % 900 == 0, "attic"))
+    paths = tmp_path / "real.parquet", tmp_path / "synthetic.parquet"
+    for side, path in zip(sides, paths, strict=True):
+        side.write_parquet(path)
+    whole, streamed = judge(*sides), judge(*paths, memory="1MB")
+    assert streamed.expected == pytest.approx(whole.expected, abs=1e-9)
+    assert [c.message for c in streamed.checks] == [c.message for c in whole.checks]
+
+
 def test_few_people_with_many_rows_are_too_few_to_judge():
     metadata = SEQUENCES | {"columns": columns(PERSONAL)}
     sides = (panel(seed, 8, 100).select("person", *PERSONAL) for seed in (0, 10))

@@ -8,6 +8,7 @@ import itertools
 import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -112,8 +113,10 @@ class RankGrid:
         sample: EntitySample | None,
     ) -> list[Region]:
         """Give the regions that differ beyond chance and matter, the clearest first."""
-        effect = self.effects(lows, highs, sample)
-        evidence = changed_groups(counts[0], counts[1], self.n, self.m, alpha, effect=effect)
+        test = partial(changed_groups, counts[0], counts[1], self.n, self.m, alpha)
+        evidence = test()
+        if sample is not None and evidence.any():  # Entities can only weaken the evidence.
+            evidence = test(effect=self.effects(lows, highs, sample))
         self.beyond_chance |= bool(evidence.any())
         real, synthetic = counts[0] / self.n, counts[1] / self.m
         found = np.flatnonzero((evidence > 0) & matters(real, synthetic))
