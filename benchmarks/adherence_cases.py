@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.case import Case, Sides
-from benchmarks.data import as_pandas, category
+from benchmarks.data import as_pandas, category, label
 from benchmarks.timing import best_time
 from synthcheck.single_column import CategoryAdherence
 
@@ -18,19 +18,24 @@ ROWS = 10_000_000
 
 @cache
 def columns(rows, levels=50, invented=False, stem="value"):
+    """Without a `stem`, the labels are accented and skewed, and some cells are missing."""
     sides = []
     for seed in (1, 2):
         random = np.random.default_rng(seed)
-        sides.append(category(random, random.random(rows), levels, stem).rename("x"))
+        if stem is None:
+            drawn = label(random, rows, levels).set(pl.Series(random.random(rows) < 0.03), None)
+        else:
+            drawn = category(random, random.random(rows), levels, stem)
+        sides.append(drawn.rename("x"))
     if invented:
         sides[1] = sides[1].scatter(range(0, rows, 1000), f"{stem}_1 ")
     return sides
 
 
-def against_sdmetrics(rows, convert):
+def against_sdmetrics(rows, convert, stem):
     from sdmetrics.single_column import CategoryAdherence as Peer
 
-    sides = [convert(column) for column in columns(rows, invented=True)]
+    sides = [convert(column) for column in columns(rows, invented=True, stem=stem)]
     return Sides(partial(CategoryAdherence.compute, *sides), partial(Peer.compute, *sides))
 
 
@@ -61,7 +66,7 @@ def queries(real, synthetic):
 
     def by_filter():
         valid = real.select(x.unique()).collect(engine="streaming").to_series()
-        frames = synthetic.filter(~x.is_in(valid.implode())), synthetic
+        frames = synthetic.filter(~x.is_in(valid.implode(), nulls_equal=True)), synthetic
         invalid, rows = pl.collect_all([f.select(pl.len()) for f in frames], engine="streaming")
         return 1 - invalid.item() / rows.item()
 
@@ -80,8 +85,8 @@ def against_queries(levels, invented, stem, parquet):
         for frame, path in zip(frames, sides, strict=True):
             frame.sink_parquet(path)
         frames = list(map(pl.scan_parquet, sides))
-        sql = """select sum(n) filter (x in (select distinct x from read_parquet(?))) / sum(n)
-                 from (select x, count(*) as n from read_parquet(?) group by x)"""
+        sql = """select sum(n) filter (x is null or x in (select distinct x from read_parquet(?)))
+                 / sum(n) from (select x, count(*) as n from read_parquet(?) group by x)"""
         by_hand.append(lambda keep=folder: duckdb.execute(sql, list(map(str, sides))).fetchone()[0])
     by_hand += queries(*frames)
     best = min(by_hand, key=lambda query: best_time(query)[0])
@@ -91,27 +96,33 @@ def against_queries(levels, invented, stem, parquet):
     )
 
 
+def arrow_backed(column):
+    return read(column).astype("string[pyarrow]")
+
+
 def cases():
-    def case(label, convert, target, rows=ROWS):
-        return Case(
-            f"CategoryAdherence, {label}", partial(against_sdmetrics, rows, convert), target
-        )
+    def case(name, convert, target, rows=ROWS, stem="value"):
+        prepare = partial(against_sdmetrics, rows, convert, stem)
+        return Case(f"CategoryAdherence, {name}", prepare, target)
 
     found = [
         case("10M, pandas objects from read_csv", read, 10),
         case("10M, every cell its own object", own_objects, 2),
         case("10M, category dtype", lambda column: read(column).astype("category"), 4),
-        case("10M, Arrow-backed strings", lambda c: read(c).astype("string[pyarrow]"), 4),
-        case("1,000, pandas objects", read, 1, rows=1000),
+        case("10M, Arrow-backed strings", arrow_backed, 6),
+        case("10M, Arrow-backed strings, untidy", arrow_backed, 6, stem=None),
+        case("1,000, pandas objects", read, 1.5, rows=1000),
+        case("1,000, pandas objects, untidy", read, 1.5, rows=1000, stem=None),
     ]
-    labels = {
+    kinds = {
         "50 values": (50, "value"),
         "5,000 values": (5000, "value"),
         "50 long values": (50, "a label of several words"),
+        "50 untidy values": (50, None),
     }
-    for container, label, invented in product(("Polars", "Parquet"), labels, (False, True)):
-        name = f"CategoryAdherence, 10M, {container}, {label}" + ", one invented" * invented
-        levels, stem = labels[label]
+    for container, kind, invented in product(("Polars", "Parquet"), kinds, (False, True)):
+        name = f"CategoryAdherence, 10M, {container}, {kind}" + ", one invented" * invented
+        levels, stem = kinds[kind]
         prepare = partial(against_queries, levels, invented, stem, container == "Parquet")
-        found.append(Case(name, prepare, 0.8))
+        found.append(Case(name, prepare, 2))
     return found

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 LEVELS = (2, 3, 5, 8, 12, 25, 60, 200, 1000, 5000)
+SYLLABLES = ["são", "ber", "lín", "mün", "chen", "de ", "zü", "rich", "ña", "mar", "kra", "ków"]
 
 
 def category(random, latent, levels, stem="value"):
@@ -39,6 +40,45 @@ def mixed(rows, seed, first_key=0, width=1):
         }
         columns |= {f"{name}_{block}": values for name, values in drawn.items()}
     return pl.DataFrame(columns, nan_to_null=True)
+
+
+def label(random, rows, levels):
+    """Draw accented labels of 3 to 20 bytes, whose shares fall as in Zipf's law."""
+    naming = np.random.default_rng(levels)
+    names = {}
+    while len(names) < levels:
+        names["".join(naming.choice(SYLLABLES, naming.integers(1, 6))).strip().title()] = None
+    weights = 1 / np.arange(1, levels + 1) ** 1.1
+    return pl.Series(list(names)).gather(random.choice(levels, rows, p=weights / weights.sum()))
+
+
+def untidy(rows, seed):
+    """Twenty columns less kind than `mixed`: scattered keys, accents, skew and missing cells."""
+    random = np.random.default_rng(seed)
+    columns = {"id": random.choice(10**12, rows, replace=False)}
+    columns |= {f"label_{n}": label(random, rows, n) for n in (2, 4, 7, 15, 40, 120, 450, 3000)}
+    columns["segment"] = pl.select(
+        pl.when(pl.Series(random.random(rows) < 0.7))
+        .then(columns["label_7"])
+        .otherwise(label(random, rows, 7))
+    ).to_series()
+    size, start = random.lognormal(3, 1.2, rows), np.datetime64("2019-01-01", "us")
+    opened = start + random.integers(0, 15 * 10**7, rows).astype("m8[s]")
+    columns |= {
+        "amount": size.round(2),
+        "fee": (size * random.uniform(0.01, 0.05, rows)).round(2),
+        "balance": (random.standard_t(3, rows) * 900).round(2),
+        "refund": np.where(random.random(rows) < 0.9, 0, random.exponential(40, rows)).round(2),
+        "risk": random.beta(2, 9, rows),
+        "items": random.geometric(0.3, rows),
+        "age": random.triangular(18, 35, 90, rows).astype(np.int64),
+        "visits": random.negative_binomial(2, 0.02, rows),
+        "opened": opened,
+        "closed": opened + random.exponential(10**6, rows).astype("m8[s]"),
+    }
+    table = pl.DataFrame(columns)
+    gappy = table.select("label_4", "label_40", "label_450", "balance", "age", "closed")
+    return table.with_columns(c.set(pl.Series(random.random(rows) < 0.03), None) for c in gappy)
 
 
 def describe(table):

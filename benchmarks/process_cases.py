@@ -7,9 +7,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import synthcheck
 from benchmarks.case import Case, Sides
-from benchmarks.data import describe_all, mixed
+from benchmarks.data import as_pandas, describe_all, mixed, untidy
 
 PEER_SCRIPT = """
 import json, sys
@@ -23,6 +22,7 @@ for report in (DiagnosticReport(), QualityReport()):
     report.generate(real, synthetic, metadata, verbose=False)
 print(report.get_properties().Score[0])
 """
+ROWS = 1_000_000
 DATES = "%Y-%m-%d %H:%M:%S"
 
 
@@ -38,16 +38,17 @@ def column_shapes(*arguments):
     return sum(scores) / len(scores)
 
 
-def prepare(rows, suffix):
+def prepare(rows, suffix, shape=mixed):
     folder = tempfile.TemporaryDirectory()
     real, synthetic, described = (
         Path(folder.name, n) for n in (f"r.{suffix}", f"s.{suffix}", "m.json")
     )
     for seed, path in enumerate((real, synthetic)):
-        table = mixed(rows, seed)
-        table.write_csv(path, datetime_format=DATES) if suffix == "csv" else table.write_parquet(
-            path
-        )
+        table = shape(rows, seed)
+        if suffix == "csv":
+            as_pandas(table).to_csv(path, index=False)
+        else:
+            as_pandas(table).to_parquet(path, index=False)
     metadata = describe_all({"table": table})
     for column in metadata["tables"]["table"]["columns"].values():
         if column["sdtype"] == "datetime" and suffix == "csv":
@@ -59,20 +60,23 @@ def prepare(rows, suffix):
 
 
 def all_areas():
-    """The peer is our own run of validity and quality, which may take no less than half."""
-    sides = mixed(1_000_000, 1), mixed(1_000_000, 2)
-
-    def quality(**options):
-        return synthcheck.evaluate(*sides, **options).scores["quality"]
-
-    four, two = "validity,quality,rules,privacy", "validity,quality"
-    return Sides(partial(quality, only=four), partial(quality, only=two), peer="two areas")
+    """The peer is our own command for validity and quality, with inferred metadata."""
+    folder = tempfile.TemporaryDirectory()
+    paths = [Path(folder.name, f"{seed}.parquet") for seed in (1, 2)]
+    for seed, path in enumerate(paths):
+        as_pandas(untidy(ROWS, seed)).to_parquet(path, index=False)
+    two = partial(column_shapes, *paths, "--only", "validity,quality")
+    return Sides(lambda keep=folder: column_shapes(*paths), two, peer="two areas")
 
 
 def cases():
     return [
         Case("The command, 2,000 x 20, CSV", partial(prepare, 2000, "csv"), 3),
-        Case("The command, 1M x 20, CSV", partial(prepare, 1_000_000, "csv"), 10),
-        Case("The command, 1M x 20, Parquet", partial(prepare, 1_000_000, "parquet"), 15),
-        Case("evaluate, four areas without utility, 1M x 20", all_areas, 0.5),
+        Case("The command, 1M x 20, CSV", partial(prepare, ROWS, "csv"), 8),
+        Case("The command, 1M x 20, Parquet", partial(prepare, ROWS, "parquet"), 15),
+        Case("The command, 1M x 20, untidy, CSV", partial(prepare, ROWS, "csv", untidy), 8),
+        Case(
+            "The command, 1M x 20, untidy, Parquet", partial(prepare, ROWS, "parquet", untidy), 15
+        ),
+        Case("The command, five areas, 1M x 20, untidy, Parquet", all_areas, 0.333),
     ]

@@ -16,6 +16,7 @@ from benchmarks.timing import best_time
 PANDAS_3 = Path(__file__).resolve().parents[1] / ".venv-run" / "bin" / "python"
 SHAPES = {
     "1M x 20": partial(data.mixed, 1_000_000),
+    "1M x 20, untidy": partial(data.untidy, 1_000_000),
     "2,000 x 20": partial(data.mixed, 2000),
     "20,000 x 200": lambda seed: data.mixed(20_000, seed, width=11)[:, :200],
     "50 x 5": lambda seed: data.mixed(50, seed)[:, [0, 1, 3, 13, 15]],
@@ -112,8 +113,10 @@ def case(work, shape, container="pandas 2", target=None):
 def cases():
     """The cases that have a target of their own."""
     return [
-        case("DiagnosticReport", "1M x 20", target=15),
-        case("QualityReport", "1M x 20", target=30),
+        case("DiagnosticReport", "1M x 20", target=30),
+        case("QualityReport", "1M x 20", target=70),
+        case("DiagnosticReport", "1M x 20, untidy", target=30),
+        case("QualityReport", "1M x 20, untidy", target=70),
         case("QualityReport", "2,000 x 20", target=15),
         *[case("Both reports", "nycflights13", target=15)] * SHARED.is_dir(),
         case("Both reports", "20,000 x 200", target=15),

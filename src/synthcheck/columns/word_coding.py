@@ -43,7 +43,7 @@ def text_words(text: pl.Series) -> Iterator[list[Array]]:
 def skipping(text: pl.Series, known: pl.Series) -> pl.Series:
     """Pre-filter text: where it is cheap, drop cells that are in `known`. Nulls may go too.
 
-    A short text is its block_codes view, and Polars looks up integers in half the time of text.
+    A short text is its own view, and Polars looks up integers in half the time of text.
     """
     known = known.drop_nulls()
     if len(text) < 16 * FEWEST_ROWS or known.is_empty() or known.str.len_bytes().gt(INLINE).any():
@@ -81,7 +81,7 @@ def code_words(chunks: Iterable[list[Array]], rows: int) -> tuple[Array, Array] 
 
 
 def _never_repeat(words: list[Array]) -> bool:
-    """Tell from the first rows, at little cost, that every cell has a word of its block_codes."""
+    """Tell from the first rows, at little cost, that every cell has a word of its own."""
     first = np.sort(sum(word[:PROBED_ROWS] * MULTIPLIERS[n] for n, word in enumerate(words)))
     return bool(np.count_nonzero(first[1:] == first[:-1]) < len(first) // 256)
 
