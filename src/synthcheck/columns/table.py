@@ -20,7 +20,7 @@ P = ParamSpec("P")
 
 ABSENT = -1
 """The position of a column that a table lacks. Its cells are all missing."""
-AS_STORED = ParseOptions()
+AS_STORED, CODED = ParseOptions(), ParseOptions(coded=True)
 
 Query = Callable[[pl.LazyFrame], pl.LazyFrame]
 Search = Callable[[Query], pl.Series]
@@ -229,7 +229,10 @@ class Batch:
         if field.parse_options == AS_STORED:
             source = self._parts.get(field.table, field.table)
             return self.memo(field, lambda: source.column(self, field.position))
-        return self.memo(field, lambda: field.parse_options.apply(self.column(field.stored)))
+        # Text is encoded once, however many ways it is then read.
+        shares_codes = field.parse_options.coded and field.parse_options != CODED
+        start = field.stored.read(coded=True) if shares_codes else field.stored
+        return self.memo(field, lambda: field.parse_options.apply(self.column(start)))
 
     def search(self, field: Field) -> Search | None:
         """Give a way to query a column of text in its file, unless it has been read already."""

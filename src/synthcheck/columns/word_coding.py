@@ -32,7 +32,15 @@ def _views(text: pl.Series) -> Iterator[tuple[pl.Series, Array]]:
 
 
 def text_words(text: pl.Series) -> Iterator[list[Array]]:
-    """Give the two words of each cell of a string series, chunk by chunk."""
+    """Give the words of each cell of a string series, chunk by chunk.
+
+    Where a reader stored each cell of a long value anew, the one word is a hash of the text. Among
+    65,000 different texts, two share one with a chance of about 1 in 10**10.
+    """
+    head = text.head(PROBED_ROWS)
+    if _as_integers(head).n_unique() > 2 * head.n_unique():
+        yield [text.hash().to_numpy()]
+        return
     for chunk, views in _views(text):
         first, second = views[::2], views[1::2]
         if chunk.has_nulls():  # A null's view is arbitrary, so give it an impossible length.

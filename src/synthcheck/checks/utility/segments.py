@@ -12,9 +12,9 @@ from synthcheck.checks.quality.pairs.groupings import Groups, groups_of
 from synthcheck.checks.redaction import may_show, sharing
 from synthcheck.checks.utility.encoder import Categories
 from synthcheck.checks.utility.samples import Feature
-from synthcheck.columns.coding import positions
+from synthcheck.columns.coding import code_type, count_codes, positions
 from synthcheck.columns.column import Array, look_up
-from synthcheck.columns.table import Batch
+from synthcheck.columns.table import Batch, per_batch
 from synthcheck.summaries.base import Additive, gather
 from synthcheck.summaries.counts.values import coded
 from synthcheck.summaries.pairs.axes import Axis, Bins, Levels, groups, quantile_axes
@@ -54,15 +54,21 @@ class CellCounts(Additive[Array]):
     axes: tuple[Axis, ...]
 
     def fill(self, batch: Batch) -> Array:
-        def lines(axis: Axis) -> Array:
-            if isinstance(axis, Bins):
-                return groups(batch, axis)
-            values, codes = coded(batch, axis.field)
-            return look_up(place_on(axis, values), codes)
-
         shape = [len(lines_of(axis)) for axis in self.axes]
-        cells = np.ravel_multi_index(tuple(map(lines, self.axes)), shape)
-        return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+        first, *others = (_lines(batch, axis) for axis in self.axes)
+        cells = first.astype(code_type(math.prod(shape) + 1))
+        for lines, size in zip(others, shape[1:], strict=True):
+            cells *= size
+            cells += lines
+        return count_codes(cells, math.prod(shape)).reshape(shape)
+
+
+@per_batch
+def _lines(batch: Batch, axis: Axis) -> Array:
+    if isinstance(axis, Bins):
+        return groups(batch, axis)
+    values, codes = coded(batch, axis.field)
+    return look_up(place_on(axis, values).astype(code_type(len(axis.values) + 1)), codes)
 
 
 async def count_cells(axes: Sequence[Axes]) -> Array:

@@ -12,7 +12,7 @@ from synthcheck.columns.patterns import Pattern
 from synthcheck.columns.table import Batch, Field, per_batch
 from synthcheck.summaries.base import Additive, Priority, ShortCircuit, Summary, Totals
 from synthcheck.summaries.counts.nulls import uses
-from synthcheck.summaries.counts.values import ValueCounts, count_values, value_counts
+from synthcheck.summaries.counts.values import ValueCounts, count_values
 from synthcheck.summaries.rows.predicates import CellTest
 
 Captured = frozenset[tuple[str, str | None]]
@@ -69,8 +69,8 @@ class FormatsSeen(Summary[frozenset[TextFormat]]):
             return frozenset()
         if column.codes is not None:
             cells = cells.filter(uses(batch, self.field) > 0)
-        elif cells is column.values and cells.head(1000).n_unique() <= 100:
-            cells = value_counts(batch, self.field).values  # A category is counted anyway.
+        elif cells is column.values and cells.head(1000).n_unique() <= 700:
+            cells = batch.column(self.field.read(coded=True)).values  # As a category is anyway.
         cells = cells.cast(pl.String)
         dates = [form for form in self.text_formats if form.kind == "datetime"]
         others = [form for form in self.text_formats if form.kind != "datetime"]

@@ -15,7 +15,7 @@ from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import ABSENT, Batch, Fields, per_batch
 from synthcheck.summaries.base import Summary
 from synthcheck.summaries.rows.distinct import Rows, stacked
-from synthcheck.summaries.rows.equality import canonical, row_hashes
+from synthcheck.summaries.rows.equality import canonical, canonical_cells, row_hashes
 from synthcheck.summaries.rows.owners import lowest_owners, owner_hashes
 from synthcheck.summaries.rows.predicates import RowTest
 from synthcheck.summaries.rows.violations import failing
@@ -143,7 +143,7 @@ def lowest(values: Array, size: int) -> Array:
 
 @per_batch
 def _all_hashes(batch: Batch, fields: Fields) -> Array:
-    return value_hashes([batch.column(field) for field in fields])
+    return row_hashes([canonical_cells(batch, field) for field in fields])
 
 
 def united(*parts: Rows) -> Rows:

@@ -51,9 +51,13 @@ class Rows:
 def sort_by_hash(columns: list[Column], ties: Array | None = None) -> tuple[Array, Array, Array]:
     """Sort rows by hash, then by `ties`. Give the order, the hashes, and where each run opens."""
     hashes = row_hashes(columns)
-    order = hashes.argsort() if ties is None else np.lexsort((ties, hashes))
+    order = hashes.argsort()
     hashes = hashes[order]
-    return order, hashes, run_bounds(hashes)[:-1]
+    bounds = run_bounds(hashes)
+    if ties is not None:  # Few rows tie as a rule, so only those are sorted again.
+        tied = np.flatnonzero(~(bounds[:-1] & bounds[1:]))
+        order[tied] = order[tied][np.lexsort((ties[order[tied]], hashes[tied]))]
+    return order, hashes, bounds[:-1]
 
 
 def stacked(first: list[pl.Series], second: list[pl.Series]) -> list[Column]:

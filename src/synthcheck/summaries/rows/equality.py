@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns.column import BLOCK, Array, Column
-from synthcheck.columns.table import Batch, Fields, per_batch
+from synthcheck.columns.table import Batch, Field, Fields, per_batch
 
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -107,17 +107,28 @@ def canonical(column: Column) -> Column:
     if values.dtype == pl.String:
         bits = values.hash().to_numpy()
     elif values.dtype == pl.Datetime:
-        nanoseconds = values.dt.epoch("us") * 1000 + values.dt.nanosecond() % 1000  # It may wrap.
-        bits = scrambled(nanoseconds.fill_null(0).to_numpy().view(np.uint64))
+        ticks = _filled(values.to_physical()).to_numpy().view(np.uint64)
+        bits = scrambled(ticks * np.uint64(1 if values.dtype == pl.Datetime("ns") else 1000))
     else:
-        floats = values.cast(pl.Float64).fill_null(0)
-        bits = scrambled((floats.to_numpy() + 0.0).view(np.uint64))  # Adding turns -0.0 into 0.0.
-        if values.dtype.is_integer() and (floats.abs() >= 2**53).any():
+        floats = _filled(values.cast(pl.Float64))
+        numbers = floats.to_numpy() + 0.0  # Adding turns -0.0 into 0.0.
+        bits = scrambled(numbers.view(np.uint64))
+        if values.dtype.is_integer() and np.abs(numbers).max(initial=0) >= 2**53:
             lost = values.cast(pl.Int128) - floats.cast(pl.Int128, strict=False)
             bits += lost.cast(pl.Int64, wrap_numerical=True).fill_null(0).to_numpy().view(np.uint64)
     if values.has_nulls():
         bits = bits * values.is_not_null().to_numpy()
     return Column(pl.Series(bits), column.codes)
+
+
+def _filled(values: pl.Series) -> pl.Series:
+    return values.fill_null(0) if values.has_nulls() else values
+
+
+@per_batch
+def canonical_cells(batch: Batch, field: Field) -> Column:
+    """Give `canonical` of a batch's column, once for all who hash it."""
+    return canonical(batch.column(field))
 
 
 def scrambled(bits: Array) -> Array:

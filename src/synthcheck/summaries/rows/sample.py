@@ -10,7 +10,7 @@ from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, DerivedTable, Field, Fields
 from synthcheck.summaries.base import Summary
 from synthcheck.summaries.rows.distinct import sort_by_hash, stacked
-from synthcheck.summaries.rows.equality import MIXER, canonical, scrambled
+from synthcheck.summaries.rows.equality import MIXER, canonical_cells, scrambled
 from synthcheck.summaries.rows.lookups import Grouping
 
 SAMPLE_ROWS = 2048
@@ -51,8 +51,8 @@ class SeededSample(Summary[Sample]):
     def fill(self, batch: Batch) -> Sample:
         table = self.fields[0].table
         positions = None if isinstance(table, DerivedTable) else batch.part(table).row_numbers()
-        by_name = map(batch.column, sorted(self.fields, key=lambda field: str(field.name)))
-        order, hashes, opens = sort_by_hash(list(map(canonical, by_name)), positions)
+        by_name = sorted(self.fields, key=lambda field: str(field.name))
+        order, hashes, opens = sort_by_hash([canonical_cells(batch, f) for f in by_name], positions)
         occurrence = np.arange(len(order)) - np.flatnonzero(opens)[opens.cumsum() - 1]
         streams = scrambled(hashes ^ scrambled(np.array([self.seed % 2**64], np.uint64)))
         draws = np.empty_like(hashes)
@@ -66,7 +66,8 @@ class SeededSample(Summary[Sample]):
         return self._lowest(columns, positions, np.r_[first.draws, second.draws])
 
     def _lowest(self, columns: list[Column], positions: Array | None, draws: Array) -> Sample:
-        kept = draws.argsort()[: self.size]
+        kept = draws.argpartition(self.size) if self.size < len(draws) else np.arange(len(draws))
+        kept = kept[: self.size][draws[kept[: self.size]].argsort()]
         positions = None if positions is None else positions[kept]
         return Sample([column.take(kept).flat() for column in columns], positions, draws[kept])
 
