@@ -22,14 +22,14 @@ from synthcheck.sources.folders import (
     root_of,
     tables_in,
 )
-from synthcheck.sources.formats.scan import Scan
 from synthcheck.sources.lakes import DELTA, scan_delta, table_format
-from synthcheck.sources.lazy import SparkTable, reading_from
+from synthcheck.sources.lazy import reading_from
 from synthcheck.sources.locations import Location, absent, locate, shown, size_of
 from synthcheck.sources.parts import stack
 from synthcheck.sources.plans import scanned_files
-from synthcheck.sources.scanned import ScanTable
+from synthcheck.sources.scanned import QueryTable, ScanTable
 from synthcheck.sources.selection import picked
+from synthcheck.sources.spark.frames import SparkTable
 from synthcheck.wording import counted, quote
 
 NO_OPTIONS = FileOptions()
@@ -58,11 +58,8 @@ def open_database(
                 entries = picked(tables_in(path), tables, side)
             return {n: _open_path(entry, str(entry), options) for n, entry in entries.items()}
         if path.exists():
-            name = (
-                table_name(path)
-                or (path.resolve() if isinstance(path, Path) else path).name
-                or name
-            )
+            whole = path.resolve() if isinstance(path, Path) else path
+            name = table_name(path) or whole.name or name
     return {name: open_table(given, f"the {side} data", options)}
 
 
@@ -84,7 +81,7 @@ def open_table(given: Any, label: str, options: FileOptions = NO_OPTIONS) -> Tab
     if isinstance(given, str | os.PathLike):
         return _open_path(locate(given), shown(given), options)
     if isinstance(given, pl.LazyFrame):
-        return ScanTable(Scan(given, given.collect_schema().names()), label)
+        return QueryTable(given, label)
     if is_instance(given, "pyspark.sql", "DataFrame"):
         return SparkTable(given, given.columns, label)
     if isinstance(given, pl.DataFrame):
@@ -162,7 +159,7 @@ def _open_path(path: Location, label: str, options: FileOptions) -> Table:
             return ScanTable(scan_delta(path), label, scratch=scratch)
         if path.exists() and not path.is_dir():
             scan = scan_file(path, options)
-            return ScanTable(scan, label, [(path, scan)], scratch)
+            return ScanTable(scan, label, [(path, scan)], scratch, options)
         root, found = root_of(path), data_files(path)
         refuse_table_formats(found, root)
         if not found and path.is_dir():
@@ -178,4 +175,4 @@ def _open_path(path: Location, label: str, options: FileOptions) -> Table:
         scan = stack(scans, files, root)
         if empty := len(found) - len(files):
             scan.notes.append(f"Skipped {counted(empty, 'empty file')} of {label}.")
-        return ScanTable(scan, label, list(zip(files, scans, strict=True)), scratch)
+        return ScanTable(scan, label, list(zip(files, scans, strict=True)), scratch, options)
