@@ -58,6 +58,14 @@ def test_a_finding_gives_both_rates():
     assert (check.details["real_broken_rows"], check.expected) == (20, 0.995)
 
 
+def test_a_few_fractions_leave_a_number_whole():
+    row = pl.int_range(4000)
+    real = pl.select(age=pl.when(row < 9).then(41.37291804).otherwise(row % 70))
+    assert not evaluate(real, real.reverse(), only="rules").findings
+    (finding,) = evaluate(real, real + 0.3, only="rules").findings
+    assert (finding.metric, finding.status) == ("WholeNumberRule", "fail")
+
+
 def test_what_is_often_broken_is_no_rule():
     assert not evaluate(people(0, 41), people(1, 2000), only="rules").checks
 

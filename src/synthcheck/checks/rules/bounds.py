@@ -20,6 +20,7 @@ from synthcheck.checks.rules.columns import Facet, Quantity, value_facet, valued
 from synthcheck.checks.rules.dependencies import find_dependencies, shown_values, unless_looked_up
 from synthcheck.checks.rules.exceptions import CONTRAST, allowance, most_in_sample
 from synthcheck.checks.rules.numbers import marks_of, quantities
+from synthcheck.checks.rules.orders import OrderRule
 from synthcheck.checks.score import Cause
 from synthcheck.columns.column import Array
 from synthcheck.dataset.database import MatchedTable
@@ -98,20 +99,24 @@ class BoundRule(LearnedRule):
     async def _learn(cls, scope: Scope, table: MatchedTable) -> list[Self]:
         read, offered = await both(
             quantities(scope, table, "number", 0.5),
-            gather(value_facet(c) for c in valued_columns(scope, table) if c.spec.discrete),
+            gather(map(value_facet, valued_columns(scope, table))),
         )
         numbers = [number for number in read if number.column.spec.continuous]
-        facets = [facet for facet in offered if facet and len(facet.counts) <= MOST_GROUPS]
+        facets = [facet for facet in offered if facet and _is_condition(facet)]
         if not numbers or not facets:
             return []
         views = *(facet.real for facet in facets), *(Roughly(number.real) for number in numbers)
-        lines, (dependencies, _) = await both(RowSample(views), find_dependencies(scope, table))
+        (lines, orders), (dependencies, _) = await both(
+            both(RowSample(views), OrderRule.learn(scope, table)), find_dependencies(scope, table)
+        )
         exact = (each for each in dependencies.values() if not each.exceptions)
         told = {frozenset((each.source.column, each.target.column)) for each in exact}
+        told |= {frozenset(r.columns) for r in orders if all(c.spec.continuous for c in r.columns)}
         tried = await gather(
             cls._verify(scope, table, facet, number, tails)
             for facet, number, tails in _plausible(facets, numbers, lines, table.real_rows)
-            if frozenset((facet.column, number.column)) not in told
+            if facet.column is not number.column
+            and frozenset((facet.column, number.column)) not in told
         )
         return list(filter(None, tried))
 
@@ -147,6 +152,12 @@ class BoundRule(LearnedRule):
 
     def figures(self) -> dict[str, Any]:
         return {"constraints": self.constraints}
+
+
+def _is_condition(facet: Facet) -> bool:
+    """Take a category, or a number with so few values that it serves as one."""
+    most = MOST_GROUPS if facet.column.spec.discrete else MOST_GROUPS // 2 * facet.numeric
+    return len(facet.counts) <= most
 
 
 def _may_be_bounded(facet: Facet, empty_tails: Array, rows: int) -> bool:

@@ -111,6 +111,14 @@ def _fills_its_scale(counts: ValueCounts) -> bool:
     return bool(np.median(steps) <= 1.5 * steps.min())
 
 
+async def spread_of(field: Field) -> tuple[int, float]:
+    """Give the number of different values, up to `MOST_VALUES`, and the commonest one's share."""
+    if (found := await FewCounts(field, MOST_VALUES)) is None:
+        return MOST_VALUES, 0.0
+    counts = found.present().counts
+    return len(counts), float(counts.max() / counts.sum())
+
+
 async def null_facet(column: MatchedColumn) -> Facet | None:
     """Group a column by whether it is missing, if it sometimes is."""
     real, synthetic = await column.read()

@@ -1,13 +1,14 @@
 """One number is the sum, difference, product or ratio of two or three others."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Self, TypeVar
 
 import numpy as np
 
 from synthcheck.checks.base import Scope
-from synthcheck.checks.rules.columns import MOST_VALUES
+from synthcheck.checks.rules.columns import spread_of
 from synthcheck.checks.rules.dependencies import unless_looked_up
 from synthcheck.checks.rules.exceptions import allowance
 from synthcheck.checks.rules.formula_search import FORMS, MOST_COLUMNS, Proposal, Roles, Search
@@ -20,11 +21,10 @@ from synthcheck.checks.rules.numbers import (
     term_of,
 )
 from synthcheck.checks.rules.verification import LEAST_NEEDED, CalculatedRule, Verified, verify
-from synthcheck.columns.table import Field, Fields
+from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import MatchedTable
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.constraints.arithmetic import IsMiscalculated
-from synthcheck.summaries.counts.values import FewCounts
 from synthcheck.wording import quote
 
 R = TypeVar("R", bound="FormulaRule")
@@ -50,12 +50,7 @@ class FormulaRule(CalculatedRule):
         test = _test(proposal, tuple(term.number.synthetic for term in terms), errors)
         super().__init__(scope, columns[0].table, columns, test, verified)
         self.proposal, form = proposal, proposal.form
-        self.rank = (
-            verified.exceptions,
-            errors != _errors(terms),
-            FORMS.index(form),
-            -proposal.places[-1],
-        )
+        self.rank = verified.exceptions, errors != _errors(terms), FORMS.index(form)
         self.enforce_by(
             "Formula",
             result_column_name=columns[-1].name,
@@ -79,7 +74,7 @@ class FormulaRule(CalculatedRule):
             return []
         (terms, lines), spreads = await both(
             both(gather(term_of(scope, number) for number in numbers), sample_of(numbers)),
-            gather(_spread(number.real) for number in numbers),
+            gather(spread_of(number.real) for number in numbers),
         )
         rounded = [distinct >= ROUNDED_FROM for distinct, _ in spreads]
         varied = [distinct > 2 and share <= COMMONEST for distinct, share in spreads]
@@ -103,24 +98,25 @@ class FormulaRule(CalculatedRule):
         # A column that repeats another would give the same formulas again, and idle ones.
         original = usable & {*{marks[place]: place for place in involved[::-1]}.values()}
 
-        async def verified(proposals: list[Proposal]) -> list[Self]:
-            tried = await gather(cls._verify(scope, each, terms, rounded) for each in proposals)
-            best: dict[frozenset[int], Self] = {}
-            for rule in sorted(filter(None, tried), key=lambda rule: rule.rank):
-                best.setdefault(frozenset(rule.proposal.places), rule)
-            return list(best.values())
+        async def first_verified(ways: list[Proposal]) -> Self | None:
+            """Most often the first way to write a formula holds, and the rest need no scan."""
+            for some in (ways[:1], ways[1:]):
+                tried = await gather(cls._verify(scope, each, terms, rounded) for each in some)
+                if rule := next(filter(None, tried), None):
+                    return rule
+            return None
 
         kept: list[Self] = []
         for size in (3, 4):
             known = {place for rule in kept for place in rule.proposal.places}
-            proposals = [
-                each
-                for each in found
-                if len(each.places) == size
-                and set(each.places) <= (usable if each.form.is_plain else original)
-                and not set(each.places) <= known
-            ]
-            kept += _independent(await verified(proposals), known)
+            alike = defaultdict(list)
+            for each in sorted(found, key=lambda p: (FORMS.index(p.form), -p.places[-1], p.places)):
+                places = frozenset(each.places)
+                fit = places <= (usable if each.form.is_plain else original)
+                if fit and len(places) == size and not places <= known:
+                    alike[places].append(each)
+            verified = await gather(map(first_verified, alike.values()))
+            kept += _independent(list(filter(None, verified)), known)
         return kept
 
     @classmethod
@@ -170,19 +166,11 @@ def _test(proposal: Proposal, fields: Fields, errors: tuple[float, ...]) -> IsMi
 def _independent(rules: Sequence[R], known: set[int]) -> list[R]:
     """Keep the formulas that bring in a new column, which the others therefore cannot imply."""
     kept, known = [], set(known)
-    for rule in sorted(rules, key=lambda rule: (rule.rank[:3], -rule.evidence)):
+    for rule in sorted(rules, key=lambda rule: (rule.rank, -rule.evidence)):
         if not known.issuperset(rule.proposal.places):
             kept.append(rule)
             known.update(rule.proposal.places)
     return kept
-
-
-async def _spread(field: Field) -> tuple[int, float]:
-    """Give the number of different values, up to `MOST_VALUES`, and the commonest one's share."""
-    if (found := await FewCounts(field, MOST_VALUES)) is None:
-        return MOST_VALUES, 0.0
-    counts = found.present().counts
-    return len(counts), float(counts.max() / counts.sum())
 
 
 def _varies(marks: Sequence[float]) -> bool:

@@ -1,4 +1,4 @@
-"""A number is always whole."""
+"""A number is whole."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -7,21 +7,23 @@ from synthcheck.checks.base import Scope
 from synthcheck.checks.constraints.base import Applied
 from synthcheck.checks.constraints.numbers import FixedIncrements
 from synthcheck.checks.rules.base import Bonferroni
-from synthcheck.checks.rules.columns import Quantity, quantity, valued_columns
+from synthcheck.checks.rules.columns import Quantity, quantity, spread_of, valued_columns
 from synthcheck.checks.rules.dependencies import unless_looked_up
+from synthcheck.checks.rules.exceptions import allowance
 from synthcheck.checks.rules.steps import RoundingRule, step_of
 from synthcheck.dataset.database import MatchedTable
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.numeric.extent import Extent
-from synthcheck.summaries.rows.rules import IsOffStep, Unbroken
+from synthcheck.summaries.rows.rules import IsOffStep, SeldomBroken, Support
 from synthcheck.wording import quote
 
 
 class WholeNumberRule(RoundingRule):
-    def __init__(self, scope: Scope, number: Quantity, support: int) -> None:
+    def __init__(self, scope: Scope, number: Quantity, support: Support) -> None:
         super().__init__(scope, number.column.table, (number.column,))
         self.test = IsOffStep(number.synthetic)
-        self.trials, self.evidence = self.table.real_rows, support
+        self.trials, self.evidence = self.table.real_rows, support.rows
+        self.real_test = IsOffStep(number.real) if support.exceptions else None
         self.enforce_by("FixedIncrements", column_name=number.column.name, increment_value=1)
 
     @classmethod
@@ -31,12 +33,12 @@ class WholeNumberRule(RoundingRule):
                 quantity(c) for c in valued_columns(scope, table) if c.spec.continuous
             )
             numbers = [each for each in read if each and each.kind == "number"]
-            supports = await gather(_support(scope, number) for number in numbers)
+            supports = await gather(_support(scope, table, number) for number in numbers)
             bar = Bonferroni.of(scope.database)
             return [
-                cls(scope, *pair)
-                for pair in zip(numbers, supports, strict=True)
-                if bar.admits(pair[1], pair[1])
+                cls(scope, number, each)
+                for number, each in zip(numbers, supports, strict=True)
+                if each and bar.admits(each.rows, each.rows, each.exceptions)
             ]
 
         return await unless_looked_up(scope, table, rules())
@@ -51,9 +53,15 @@ class WholeNumberRule(RoundingRule):
         return {"step": 1, "decimals": 0}
 
 
-async def _support(scope: Scope, number: Quantity) -> int:
-    """Count the real values if all are whole, unless their range or a larger step says as much."""
+async def _support(scope: Scope, table: MatchedTable, number: Quantity) -> Support | None:
+    """Count the values if nearly all are whole, unless their range or a step says as much."""
+    nearly_whole = SeldomBroken(IsOffStep(number.real), int(allowance(table.real_rows)))
     (support, extent), step = await both(
-        both(Unbroken(IsOffStep(number.real)), Extent(number.real)), step_of(scope, number)
+        both(nearly_whole, Extent(number.real)), step_of(scope, number)
     )
-    return support if support and extent.width and step is None else 0
+    if support is None or not support.exceptions:
+        return support if support and extent.width and step is None else None
+    # Fractions among zeros are no exceptions: they are all that varies.
+    _, commonest = await spread_of(number.real)
+    allowed = allowance(support.rows, support.rows * (1 - commonest))
+    return support if support.exceptions <= allowed else None
