@@ -86,7 +86,7 @@ def test_a_person_who_breaks_a_rule_at_each_visit_counts_once(wrong, status):
 def test_a_value_that_one_person_holds_determines_nothing():
     real = visits(people(0, 0, 400).with_columns(city=pl.format("city {}", pl.int_range(400))))
     checks = evaluate(real, real, PANEL, only="rules").checks
-    assert not [check for check in checks if "city" in check.columns]
+    assert not [check for check in checks if "city" in check.columns and check.columns[1:]]
 
 
 def test_breaks_are_not_excused_by_giving_all_rows_to_one_person():

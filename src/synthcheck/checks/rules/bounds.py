@@ -268,9 +268,14 @@ def _upper_limit(
     """
     rows, through = int(cells.sum()), cells.cumsum()[1::2]
     beyond, share = rows - through, 1 - overall.cumsum()[1::2] / overall.sum()
+    possible = (beyond <= allowance(rows)) & (share >= LEAST_BEYOND)
+    if not possible.any():
+        return None, 0.0
 
     def inside(bands: int) -> Array:
-        return through - np.r_[np.zeros(bands, int), through][: len(through)]
+        counts = through.copy()
+        counts[bands:] -= through[:-bands]
+        return counts
 
     at = cells[1::2]
     piled = (2 * at >= inside(2) - at) & (own | (at >= PILED_UP * rows))
@@ -279,9 +284,8 @@ def _upper_limit(
         near, far = inside(bands), inside(2 * bands) - inside(bands)
         even = (2 * near >= far) & (3 * far >= near) & (2 * bands * inside(1) >= near)
         expected = np.maximum(expected, near * even / 2)
-    expected = np.minimum(expected, rows * share) * (share >= LEAST_BEYOND)
-    seldom = (beyond <= allowance(rows)) & (CONTRAST * beyond < expected)
-    for point in np.flatnonzero(seldom).tolist():
+    expected = np.minimum(expected, rows * share)
+    for point in np.flatnonzero(possible & (CONTRAST * beyond < expected)).tolist():
         if bar.admits(rows, expected[point] / unit, beyond[point] / unit):
             return point, float(expected[point] / unit)
     return None, 0.0
