@@ -115,8 +115,8 @@ class FormulaRule(CalculatedRule):
                 fit = places <= (usable if each.form.is_plain else original)
                 if fit and len(places) == size and not places <= known:
                     alike[places].append(each)
-            verified = await gather(map(first_verified, alike.values()))
-            kept += _independent(list(filter(None, verified)), known)
+            verified = await gather(first_verified(ways) for ways in alike.values())
+            kept += _independent([rule for rule in verified if rule], known)
         return kept
 
     @classmethod
