@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from synthcheck.columns.containers import is_instance, to_column
-from synthcheck.columns.table import Field, Fields, MemoryTable, Table
+from synthcheck.columns.table import Field, Fields, MemoryTable, PandasTable, Table
 from synthcheck.errors import InputError, InputTypeError
 from synthcheck.metadata import Name
 from synthcheck.metadata.model import DEFAULT_TABLE
@@ -23,12 +23,13 @@ from synthcheck.sources.folders import (
     tables_in,
 )
 from synthcheck.sources.lakes import DELTA, scan_delta, table_format
-from synthcheck.sources.lazy import SparkTable, reading_from
+from synthcheck.sources.lazy import reading_from
 from synthcheck.sources.locations import Location, absent, locate, shown, size_of
 from synthcheck.sources.parts import stack
 from synthcheck.sources.plans import scanned_files
 from synthcheck.sources.scanned import QueryTable, ScanTable
 from synthcheck.sources.selection import picked
+from synthcheck.sources.spark.frames import SparkTable
 from synthcheck.wording import counted, quote
 
 NO_OPTIONS = FileOptions()
@@ -86,8 +87,7 @@ def open_table(given: Any, label: str, options: FileOptions = NO_OPTIONS) -> Tab
     if isinstance(given, pl.DataFrame):
         return MemoryTable(given.columns, given.to_series, given.height, label)
     if is_instance(given, "pandas", "DataFrame"):
-        columns = [column for _, column in given.items()]
-        return MemoryTable(list(given.columns), columns.__getitem__, len(given), label)
+        return PandasTable(given, label)
     if is_instance(given, "pyarrow", "Table", "RecordBatch"):
         return MemoryTable(given.schema.names, given.column, given.num_rows, label)
     raise InputTypeError(
@@ -158,7 +158,7 @@ def _open_path(path: Location, label: str, options: FileOptions) -> Table:
             return ScanTable(scan_delta(path), label, scratch=scratch)
         if path.exists() and not path.is_dir():
             scan = scan_file(path, options)
-            return ScanTable(scan, label, [(path, scan)], scratch)
+            return ScanTable(scan, label, [(path, scan)], scratch, options)
         root, found = root_of(path), data_files(path)
         refuse_table_formats(found, root)
         if not found and path.is_dir():
@@ -174,4 +174,4 @@ def _open_path(path: Location, label: str, options: FileOptions) -> Table:
         scan = stack(scans, files, root)
         if empty := len(found) - len(files):
             scan.notes.append(f"Skipped {counted(empty, 'empty file')} of {label}.")
-        return ScanTable(scan, label, list(zip(files, scans, strict=True)), scratch)
+        return ScanTable(scan, label, list(zip(files, scans, strict=True)), scratch, options)
