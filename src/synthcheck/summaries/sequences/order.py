@@ -149,7 +149,9 @@ def _with_ties_broken(batch: Batch, order: Order, fields: Fields) -> Order:
     later = np.r_[False, tied]
     places = np.flatnonzero(later | np.r_[tied, False])
     rows = order.rows[places]
-    draws = row_hashes([_plain(batch.column(f).take(rows)) for f in fields]) if fields else rows
+    draws = rows.astype(np.uint64)  # Equal rows stay as stored, so that the same one is blamed.
+    if fields:
+        draws |= row_hashes([_plain(batch.column(f).take(rows)) for f in fields]) >> 32 << 32
     shuffled = order.rows.copy()
     shuffled[places] = rows[_sorting((~later[places]).cumsum(), draws)]
     return Order(shuffled, order.owners, order.times)
