@@ -104,5 +104,5 @@ def along(figure: float, ends: tuple[float, float]) -> str:
 def written(plot: Plot, row: Row) -> tuple[str, str]:
     """Write a row's real and synthetic figure as its check's message does."""
     if plot.marks is not None:
-        return format(row.real or 0, f"z{plot.form}"), format(row.synthetic, f"z{plot.form}")
+        return format(row.real or 0, plot.form), format(row.synthetic, plot.form)
     return ("", percent(row.synthetic)) if row.real is None else percents(row.real, row.synthetic)

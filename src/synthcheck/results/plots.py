@@ -34,7 +34,7 @@ class Plot:
     gist: str = ""
     sides: tuple[str, str] = ("Real", "Synthetic")
     marks: Mapping[float, str] | None = None
-    form: str = ".2f"
+    form: str = "z.2f"
 
     @classmethod
     def of_share(cls, caption: str, real: float | None, synthetic: float, gist: str = "") -> "Plot":

@@ -94,7 +94,7 @@ class Prediction(NamedColumnCheck):
             f"it keeps {percent(check.score or 0, 0)} of the real model's gain",
             sides,
             accuracy_marks(measure),
-            ".3f",
+            "z.3f",
         )
         rows = [Row(each["column"], each["real"], each["synthetic"]) for each in models["features"]]
         rows.sort(key=lambda row: -max(row.real or 0, row.synthetic))

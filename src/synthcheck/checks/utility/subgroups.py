@@ -124,7 +124,7 @@ class Subgroup(NamedColumnCheck):
         for (caption, measure), rows in drawn.items():
             if (caption, measure) not in shares[OUTCOMES_DRAWN:]:
                 marks = accuracy_marks(measure) if measure else None
-                yield Plot(caption, rows, gist, marks=marks, form=".3f")
+                yield Plot(caption, rows, gist, marks=marks, form="z.3f")
 
 
 class _Groups:
