@@ -59,7 +59,7 @@ def near(value: Any, folded: Sequence[str]) -> Iterator[int]:
 
 def unjoined(real: Field) -> Field:
     """Give a column in its own table. A join repeats a parent's value for each of its children."""
-    return real.table.inputs[real.position] if isinstance(real.table, Joined) else real
+    return real.table.joined[real.position] if isinstance(real.table, Joined) else real
 
 
 @dataclass(frozen=True)
@@ -150,8 +150,8 @@ async def _beside_owners(fields: Fields) -> list[tuple[Fields, Fields, Fields]]:
     """
     table = fields[0].table
     if isinstance(table, Joined):
-        link = Link(*table.keys)
-        above, own = await gather(owners_of(key[0].table) for key in table.keys)
+        link = table.link
+        above, own = await gather(owners_of(key[0].table) for key in (link.parent, link.child))
         split = table._from_parent
         parents = tuple(unjoined(f) for f in fields if f.position < split)
         children = tuple(unjoined(f) for f in fields if f.position >= split)

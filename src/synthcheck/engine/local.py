@@ -98,7 +98,7 @@ class Local:
         if isinstance(route, Read):
             return (Batch({route.table: part}) for part in self._parts(route))
         *others, last = route.sides
-        others_loaded = all(self.try_load(s.table) and s.table is not last.table for s in others)
+        others_loaded = all(self.try_load(s.table) for s in others)
         if route.splits and others_loaded and not isinstance(last.table, DerivedTable):
             # A broadcast join: each batch of the last side meets all rows of the others.
             parts = self._parts(Read(last.table, last.positions))

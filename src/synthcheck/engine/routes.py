@@ -83,6 +83,7 @@ def _route(
     fields: list[Field], keys: tuple[Fields, ...], splits: bool, carried: Fields = ()
 ) -> Route:
     if keys:
+        assert len({key[0].table for key in keys}) == len(keys), "Alias one: see columns/alias.py."
         used = [*fields, *fields_in(keys)]
         return Shuffle(tuple(_side(key, used, carried) for key in keys), splits)
     table = fields[0].table

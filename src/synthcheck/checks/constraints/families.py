@@ -20,7 +20,7 @@ from synthcheck.checks.constraints.parameters import ColumnName, Key, Tolerance
 from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.metadata import Name
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.constraints.families import IsUnorderedWithParent, IsWrongTotal, apart
+from synthcheck.summaries.constraints.families import IsUnorderedWithParent, IsWrongTotal
 from synthcheck.summaries.keys.links import Link
 from synthcheck.wording import quote
 
@@ -57,11 +57,10 @@ class _OfChildren(BaseConstraint, abstract=True):
             read_links(applied),
             gather(as_quantity(column, self.name) for column in applied.columns),
         )
-        tests = []
-        for link, (total, *part) in zip(links, sides(read), strict=True):
-            child, width = apart((*link.child, *part), link.parent), len(link.child)
-            parts = child[width] if part else None
-            tests.append(IsWrongTotal(Link(link.parent, child[:width]), total, parts, *terms))
+        tests = [
+            IsWrongTotal(link, total, part[0] if part else None, *terms)
+            for link, (total, *part) in zip(links, sides(read), strict=True)
+        ]
         return [Part(applied.table, tests)]
 
 
@@ -155,8 +154,8 @@ class ParentInequality(BaseConstraint):
     async def parts(self, applied: Applied) -> list[Part]:
         links, read = await both(read_links(applied), as_orderable(applied.columns, self.name))
         terms = "<" in self.operator, "=" not in self.operator, await coarser_precision(*read)
-        tests = []
-        for link, (own, other) in zip(links, sides(read), strict=True):
-            *key, other = apart((*link.parent, other), link.child)
-            tests.append(IsUnorderedWithParent(Link(tuple(key), link.child), own, other, *terms))
+        tests = [
+            IsUnorderedWithParent(link, own, other, *terms)
+            for link, (own, other) in zip(links, sides(read), strict=True)
+        ]
         return [Part(applied.table, tests)]

@@ -15,13 +15,13 @@ from synthcheck.checks.constraints.base import (
 )
 from synthcheck.checks.constraints.keys import read_keys, require_same_width
 from synthcheck.checks.constraints.parameters import ColumnName, Key, key_names
+from synthcheck.columns.alias import apart
 from synthcheck.columns.table import Fields, MemoryTable
 from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.dataset.resolve import as_discrete, comparable
 from synthcheck.errors import InputError
 from synthcheck.metadata import Name
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.constraints.families import apart
 from synthcheck.summaries.constraints.hierarchy import Forest, IsOffTree
 from synthcheck.summaries.constraints.keyed import Disagrees, IsNotCarriedOver, Never
 from synthcheck.summaries.counts.nulls import height
@@ -107,8 +107,7 @@ class CarryOverColumns(BaseConstraint):
 
 
 def _carried_over(rows: list[Fields]) -> RowTest:
-    earlier = (apart(fields, *rows[n + 1 :]) for n, fields in enumerate(rows[:-1]))
-    return IsNotCarriedOver((*earlier, rows[-1]))
+    return IsNotCarriedOver(tuple(apart(*rows)))
 
 
 async def _comparable_values(columns: list[MatchedColumn]) -> tuple[Fields, Fields]:

@@ -22,10 +22,10 @@ from synthcheck.checks.constraints.keys import (
 )
 from synthcheck.checks.constraints.parameters import ColumnName, Key, Tables, Value, key_names
 from synthcheck.checks.constraints.values import is_listed, one_of
+from synthcheck.columns.alias import apart
 from synthcheck.columns.table import Field, Fields
 from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.constraints.families import apart
 from synthcheck.summaries.constraints.keyed import IsUnmatched, Matches, Never, Target
 from synthcheck.summaries.constraints.logic import Not
 from synthcheck.summaries.rows.predicates import RowTest
@@ -43,7 +43,7 @@ async def _allowed(
     keys, conditions = await both(read_keys([parent, child]), condition.read())
 
     async def test(theirs: Fields, own: Fields, field: Field) -> RowTest:
-        *key, alias = apart((*theirs, field), own)
+        (*key, alias), _ = apart((*theirs, field), own)
         admits = replace(await is_listed(field, values), field=alias)
         return IsUnmatched(own, (Target(tuple(key), admits),), nullable)
 
@@ -167,7 +167,7 @@ class PolymorphicRelationship(BaseConstraint):
         return await applied.by_table([child, *parents], list(zip(synthetic, real, strict=True)))
 
     async def _typed(self, keys: list[Fields], types: Field) -> RowTest:
-        *parents, own = keys
+        *parents, own = apart(*keys)
         known, *selecting = await gather(
             is_listed(types, values, as_text=True)
             for values in (
@@ -175,13 +175,13 @@ class PolymorphicRelationship(BaseConstraint):
                 *([v for v, t in self._types.items() if t == n] for n in self.parent_table_names),
             )
         )
-        targets = (Target(apart(k, own), None, s) for k, s in zip(parents, selecting, strict=True))
+        targets = (Target(k, None, s) for k, s in zip(parents, selecting, strict=True))
         return IsUnmatched(own, tuple(targets), also=Not(known))
 
     def _untyped(self, keys: list[Fields]) -> list[RowTest]:
         """Give the child's test, and then each parent's."""
         *parents, own = keys
-        child = IsUnmatched(own, tuple(Target(apart(key, own)) for key in parents))
+        child = IsUnmatched(own, tuple(map(Target, apart(*keys)[:-1])))
         return [
             child,
             Never(parents[0][0]),
@@ -228,5 +228,5 @@ class ForeignToForeignKey(BaseConstraint):
         stored += [tuple(column.synthetic for column in key) for key in keys]
         read = await as_keys(stored, keys[0][0].markers)
         real, synthetic = read[: len(keys)], read[len(keys) :]
-        targets = tuple(Target(apart(key, *real[:n])) for n, key in enumerate(real))
+        targets = tuple(map(Target, apart(*real)))
         return await applied.by_table(keys, [[IsUnmatched(key, targets)] for key in synthetic])

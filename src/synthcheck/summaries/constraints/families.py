@@ -4,30 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthcheck.columns.column import Array, Column
-from synthcheck.columns.table import Batch, DerivedTable, Field, Fields, MemoryTable
+from synthcheck.columns.column import Array
+from synthcheck.columns.table import Batch, Field, Fields, MemoryTable
 from synthcheck.summaries.constraints.arithmetic import around, is_complete, overlap
 from synthcheck.summaries.keys.links import ByLink
 from synthcheck.summaries.keys.uniqueness import is_blank, key_ids
 from synthcheck.summaries.rows.predicates import RowTest
 from synthcheck.summaries.rows.rules import IsUnordered
-
-
-class _Alias(DerivedTable):
-    """Some columns of a table, as a table of their own."""
-
-    def needs(self, position: int) -> Fields:
-        return (self.inputs[position],)
-
-    def column(self, batch: Batch, position: int) -> Column:
-        return batch.column(self.inputs[position])
-
-
-def apart(fields: Fields, *others: Fields) -> Fields:
-    """Alias the fields if others are of their table, as a shuffle takes each table only once."""
-    if all(fields[0].table is not other[0].table for other in others):
-        return fields
-    return _Alias([field.name for field in fields], (), fields).fields()
 
 
 @dataclass(frozen=True)
@@ -44,6 +27,8 @@ class IsWrongTotal(ByLink, RowTest):
     tolerances: tuple[float, float] = (0.0, 0.0)
     relative: float = 0.0
     skip_childless: bool = False
+    about_parents = True
+    of_other_end = ("parts",)
 
     @property
     def shown(self) -> Fields:
@@ -84,6 +69,7 @@ class IsUnorderedWithParent(ByLink, RowTest):
     strict: bool
     precision: str | None
     splits = True
+    of_other_end = ("other",)
 
     @property
     def shown(self) -> Fields:

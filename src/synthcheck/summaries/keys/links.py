@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 import polars as pl
 
+from synthcheck.columns.alias import aliased
 from synthcheck.columns.column import Array, Column, look_up
 from synthcheck.columns.table import Batch, DerivedTable, Fields, per_batch
 from synthcheck.summaries.base import Additive, Totals
@@ -20,6 +21,17 @@ class Link:
 
     parent: Fields
     child: Fields
+
+    @property
+    def is_recursive(self) -> bool:
+        """Whether both ends are in one table."""
+        return self.parent[0].table is self.child[0].table
+
+    def aliasing(self, child: bool) -> "Link":
+        """Move the child's end, or else the parent's, to the alias of its table."""
+        if child:
+            return Link(self.parent, tuple(map(aliased, self.child)))
+        return Link(tuple(map(aliased, self.parent)), self.child)
 
     def parents_of_children(self, batch: Batch) -> Array:
         """Count, for each child row, the parent rows that have its key."""
@@ -46,9 +58,22 @@ class References(Totals):
 
 @dataclass(frozen=True)
 class ByLink:
-    """A base for summaries and row tests that need parents in the batch of their children."""
+    """A base for summaries and row tests that need parents in the batch of their children.
+
+    They are about the children, unless they say `about_parents`. Where both ends are one table, the
+    other end is aliased, and with it the fields in the attributes that `of_other_end` names.
+    """
 
     link: Link
+    about_parents: ClassVar[bool] = False
+    of_other_end: ClassVar[tuple[str, ...]] = ()
+
+    def __post_init__(self) -> None:
+        if self.link.is_recursive:
+            object.__setattr__(self, "link", self.link.aliasing(child=self.about_parents))
+            for name in self.of_other_end:
+                if (field := getattr(self, name)) is not None:
+                    object.__setattr__(self, name, aliased(field))
 
     @property
     def keys(self) -> tuple[Fields, ...]:
@@ -90,13 +115,18 @@ class Joined(DerivedTable, metaclass=_Interned):
     """Each child row beside its parent. A child with no parent, or with several, is left out.
 
     Equal arguments give the same table, so all candidates share the real side's join. Where the
-    parent table fits in memory, the engine runs it as a broadcast join.
+    parent table fits in memory, the engine runs it as a broadcast join. `link` and `joined` are
+    the arguments as given, without any alias.
     """
 
     splits = True
 
     def __init__(self, link: Link, inputs: Fields, from_parent: int) -> None:
         """Join the `inputs`, of which the first `from_parent` are the parent's."""
+        self.link, self.joined = link, inputs
+        if link.is_recursive:
+            link = link.aliasing(child=False)
+            inputs = (*map(aliased, inputs[:from_parent]), *inputs[from_parent:])
         super().__init__([field.name for field in inputs], (link.parent, link.child), inputs)
         self._link = link
         self._from_parent = from_parent

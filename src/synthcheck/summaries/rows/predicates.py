@@ -131,6 +131,7 @@ class HasChildrenOutside(ByLink, RowTest):
     """The parent's number of children is beyond the bounds."""
 
     bounds: Range
+    about_parents = True
 
     @property
     def shown(self) -> Fields:

@@ -1,6 +1,6 @@
 """Which rows fail a test, and what they hold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -81,6 +81,9 @@ class FindViolations(Tested[Violations]):
         if len(ours.counts) >= MOST_KEPT:
             theirs = theirs.where(positions(theirs.values, ours.values) >= 0)
         return Violations(self.test, first.count + second.count, rows, ours + theirs)
+
+    def conclude(self, state: Violations) -> Violations:
+        return replace(state, test=self.test)  # A state from Spark has a copy, of other tables.
 
 
 def _cells(batch: Batch, field: Field, rows: Array) -> pl.Series:
