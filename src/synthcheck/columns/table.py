@@ -20,7 +20,7 @@ P = ParamSpec("P")
 
 ABSENT = -1
 """The position of a column that a table lacks. Its cells are all missing."""
-AS_STORED = ParseOptions()
+AS_STORED, CODED = ParseOptions(), ParseOptions(coded=True)
 
 Query = Callable[[pl.LazyFrame], pl.LazyFrame]
 Search = Callable[[Query], pl.Series]
@@ -80,6 +80,10 @@ class Table:
         return MemoryTable(
             self.names, cells, height, self.label, self.untyped, row_numbers, searches
         )
+
+    def with_index(self, names: Sequence[Name]) -> "Table":
+        """Give the table with those levels of its pandas index as columns that have these names."""
+        return self
 
     def sources(self) -> set["Table"]:
         """Give the stored tables that the rows come from."""
@@ -186,6 +190,24 @@ class MemoryTable(StoredTable):
         return np.arange(self.height) if self._numbers is None else self._numbers()
 
 
+class PandasTable(MemoryTable):
+    """A pandas frame. Its named index becomes a column when it is saved, so it may count as one."""
+
+    def __init__(self, frame: Any, label: str, levels: tuple[Name, ...] = ()) -> None:
+        cells = [*map(frame.index.get_level_values, levels), *(cells for _, cells in frame.items())]
+        super().__init__([*levels, *frame.columns], cells.__getitem__, len(frame), label)
+        self._frame = frame
+        self._indexed: dict[tuple[Name, ...], Table] = {}
+
+    def with_index(self, names: Sequence[Name]) -> Table:
+        own = list(self._frame.index.names)
+        unique = (name for name in own if name is not None and own.count(name) == 1)
+        levels = tuple(name for name in unique if name in names and name not in self.names)
+        if levels and levels not in self._indexed:  # One object, so that candidates share its work.
+            self._indexed[levels] = PandasTable(self._frame, self.label, levels)
+        return self._indexed.get(levels, self)
+
+
 class DerivedTable(Table):
     """A table computed from `inputs`, one batch of their rows at a time.
 
@@ -233,7 +255,10 @@ class Batch:
         if field.parse_options == AS_STORED:
             source = self._parts.get(field.table, field.table)
             return self.memo(field, lambda: source.column(self, field.position))
-        return self.memo(field, lambda: field.parse_options.apply(self.column(field.stored)))
+        # Text is encoded once, however many ways it is then read.
+        shares_codes = field.parse_options.coded and field.parse_options != CODED
+        start = field.stored.read(coded=True) if shares_codes else field.stored
+        return self.memo(field, lambda: field.parse_options.apply(self.column(start)))
 
     def search(self, field: Field) -> Search | None:
         """Give a way to query a column of text in its file, unless it has been read already."""
