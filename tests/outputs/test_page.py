@@ -77,7 +77,8 @@ def test_the_first_screen_has_the_verdict_what_was_not_checked_and_each_failure(
     assert "Not checked: singling out" in page.locator(".verdict").inner_text()
     assert "fresh real data would score" in page.locator(".areas").inner_text()
     failures = page.locator(".problem.fail > summary").all()
-    assert "Copies of real rows: customers (40 rows, 2%)" in failures[0].inner_text()
+    assert "Copies of real rows (40 rows, 2%)" in failures[0].inner_text()
+    assert "1 failure, 1 warning" in page.locator(".areas").text_content()
     for summary, problem in zip(failures, faulty.problems[:4], strict=True):
         box = summary.bounding_box()
         assert problem.advice in summary.inner_text()

@@ -190,8 +190,8 @@ def test_lost_rounding_is_one_finding(run, random, step, claim):
     (finding,) = run({"x": real}, {"x": fresh + step * 0.37}, ["rules"]).findings
     assert (finding.status, finding.cause, finding.failed_rows) == ("fail", NOT_ROUNDED, ROWS)
     assert (finding.details["rule"], finding.details["step"]) == (f"'x' {claim}", step)
-    increment = finding.constraint and finding.constraint["parameters"]["increment_value"]
-    assert increment == (step if step >= 1 else None)
+    parameter = "increment_value" if step >= 1 else "step"
+    assert finding.constraint["parameters"][parameter] == step
 
 
 def test_unrounded_numbers_have_no_step(run, random):

@@ -17,7 +17,7 @@ QUESTIONS = {
     "quality": "Is it like the real data?",
     "rules": "Is every row possible?",
     "privacy": "Are real people hidden?",
-    "utility": "Are the answers the same?",
+    "utility": "Do analyses agree?",
 }
 STATUS_WORDS = {
     "fail": "Fails",

@@ -194,7 +194,8 @@ def place(problem: Problem, result: Result) -> str:
         return f"{shared.pop()[1]} and {counted(len(subjects), 'other column')}"
     if pairs and len(subjects) > SUBJECTS_NAMED:
         return f"{len(subjects):,} pairs of columns"
-    return listed(subjects, SUBJECTS_NAMED) if checks[0].table else ""
+    everywhere = len(result.tables) == 1 and not any(map(asked_columns, checks))
+    return "" if everywhere or not checks[0].table else listed(subjects, SUBJECTS_NAMED)
 
 
 def _brief_subject(check: Check, result: Result) -> str:

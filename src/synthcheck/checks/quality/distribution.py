@@ -92,7 +92,7 @@ def region_plots(check: Check, counted: str) -> Iterator[Plot]:
         case {"real": real, "synthetic": synthetic}:
             where, gist = check.details.get("where"), against(synthetic, real)
             caption = f"Share of {counted} {where or 'in the part that differs'}"
-            yield Plot.of_share(caption, real, synthetic, f"{where} in {gist}" if where else gist)
+            yield Plot.of_share(caption, real, synthetic, f"{where}: {gist}" if where else gist)
 
 
 async def ks_complement(

@@ -117,7 +117,7 @@ class FormulaRule(CalculatedRule):
                 fit = places <= (usable if each.form.is_plain else original)
                 if fit and len(places) == size and not places <= known:
                     alike[places].append(each)
-            verified = await gather(first_verified(ways) for ways in alike.values())
+            verified: list[Self | None] = await gather(map(first_verified, alike.values()))
             kept += _independent([rule for rule in verified if rule], known)
         return kept
 
