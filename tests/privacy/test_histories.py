@@ -102,6 +102,18 @@ def test_other_times_hide_no_history_of_varied_rows():
     assert (found.status, found.failed_rows, found.details["times"]) == ("fail", 240, "any")
 
 
+def test_noise_on_the_numbers_hides_no_history():
+    real, synthetic = with_copies([*COMMON, "weight"], 30)
+    moved = pl.col("weight") + 0.1, pl.col("day") + pl.duration(days=45)
+    found = check(privacy(real, synthetic.with_columns(moved)), "CopiedHistories")
+    assert (found.status, found.details["times"]) == ("fail", "unmeasured")
+    assert 30 <= found.details["matched_entities"] <= 32
+
+
+def test_nine_copied_people_are_more_than_people_recorded_twice():
+    assert check(privacy(*with_copies(VARIED, 9)), "CopiedHistories").status == "fail"
+
+
 def test_one_copied_person_warns_however_many_rows_they_have():
     result = privacy(*with_copies(VARIED, 1))
     assert check(result, "CopiedHistories").status == "warn"

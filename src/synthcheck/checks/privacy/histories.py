@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -54,6 +55,7 @@ TIMING_WORDS = {
     Timing.SAME: "",
     Timing.SHIFTED: ", but for a shift in time",
     Timing.ANY: ", apart from the times",
+    Timing.UNMEASURED: ", apart from the numbers and any shift in time",
 }
 TOO_ALIKE = "The real histories are too few or too alike for copying to show."
 FEW_HISTORIES = Cause(
@@ -192,8 +194,7 @@ class HistoryCheck(BaseCheck):
         if not found.evidence.is_excess(context):
             if not await _is_unlikely(tables[REAL], found):
                 return judged("pass", f"{message} That is no clear excess.", details=details)
-            distinct = found.total(SYNTHETIC, Tally.DISTINCT_MATCHES)
-            if distinct < max(FEWEST_TO_FAIL, CLEAR_SHARE * entities):
+            if _could_be_repeats(found):
                 status = "warn"
                 message += " No two real ones are equal, but real data can hold someone twice."
         keys = CopiedKeys(SameHistory.of(tables), found.timing, found.fewest).fields()
@@ -203,13 +204,24 @@ class HistoryCheck(BaseCheck):
         return replace(check, values={}, details=check.details | details)
 
 
+def _could_be_repeats(found: Comparison) -> bool:
+    """Tell whether the matches could be people recorded twice, of whom the real data shows none."""
+    n, m = (found.total(side, Tally.ENTITIES) for side in (REAL, SYNTHETIC))
+    distinct = found.total(SYNTHETIC, Tally.DISTINCT_MATCHES)
+    # Of the pairs of entities that have a real one, this share has a synthetic one too.
+    across = 2 * m / (2 * m + n)
+    return distinct < FEWEST_TO_FAIL or (
+        distinct < CLEAR_SHARE * m and across**distinct > LEAST_CHANCE
+    )
+
+
 async def _is_unlikely(real: Histories, found: Comparison) -> bool:
     """Tell that chance would hardly give one match, going by how often single rows match."""
     n = found.total(REAL, Tally.ENTITIES)
     if found.total(REAL, Tally.UNMATCHED) < n or found.expected(found.control, Tally.ENTITIES):
         return False
     rows = real.rows
-    fields = (*rows.values, *(rows.times if found.timing == Timing.SAME else ()))
+    fields = (*rows.compared(found.timing), *(rows.times if found.timing == Timing.SAME else ()))
     if not fields:
         return False
     (twins,) = await Matches(SameRow((fields,), owners=(rows.key,)))
@@ -317,10 +329,12 @@ async def _records(
     sides = await read_sides(columns)
     timed = await gather(_is_time(table, column) for column in columns)
 
-    def part(side: Fields, times: bool) -> Fields:
-        return tuple(field for field, is_time in zip(side, timed, strict=True) if is_time == times)
-
-    return [Records(k, part(s, True), part(s, False)) for k, s in zip(keys, sides, strict=False)]
+    others = [not is_time for is_time in timed]
+    labels = [other and not c.spec.continuous for other, c in zip(others, columns, strict=True)]
+    return [
+        Records(key, *(tuple(compress(side, part)) for part in (timed, others, labels)))
+        for key, side in zip(keys, sides, strict=False)
+    ]
 
 
 async def _is_time(table: MatchedTable, column: MatchedColumn) -> bool:

@@ -25,20 +25,29 @@ DIGEST, TIMING, LENGTH, KEY = range(4)
 
 
 class Timing(IntEnum):
-    """What the times of two histories must have in common."""
+    """What the times of two histories must have in common.
+
+    `UNMEASURED` is `SHIFTED` without the other numbers, so that no noise on those hides a copy.
+    """
 
     SAME = 0
     SHIFTED = 1
     ANY = 2
+    UNMEASURED = 3
 
 
 @dataclass(frozen=True)
 class Records:
-    """Some columns of one table: a key, the times, and the other values."""
+    """A table's key, its times and its other values, of which the `labels` are no numbers."""
 
     key: Fields
     times: Fields
     values: Fields
+    labels: Fields
+
+    def compared(self, timing: Timing) -> Fields:
+        """Give the values that must be equal."""
+        return self.labels if timing == Timing.UNMEASURED else self.values
 
     @property
     def fields(self) -> Fields:
@@ -64,6 +73,8 @@ class Histories(DerivedTable):
         self.timings = [Timing.SAME]
         if rows.times:
             self.timings += [Timing.SHIFTED, Timing.ANY] if rows.values else [Timing.SHIFTED]
+        if (rows.times or rows.labels) and rows.labels != rows.values:
+            self.timings.append(Timing.UNMEASURED)
 
     def column(self, batch: Batch, position: int) -> Column:
         digests, lengths, examples = _entities(batch, self)
@@ -88,27 +99,27 @@ def _entities(batch: Batch, table: Histories) -> tuple[Array, Array, Array]:
     for timing in table.timings:
         sums = np.full(size, timing, np.uint64)
         times = [batch.column(field) for field in table.rows.times if timing != Timing.ANY]
-        if timing == Timing.SHIFTED:
+        if timing in (Timing.SHIFTED, Timing.UNMEASURED):
             times = [_since_first(column, ids[-1], size) for column in times]
-        np.add.at(sums, ids[-1], _hashes(batch, table.rows, times))
+        np.add.at(sums, ids[-1], _hashes(batch, table.rows, timing, times))
         if table.parent:  # Its dates may have moved with those of its children.
             dates = [batch.column(field) for field in table.parent.times if timing == Timing.SAME]
-            np.add.at(sums, ids[0], _hashes(batch, table.parent, dates) * MIXER)
+            np.add.at(sums, ids[0], _hashes(batch, table.parent, timing, dates) * MIXER)
         digests.append(sums[kept])
     return np.concatenate(digests), lengths[kept], examples[kept]
 
 
-def _hashes(batch: Batch, records: Records, times: list[Column]) -> Array:
+def _hashes(batch: Batch, records: Records, timing: Timing, times: list[Column]) -> Array:
     """Hash each row's values with these times, so that the hashes can be added up."""
-    hashes = _value_hashes(batch, records)
+    hashes = _value_hashes(batch, records.key, records.compared(timing))
     return scrambled(hashes + row_hashes(list(map(coarsened, times))) * MIXER if times else hashes)
 
 
 @per_batch
-def _value_hashes(batch: Batch, records: Records) -> Array:
-    if not records.values:
-        return np.zeros(len(batch.column(records.key[0])), np.uint64)
-    return row_hashes([coarsened(batch.column(field)) for field in records.values])
+def _value_hashes(batch: Batch, key: Fields, values: Fields) -> Array:
+    if not values:
+        return np.zeros(len(batch.column(key[0])), np.uint64)
+    return row_hashes([coarsened(batch.column(field)) for field in values])
 
 
 def _since_first(column: Column, ids: Array, size: int) -> Column:
