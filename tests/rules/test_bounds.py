@@ -79,3 +79,17 @@ def test_a_group_of_few_people_is_not_named():
     metadata = {"columns": {n: {"sdtype": t} for n, t in sdtypes.items()}, "sequence_key": "id"}
     result = evaluate(real, real.with_columns(pl.col("number").reverse()), metadata, only="rules")
     assert "secret" not in json.dumps([check.to_dict() for check in result.checks])
+
+
+@pytest.mark.parametrize("share", [0.025, 0.08])
+def test_a_rare_amount_is_zero_outside_its_group(share):
+    def orders(seed):
+        random = np.random.default_rng(seed)
+        status = random.choice(["returned", "done", "open"], 5000, p=[share, 0.7, 0.3 - share])
+        refund = random.uniform(1, 80, 5000).round(2) * (status == "returned")
+        return pl.DataFrame({"status": status, "refund": refund})
+
+    assert not evaluate(orders(1), orders(2), only="rules").findings
+    unrelated = orders(2).with_columns(pl.col("refund").shuffle(0))
+    (finding,) = evaluate(orders(1), unrelated, only="rules").findings
+    assert "'refund' is 0 where 'status' is 'done' or 'open'" in finding.message

@@ -97,3 +97,15 @@ def test_a_generator_need_only_come_close_to_a_curve():
 def test_nothing_else_is_taken_for_a_formula(formula):
     real = orders(1, formula).with_columns(tiny=TAX / 1e12, zero=0.0)
     assert [check.columns for check in derived(real, real)] == [["tax", "tiny"]]
+
+
+def test_an_exact_product_leaves_no_slack_for_its_operands():
+    def lines(seed):
+        random = np.random.default_rng(seed)
+        units, price = random.integers(5, 12, 3000), random.uniform(1, 90, 3000).round(2)
+        return pl.DataFrame({"units": units, "price": price, "amount": (units * price).round(2)})
+
+    assert not evaluate(lines(1), lines(2), only="rules").findings
+    off = lines(2).with_columns((pl.col("amount") + 0.02).round(2))
+    (finding,) = evaluate(lines(1), off, only="rules").findings
+    assert (finding.metric, finding.failed_rows) == ("FormulaRule", 3000)

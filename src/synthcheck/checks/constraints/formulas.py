@@ -26,7 +26,7 @@ from synthcheck.summaries.counts.nulls import CountNulls
 from synthcheck.summaries.numeric.order import order_statistics
 from synthcheck.summaries.rows.formulas import IsOffCurve
 from synthcheck.summaries.rows.predicates import RowTest
-from synthcheck.wording import counted, quote
+from synthcheck.wording import counted, listed, quote
 
 SECONDS = {
     "microseconds": 1e-6,
@@ -95,7 +95,10 @@ class Formula(BaseConstraint):
         text = first + "".join(f" {o} {c}" for o, c in zip(self.operators, others, strict=True))
         if self.factor != 1:
             text = f"{self.factor:.12g} * " + (f"({text})" if others else text)
-        return f"{result} = {text}{_plus(self.constant)}{within(self.tolerance)}"
+        text = f"{result} = {text}{_plus(self.constant)}{within(self.tolerance)}"
+        loose = zip((first, *others), self.column_tolerances or (), strict=False)
+        slack = listed(f"{name} by {tolerance:.12g}" for name, tolerance in loose if tolerance)
+        return text + f", allowing for the rounding of {slack}" * bool(slack)
 
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         read = await gather(as_quantity(column, self.name) for column in columns)

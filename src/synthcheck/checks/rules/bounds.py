@@ -38,6 +38,8 @@ LEAST_GROUP = 0.01
 """The share of the rows that must meet a condition."""
 LEAST_BEYOND = 0.1
 """The share of all the numbers that must lie beyond a limit, for it to be the condition's own."""
+LEAST_OTHERS = 0.01
+"""The same, where the group has just one value, as a refund is 0 unless the order was returned."""
 MOST_POINTS = 128
 PILED_UP = 0.25
 """A scattered number's limit may rest on one value if that has this share of the group's rows."""
@@ -180,6 +182,10 @@ def _plausible(
             continue
         tail = int(LEAST_BEYOND / 3 * len(values))
         low, high = values[[tail, -1 - tail]].tolist()
+        if low == high:  # One value fills nearly all rows, so the tails are whatever else there is.
+            below, above = values[values < low], values[values > high]
+            low, high = below.max(initial=-math.inf), above.min(initial=math.inf)
+            low, high = np.nan_to_num([low, high], posinf=1e300, neginf=-1e300).tolist()
         tails = [low + NOISE * abs(low), high - NOISE * abs(high)]
         for facet, member in zip(facets, members, strict=True):
             found = np.array([member[:, line <= low].sum(1), member[:, line >= high].sum(1)])
@@ -269,7 +275,8 @@ def _upper_limit(
     """
     rows, through = int(cells.sum()), cells.cumsum()[1::2]
     beyond, share = rows - through, 1 - overall.cumsum()[1::2] / overall.sum()
-    possible = (beyond <= allowance(rows)) & (share >= LEAST_BEYOND)
+    least = np.where(rows - cells[1::2] <= allowance(rows), LEAST_OTHERS, LEAST_BEYOND)
+    possible = (beyond <= allowance(rows)) & (share >= least)
     if not possible.any():
         return None, 0.0
 

@@ -3,6 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self, TypeVar
 
 import numpy as np
@@ -25,6 +26,7 @@ from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import MatchedTable
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.constraints.arithmetic import IsMiscalculated
+from synthcheck.summaries.rows.rules import SeldomBroken
 from synthcheck.wording import quote
 
 R = TypeVar("R", bound="FormulaRule")
@@ -52,7 +54,7 @@ class FormulaRule(CalculatedRule):
         test = _test(proposal, tuple(term.number.synthetic for term in terms), errors)
         super().__init__(scope, columns[0].table, columns, test, verified)
         self.proposal, form = proposal, proposal.form
-        self.rank = verified.exceptions, errors != _errors(terms), FORMS.index(form)
+        self.rank = verified.exceptions, errors > _errors(terms), FORMS.index(form)
         self.enforce_by(
             "Formula",
             result_column_name=columns[-1].name,
@@ -135,6 +137,11 @@ class FormulaRule(CalculatedRule):
             least = 0 if proposal.form.is_plain and errors == ways[0] else LEAST_NEEDED
             test = _test(proposal, fields, errors)
             if found := await verify(scope, scope.database.tables[table], test, fields, least):
+                # A result that was worked out from the rounded operands needs no slack for them.
+                exact = *(0.0 for _ in errors[:-1]), errors[-1]
+                strict = _test(proposal, fields, exact)
+                if errors == ways[0] != exact and await SeldomBroken(strict, found.exceptions):
+                    errors, found = exact, replace(found, test=strict)
                 return cls(scope, proposal, terms, errors, found)
         return None
 
