@@ -1,5 +1,6 @@
 """Rules of sequences are learned from the real ones, or declared, and broken rows are listed."""
 
+import numpy as np
 import polars as pl
 import pytest
 from panels import COLUMNS, PANEL, broken, panel, reversed_time, shuffled
@@ -160,3 +161,48 @@ def test_reversed_time_in_a_child_table():
     check = check_of(result, "MonotonicRule", "age")
     assert check.status == "fail"
     assert "were taken as a sequence, in the order of 'day'" in check.message
+
+
+def ledger(seed, sign=1, accounts=300):
+    random, rows = np.random.default_rng(seed), accounts * 20
+    table = pl.DataFrame({"amount": random.normal(0, 30, rows).round(2)})
+    table = table.with_columns(account=ROW // 20, day=ROW % 20)
+    balance = 500 + sign * pl.col("amount").cum_sum().over("account")
+    return table.with_columns(balance=balance.round(2))
+
+
+LEDGER = {
+    "columns": {name: {"sdtype": "numerical"} for name in ("amount", "day", "balance")}
+    | {"account": {"sdtype": "id"}},
+    "sequence_key": "account",
+    "sequence_index": "day",
+}
+
+
+@pytest.mark.parametrize(("sign", "word"), [(1, "plus"), (-1, "minus")])
+def test_a_balance_must_follow_its_amounts(sign, word):
+    real, fresh = ledger(1, sign), ledger(2, sign)
+    assert not evaluate(fresh.sample(fraction=1, shuffle=True, seed=0), real, LEDGER).findings
+    backwards = fresh.with_columns(day=19 - pl.col("day"))
+    (finding,) = evaluate(backwards, real, LEDGER).findings
+    assert (finding.metric, finding.status) == ("RunningTotalRule", "fail")
+    assert f"'balance' is the one before it {word} 'amount'" in finding.message
+    declared = evaluate(backwards, real, LEDGER, "validity,rules", constraints=[finding.constraint])
+    assert [each.failed_rows for each in declared.findings] == [finding.failed_rows]
+
+
+def test_rows_at_one_time_break_no_running_total():
+    fresh = ledger(2).with_columns(day=pl.col("day").replace(5, 4))
+    assert (
+        check_of(evaluate(fresh, ledger(1), LEDGER), "RunningTotalRule", "balance", "amount").score
+        == 1
+    )
+
+
+def test_a_misspelt_final_state_warns():
+    parameters = {"column_name": "state", "value": "Retired", "sequence_key": "person"}
+    result = evaluate(
+        FRESH, only="validity", constraints=[{"class_name": "FinalState", "parameters": parameters}]
+    )
+    (finding,) = result.findings
+    assert "tests nothing: in no real or synthetic row is 'state' 'Retired'" in finding.message

@@ -55,6 +55,7 @@ CATALOGUE = (
     "rules.steps:TimeOfDayRule",
     "rules.sequences.constant:ConstantRule",
     "rules.sequences.monotonic:MonotonicRule",
+    "rules.sequences.running_total:RunningTotalRule",
     "rules.sequences.unique_times:UniqueTimeRule",
     "rules.sequences.final_state:FinalStateRule",
     "privacy.exact_copies:ExactCopies",

@@ -270,7 +270,7 @@ def since_baseline(baseline: Baseline) -> str:
     counts = Counter(change.kind for change in baseline.changes)
     parts = [f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind]]
     parts += [f"{baseline.unchanged:,} as before"] * bool(baseline.unchanged)
-    sentence = f"Findings against the baseline: {listed(parts) or 'none in either'}."
+    sentence = f"Findings against the baseline: {listed(parts) or 'none to compare'}."
     if regressions := sum(change.is_regression for change in baseline.changes):
         verb = "is" if regressions == 1 else "are"
         sentence += f" {regressions:,} {verb} clearly new or worse, which fails the run."

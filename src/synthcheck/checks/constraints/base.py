@@ -89,6 +89,10 @@ class BaseConstraint:
         """Give a test of the synthetic rows, then one of the real rows if they can fail."""
         raise NotImplementedError
 
+    async def idle(self, columns: list[MatchedColumn]) -> str | None:
+        """Say why no row is put to the test, if a misspelt parameter could be the reason."""
+        return None
+
     async def parts(self, applied: "Applied") -> list["Part"]:
         """Give the tests of each table whose rows are scored."""
         return [Part(applied.table, await self.tests(applied.columns))]

@@ -8,7 +8,7 @@ import polars as pl
 
 from synthcheck.checks.constraints.base import BaseConstraint, as_quantity
 from synthcheck.checks.constraints.parameters import ColumnName, Finite, Values
-from synthcheck.checks.constraints.values import instant, is_listed, one_of
+from synthcheck.checks.constraints.values import instant, is_listed, one_of, unless_found
 from synthcheck.columns.column import per_second
 from synthcheck.columns.table import Field
 from synthcheck.columns.tagged import EPOCH
@@ -84,6 +84,10 @@ class ConditionalBounds(BaseConstraint):
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         sides = await both(self._meets(columns[0]), self._outside(columns[1], self._bounds, True))
         return [AllOf(tests) for tests in zip(*sides, strict=True)]
+
+    async def idle(self, columns: list[MatchedColumn]) -> str | None:
+        values = self.conditional_values
+        return None if values is None else await unless_found(columns[0], values)
 
     async def _meets(self, column: MatchedColumn) -> Sequence[RowTest]:
         if (values := self.conditional_values) is None:

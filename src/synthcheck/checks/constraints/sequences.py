@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from synthcheck.checks.constraints.base import BaseConstraint, as_quantity
-from synthcheck.checks.constraints.parameters import ColumnName, Key, key_names
-from synthcheck.checks.constraints.values import is_listed
+from synthcheck.checks.constraints.base import BaseConstraint, as_quantity, sides
+from synthcheck.checks.constraints.formulas import within
+from synthcheck.checks.constraints.parameters import ColumnName, Key, Tolerance, key_names
+from synthcheck.checks.constraints.values import is_listed, unless_found
 from synthcheck.checks.sequences import key_words, timelines
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.errors import ConstraintNotApplicableError
@@ -20,6 +21,7 @@ from synthcheck.summaries.sequences.rules import (
     LeavesState,
     RepeatsTime,
 )
+from synthcheck.summaries.sequences.running_totals import BreaksRunningTotal
 from synthcheck.wording import quote
 
 Columns = Sequence[MatchedColumn]
@@ -40,6 +42,13 @@ def monotonic_claim(
 ) -> str:
     """Say that a column moves one way."""
     return f"{quote(column.name)} never {'falls' if rising else 'rises'} {_over_time(key, index)}"
+
+
+def running_claim(columns: Columns, added: bool, key: Columns, index: MatchedColumn | None) -> str:
+    """Say that the first column is a running total of the second."""
+    total, change = (quote(column.name) for column in columns)
+    way = "plus" if added else "minus"
+    return f"{total} is the one before it {way} {change}, {_over_time(key, index)}"
 
 
 def unique_claim(key: Columns, index: MatchedColumn) -> str:
@@ -76,8 +85,8 @@ class ConstantInSequence(BaseConstraint):
         return constant_claim(columns[0], columns[1:])
 
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
-        sides = await timelines(columns[1:], None)
-        return list(map(DiffersInSequence, sides, await columns[0].read()))[::-1]
+        lines = await timelines(columns[1:], None)
+        return list(map(DiffersInSequence, lines, await columns[0].read()))[::-1]
 
 
 @dataclass
@@ -123,13 +132,13 @@ class _OverTime(BaseConstraint, abstract=True):
 
     async def timelines(self, columns: list[MatchedColumn]) -> tuple[Timeline, Timeline]:
         """Give the real and the synthetic timeline."""
-        sides = await timelines(*self.order(columns))
-        positioned = (HasPositions(side.key[0]) for side in sides if side.index is None)
+        lines = await timelines(*self.order(columns))
+        positioned = (HasPositions(side.key[0]) for side in lines if side.index is None)
         if not all(await gather(positioned)):
             raise ConstraintNotApplicableError(
                 f"The constraint {self.name} needs a sequence_index, as Spark's rows have no order."
             )
-        return sides
+        return lines
 
 
 @dataclass
@@ -153,8 +162,8 @@ class MonotonicInSequence(_OverTime):
 
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         read = await as_quantity(columns[0], self.name, dates=True)
-        sides = zip(await self.timelines(columns), (read.real, read.synthetic), strict=True)
-        return [GoesBack(timeline, field, self.increasing) for timeline, field in sides][::-1]
+        lines = zip(await self.timelines(columns), (read.real, read.synthetic), strict=True)
+        return [GoesBack(timeline, field, self.increasing) for timeline, field in lines][::-1]
 
 
 @dataclass
@@ -179,3 +188,43 @@ class FinalState(_OverTime):
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         finals = await gather(is_listed(field, [self.value]) for field in await columns[0].read())
         return list(map(LeavesState, await self.timelines(columns), finals))[::-1]
+
+    async def idle(self, columns: list[MatchedColumn]) -> str | None:
+        return await unless_found(columns[0], [self.value])
+
+
+@dataclass
+class RunningTotal(_OverTime):
+    """A number is that of the row before plus the row's own change; minus it, if not `added`.
+
+    It may be off by `tolerance`, and in the seventh digit. Rows that share a time are not tested.
+
+    >>> from polars import DataFrame
+    >>> rows = DataFrame({"id": [1, 1, 1, 2], "paid": [5, 2, 1, 4], "balance": [5, 7, 9, 4]})
+    >>> RunningTotal("balance", "paid", "id").get_score(rows)
+    0.75
+    """
+
+    column_name: ColumnName
+    change_column_name: ColumnName
+    sequence_key: Key
+    sequence_index: ColumnName | None = None
+    added: bool = True
+    tolerance: Tolerance = 0.0
+    table_name: str | None = None
+
+    @property
+    def names(self) -> Sequence[Name]:
+        return self.change_column_name, *super().names
+
+    def claim(self, columns: list[MatchedColumn]) -> str:
+        claim = running_claim(columns[1::-1], self.added, *self.order(columns[1:]))
+        return claim + within(self.tolerance)
+
+    async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
+        read = await gather(as_quantity(column, self.name) for column in columns[:2])
+        lines, sign = (await self.timelines(columns[1:]))[::-1], 1 if self.added else -1
+        return [
+            BreaksRunningTotal(timeline, total, change, sign, self.tolerance)
+            for timeline, (change, total) in zip(lines, sides(read), strict=True)
+        ]

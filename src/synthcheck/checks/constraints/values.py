@@ -9,8 +9,11 @@ import polars as pl
 
 from synthcheck.columns import tagged
 from synthcheck.columns.table import Field
+from synthcheck.dataset.database import MatchedColumn
+from synthcheck.summaries.base import gather
 from synthcheck.summaries.constraints.logic import IsListed
 from synthcheck.summaries.counts.nulls import Dtype
+from synthcheck.summaries.rows.violations import CountViolations
 from synthcheck.wording import listed, quote
 
 VALUES_NAMED = 6
@@ -31,6 +34,14 @@ async def is_listed(field: Field, values: Sequence[Any], as_text: bool = False) 
     untyped = as_text or field.table.untyped
     forms = (form for value in values for form in _meanings(value, untyped))
     return IsListed(field, tuple(_tag(form, narrow) for form in forms))
+
+
+async def unless_found(column: MatchedColumn, values: Sequence[Any]) -> str | None:
+    """Say so if no row of either side has any of the values."""
+    tests = await gather(is_listed(field, values) for field in await column.read())
+    if any(await gather(map(CountViolations, tests))):
+        return None
+    return f"in no real or synthetic row is {quote(column.name)} {one_of(values)}"
 
 
 def _meanings(value: Any, untyped: bool) -> list[Any]:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
 from synthcheck.checks.constraints.base import Applied, load_constraints
-from synthcheck.checks.score import Absent, Cause, Context, Score, require_rows
+from synthcheck.checks.score import Absent, Cause, Context, Score, judged, require_rows
 from synthcheck.checks.violations import blame_unless_real, commonest_violations, passing
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
@@ -17,6 +17,9 @@ from synthcheck.summaries.rows.matches import Rate
 from synthcheck.summaries.rows.violations import CountViolations
 from synthcheck.wording import out_of, quote
 
+IDLE_CONSTRAINT = Cause(
+    "A constraint that applies to no row", "Check the spelling, case and type of its values."
+)
 BROKEN_CONSTRAINT = Cause(
     "Broken constraints", "Give the generator this constraint, or drop the rows that break it."
 )
@@ -117,6 +120,9 @@ async def constraint_adherence(applied: Applied, only: str | None = None) -> Sco
 
     async def explain(context: Context) -> Check:
         if not any(broken):
+            if reason := await applied.constraint.idle(applied.columns):
+                message = f"The constraint {applied.constraint.name} tests nothing: {reason}."
+                return judged("warn", message, cause=IDLE_CONSTRAINT)
             return passing(f"Every row obeys {claim}.")
         first = next(place for place, count in enumerate(broken) if count)
         table, test = parts[first].table, parts[first].tests[0]

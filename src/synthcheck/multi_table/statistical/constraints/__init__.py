@@ -34,6 +34,7 @@ from synthcheck.checks.constraints.sequences import (
     ConstantInSequence,
     FinalState,
     MonotonicInSequence,
+    RunningTotal,
     UniqueInSequence,
 )
 from synthcheck.errors import ConstraintNotApplicableError
@@ -73,6 +74,7 @@ __all__ = [
     "PrimaryToPrimaryKeySubset",
     "Range",
     "ReferenceTable",
+    "RunningTotal",
     "SelfReferentialHierarchy",
     "UniqueInSequence",
     "load_constraint_from_dict",
