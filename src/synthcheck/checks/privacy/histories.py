@@ -49,7 +49,7 @@ from synthcheck.wording import percent, quote
 
 FEWEST_TO_FAIL = 5
 """So many copies that chance would not give are more than someone who was recorded twice."""
-SURE = 10
+SURE = 25
 """A log-likelihood ratio beyond which more evidence makes no difference."""
 TIMING_WORDS = {
     Timing.SAME: "",
