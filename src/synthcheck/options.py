@@ -79,7 +79,7 @@ class Options(TypedDict, total=False):
     ]
     encoding: Annotated[str | None, Flag("NAME", "The encoding of text files, if not UTF-8.")]
     memory: Annotated[int | str | None, Flag("SIZE", "The memory to stay within, such as 2GB.")]
-    spark: Annotated[str | None, Flag("MASTER", "Read the paths with this Spark master.")]
+    spark: Annotated[str | None, Flag("MASTER", "Run on this Spark master or sc:// address.")]
     progress: Callable[[int, float], None] | None
 
 

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 import synthcheck
 from synthcheck.errors import InputError
-from synthcheck.sources.files import FileOptions, scan_file
 
 NAMES = ["name", "size", "kind"]
 ROWS = [("ann", "1", "p"), ("bob", "2", None), ("cy", "4", "q"), ("di", "8", "q")]
@@ -109,15 +108,6 @@ def test_file_without_a_header_shows_no_cell(tmp_path):
     with pytest.raises(InputError, match="looks like data") as caught:
         read(written(tmp_path / "t.csv", "secret,5,q\n" + BODY))
     assert "secret" not in str(caught.value)
-
-
-def test_only_ordinary_files_are_plain(tmp_path):
-    def plain(text, encoding=None):
-        return scan_file(written(tmp_path / "t.csv", text), FileOptions(encoding)).plain_csv
-
-    assert (plain(CLEAN), plain(CLEAN.replace(",", ";"))) == (",", ";")
-    assert plain("Title\n" + CLEAN) is plain(CLEAN.replace("\n", "\r")) is None
-    assert plain(CLEAN, "cp1252") is None
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])

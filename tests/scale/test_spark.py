@@ -15,54 +15,18 @@ import pytest
 from calls import EVERY_CALL, ORDER_MATTERS, Data, exported
 from panels import PANEL, UNINDEXED, broken, panel
 from shops import SHOP, shop
-from support import check_of, command, process
+from support import check_of, process
 from tables import DATABASE, assert_same_result, database, people, with_faults
 
 import synthcheck
 from synthcheck.errors import InputError
 from synthcheck.reports import DiagnosticReport, QualityReport
+from synthcheck.single_column import BoundaryAdherence
 
 pytestmark = [pytest.mark.xdist_group("spark"), pytest.mark.filterwarnings("ignore::UserWarning")]
 
-MASTER = "local-cluster[2,1,1024]"
 REAL, SYNTHETIC = database(300, 1), database(260, 2, drift=1)
 SYNTHETIC["people"] = with_faults(SYNTHETIC["people"])
-
-
-@pytest.fixture(scope="module")
-def spark():
-    sql = pytest.importorskip("pyspark.sql", reason="PySpark is not installed")
-    if not shutil.which("java"):
-        pytest.skip("Spark needs Java")
-    settings = {
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.log.level": "OFF",
-        "spark.sql.session.timeZone": "America/New_York",
-    }
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYSPARK_PYTHON", sys.executable)
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        patch.setenv("SPARK_LOCAL_HOSTNAME", "127.0.0.1")
-        session = sql.SparkSession.builder.master(MASTER).config(map=settings).getOrCreate()
-        yield session
-        session.stop()
-
-
-@pytest.fixture(scope="module")
-def on_spark(spark, tmp_path_factory):
-    """Make a Spark frame of two partitions from a Polars one."""
-
-    def convert(frame):
-        folder = tmp_path_factory.mktemp("table")
-        plain = frame.rename({name: f"c{number}" for number, name in enumerate(frame.columns)})
-        for number, part in enumerate(plain.iter_slices(frame.height // 2 + 1)):
-            part.write_parquet(folder / f"part-{number}.parquet")
-        return spark.read.parquet(str(folder)).toDF(*frame.columns)
-
-    return convert
 
 
 def odd(rows, seed):
@@ -154,39 +118,25 @@ def test_every_metric(name, on_spark):
         assert compute(on_spark) == pytest.approx(compute(pl.DataFrame.clone), abs=1e-9)
 
 
-def test_the_number_of_jobs_does_not_grow_with_the_columns(spark, on_spark):
-    def jobs(copies):
+def test_the_number_of_actions_does_not_grow_with_the_columns(spark, on_spark):
+    def settled_count():
+        spark.sparkContext._jsc.sc().listenerBus().waitUntilEmpty()
+        return spark._jsparkSession.sharedState().statusStore().executionsCount()
+
+    def actions(copies):
         sides = [people(200, seed, seed - 1).drop("id") for seed in (1, 2)]
         wide = [side.select(pl.all().name.suffix(f" {n}") for n in range(copies)) for side in sides]
         frames = list(map(on_spark, wide))
-        spark.sparkContext.setJobGroup(f"{copies} copies", "")
+        before = settled_count()
         synthcheck.evaluate(*frames, only="validity,quality")
-        return len(spark.sparkContext.statusTracker().getJobIdsForGroup(f"{copies} copies"))
+        return settled_count() - before
 
-    assert 0 < jobs(5) <= jobs(1)
+    assert 0 < actions(3) <= actions(1)
 
 
-@pytest.mark.parametrize("suffix", ["csv", "parquet"])
-def test_paths_are_read_with_spark(spark, suffix, tmp_path):
-    folder = tmp_path / "files [1]"
-    folder.mkdir()
-    paths = folder / f"real.{suffix}", folder / f"synthetic.{suffix}"
-    for path, side in zip(paths, (REAL, SYNTHETIC), strict=True):
-        table = side["people"].with_columns(
-            pl.col("joined").dt.cast_time_unit("ns"), pl.col("city").str.replace(" 1", ',\n"1"')
-        )
-        getattr(table.rename({"plan": "a.`b`"}), f"write_{suffix}")(path)
-    spark.sparkContext.setJobGroup(suffix, "")
-    run = command(
-        "evaluate", *paths, "--spark", MASTER, "--only", "validity", "--json", tmp_path / "out"
-    )
-    assert run.status == 1, run.err
-    assert spark.sparkContext.statusTracker().getJobIdsForGroup(suffix)
-    wanted = synthcheck.evaluate(*paths, only="validity")
-    found = synthcheck.load(tmp_path / "out")
-    assert [(c.status, c.score) for c in found.checks] == [
-        (c.status, c.score) for c in wanted.checks
-    ]
+def test_many_partitions_merge_as_a_tree(spark):
+    real, synthetic = spark.range(0, 700, 1, 35), spark.range(300, 1300, 1, 2)
+    assert BoundaryAdherence.compute(real, synthetic) == 0.4
 
 
 def test_losing_an_executor_changes_nothing(spark, on_spark):

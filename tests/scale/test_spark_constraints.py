@@ -1,8 +1,5 @@
 """Declared constraints give the local engine's results on Spark."""
 
-import shutil
-import sys
-
 import pytest
 from keyed import CONSTRAINTS, METADATA, declare, tables
 
@@ -39,33 +36,16 @@ CHOSEN = [
 
 
 @pytest.fixture(scope="module")
-def on_spark(tmp_path_factory):
+def frames(spark, tmp_path_factory):
     """Make Spark frames of some tables, each from two files."""
-    sql = pytest.importorskip("pyspark.sql", reason="PySpark is not installed")
-    if not shutil.which("java"):
-        pytest.skip("Spark needs Java")
-    settings = {
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.log.level": "OFF",
-        "spark.default.parallelism": "2",
-    }
 
     def convert(table):
         folder = tmp_path_factory.mktemp("table")
         for number, part in enumerate((table[::2], table[1::2])):
             part.to_parquet(folder / f"part-{number}.parquet", index=False)
-        return session.read.parquet(str(folder))
+        return spark.read.parquet(str(folder))
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYSPARK_PYTHON", sys.executable)
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        patch.setenv("SPARK_LOCAL_HOSTNAME", "127.0.0.1")
-        session = sql.SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
-        yield {name: convert(table) for name, table in SYNTHETIC.items()}
-        session.stop()
+    return {name: convert(table) for name, table in SYNTHETIC.items()}
 
 
 def explained(synthetic, constraint):
@@ -75,12 +55,12 @@ def explained(synthetic, constraint):
 
 
 @pytest.mark.parametrize("constraint", CHOSEN, ids=lambda given: given["class_name"])
-def test_a_constraint_finds_the_same_values(constraint, on_spark):
-    assert explained(on_spark, constraint) == explained(SYNTHETIC, constraint)
+def test_a_constraint_finds_the_same_values(constraint, frames):
+    assert explained(frames, constraint) == explained(SYNTHETIC, constraint)
 
 
-def test_two_keys_of_one_table_are_refused(on_spark):
+def test_two_keys_of_one_table_are_refused(frames):
     columns = [NOTES | {"foreign_key": name} for name in ("tag", "topic")]
     given = declare("ForeignToForeignKey", columns=columns, foreign_key_generation="reuse")
     with pytest.raises(InputError, match="by several keys"):
-        explained(on_spark, given)
+        explained(frames, given)

@@ -1,29 +1,62 @@
-"""Starting Spark, and turning its failures into our errors."""
+"""Starting Spark, or connecting to it."""
 
 import os
-import re
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from synthcheck.errors import InputError
-from synthcheck.sources.spark.frames import unless_spark_died
+from synthcheck.sources.spark.tasks import failures_explained, unless_spark_died
 
-SETTINGS = {
-    "spark.sql.session.timeZone": "UTC",
-    "spark.sql.caseSensitive": "true",
-    "spark.sql.legacy.parquet.nanosAsLong": "true",
-    "spark.sql.parquet.datetimeRebaseModeInRead": "CORRECTED",
-    "spark.sql.parquet.int96RebaseModeInRead": "CORRECTED",
-}
+CONNECT = "sc://"
+NO_PYSPARK = "Spark needs PySpark. Install synthcheck with its extra: pip install '.[spark]'."
+
+
+def start_session(master: str, budget: int) -> AbstractContextManager[Any]:
+    """Give a session on a Spark master, or on the Spark Connect server at an `sc://` address."""
+    return _connect(master) if master.startswith(CONNECT) else _classic(master, budget)
 
 
 @contextmanager
-def start_session(master: str, budget: int) -> Iterator[Any]:
-    """Give a session with our settings. A Spark that was running before is left running.
+def _connect(address: str) -> Iterator[Any]:
+    """Open a session of our own. No message shows the address, which may hold a token.
+
+    PySpark's builder and `stop` are avoided, since they change the caller's default session.
+    """
+    try:
+        from pyspark.errors import PySparkException
+        from pyspark.sql.connect.client.retries import DefaultPolicy
+        from pyspark.sql.connect.session import SparkSession
+    except ImportError:
+        raise InputError(NO_PYSPARK) from None
+    try:
+        session = SparkSession(address)
+    except (PySparkException, ValueError):
+        raise InputError(
+            "The Spark Connect address is malformed. Write sc://host:port, "
+            "or sc://host:port/;name=value;name=value."
+        ) from None
+    client = session.client
+    # By default, the client tries for ten minutes to reach a server that is not there.
+    patient, brief = client.get_retry_policies(), [DefaultPolicy(max_retries=3)]
+    with closing(client):
+        client.set_retry_policies(brief)
+        with failures_explained():
+            _ = session.version
+        client.set_retry_policies(patient)
+        try:
+            yield session
+        finally:
+            client.set_retry_policies(brief)
+            unless_spark_died(client.release_session)
+
+
+@contextmanager
+def _classic(master: str, budget: int) -> Iterator[Any]:
+    """Start Spark, or use the one that is running, which is then left running.
 
     A local Spark gets `budget` as its heap, since the default gigabyte is too little for its tasks.
     """
@@ -31,9 +64,7 @@ def start_session(master: str, budget: int) -> Iterator[Any]:
         from pyspark import SparkContext
         from pyspark.sql import SparkSession
     except ImportError:
-        raise InputError(
-            "Spark needs PySpark. Install synthcheck with its extra: pip install '.[spark]'."
-        ) from None
+        raise InputError(NO_PYSPARK) from None
     java_home = os.environ.get("JAVA_HOME")
     if not shutil.which("java", path=str(Path(java_home, "bin")) if java_home else None):
         raise InputError(
@@ -52,7 +83,7 @@ def start_session(master: str, budget: int) -> Iterator[Any]:
             os.environ["PYSPARK_PYTHON"] = users_python or sys.executable
             builder = builder.config("spark.driver.memory", f"{max(budget >> 20, 1024)}m")
     try:
-        base = builder.getOrCreate()
+        session = builder.getOrCreate()
     except Exception as error:  # Py4J and PySpark share no root class.
         raise InputError(
             f"Spark did not start with the master {master!r} ({type(error).__name__}). "
@@ -62,43 +93,7 @@ def start_session(master: str, budget: int) -> Iterator[Any]:
         if users_python is None:
             os.environ.pop("PYSPARK_PYTHON", None)
     try:
-        session = base.newSession()
-        for name, value in SETTINGS.items():
-            session.conf.set(name, value)
         yield session
     finally:
         if not was_running:
-            unless_spark_died(base.stop)
-
-
-@contextmanager
-def failures_explained() -> Iterator[None]:
-    """Replace Spark's error, which may quote rows, by ours."""
-    from py4j.protocol import Py4JError, Py4JNetworkError
-    from pyspark.errors import PySparkException
-
-    try:
-        yield
-    except (Py4JError, PySparkException, ConnectionError) as error:
-        try:
-            text = str(error)  # This calls the JVM, which may have died.
-        except (Py4JError, ConnectionError):
-            text = ""
-        disconnected = not text or isinstance(error, Py4JNetworkError | ConnectionError)
-        if disconnected or "OutOfMemory" in text:
-            raise InputError(
-                "Spark stopped, most likely for lack of memory. Give a local one a larger "
-                "--memory, and a cluster a larger spark.executor.memory."
-            ) from None
-        if ours := re.search(r"synthcheck\.errors\.\w+: (.*)", text):
-            raise InputError(ours[1]) from None
-        if "No module named" in text:
-            raise InputError(
-                "Spark's executors lack synthcheck. "
-                "Install it in the Python that PYSPARK_PYTHON names."
-            ) from None
-        causes = dict.fromkeys(re.findall(r"\[([A-Z_]{8,}[A-Z_.]*)\]|\b(\w+Error):", text))
-        named = ", ".join(a or b for a, b in list(causes)[:3]) or type(error).__name__
-        raise InputError(
-            f"The Spark job failed ({named}). Spark's own logs have the details."
-        ) from None
+            unless_spark_died(session.stop)

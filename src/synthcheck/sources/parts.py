@@ -27,6 +27,11 @@ def stack(scans: Sequence[Scan], files: Sequence[Location], root: Location) -> S
         values = _typed([folder.get(name) for folder in folders], untyped)
         for cells, value in zip(columns, values, strict=True):
             cells.append(pl.lit(value, values.dtype))
+    return concatenate(scans, names + added, columns)
+
+
+def concatenate(scans: Sequence[Scan], names: list[str], columns: list[list[pl.Expr]]) -> Scan:
+    """Stack files, given for each the expressions that make the table's columns from its own."""
 
     def aligned(parts: Sequence[pl.LazyFrame]) -> list[pl.LazyFrame]:
         return [
@@ -41,16 +46,17 @@ def stack(scans: Sequence[Scan], files: Sequence[Location], root: Location) -> S
         return rows if unchanged else pl.concat(aligned(parts), how="vertical_relaxed")
 
     def mended() -> Scan:
-        return stack([scan.mended() if scan.mended else scan for scan in scans], files, root)
+        return concatenate([s.mended() if s.mended else s for s in scans], names, columns)
 
     notes, frames = _notes(scans), aligned([scan.frame for scan in scans])
     return Scan(
         pl.concat(frames, how="vertical_relaxed"),
-        names + added,
-        untyped,
+        names,
+        scans[0].untyped,
         notes,
         verify if any(scan.verify for scan in scans) else None,
         parts=frames,
+        columns=columns,
         mended=mended if any(scan.mended for scan in scans) else None,
         parquet=all(scan.parquet for scan in scans),
     )

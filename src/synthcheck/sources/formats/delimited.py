@@ -49,14 +49,12 @@ def scan_delimited(path: Location, encoding: str | None, usual: str = ",") -> Sc
     if not file.starts_well_formed(lines, rows[layout.start :]):
         return file.mended()
     source = for_polars(path, encoding)
-    plain = isinstance(path, Path) and source == path.absolute() and file.skipped == 1
     return Scan(
         file.frame(source, separator, file.skipped),
         layout.names,
         untyped=True,
         notes=layout.notes,
         verify=lambda parsed: file.verified(parsed, source),
-        plain_csv=separator if plain else None,
         mended=file.mended,
     )
 

@@ -22,8 +22,8 @@ class Scan:
         notes: What the reader assumed or skipped, for the user. `verify` may add to them.
         verify: Runs the checks that need every row. It takes the parsed rows and returns those to
             use, such as without a footer. It returns the same object if nothing changed.
-        plain_csv: The separator of an ordinary UTF-8 CSV file with its header on line 1.
         parts: The frames that `frame` stacks, where it is several files.
+        columns: For each of those files, the expressions that made its part from its own columns.
         mended: Reads the file again with a slower, lenient parser, in case `frame` fails to parse.
         parquet: It is Parquet whose columns any reader sees as `frame` has them.
         sparse: The file names only the columns in which it has a value, as JSON may.
@@ -34,9 +34,9 @@ class Scan:
     untyped: bool = False
     notes: list[str] = field(default_factory=list)
     verify: Callable[[pl.LazyFrame], pl.LazyFrame] | None = None
-    plain_csv: str | None = None
     mended: Callable[[], "Scan"] | None = None
     parts: list[pl.LazyFrame] = field(default_factory=list)
+    columns: list[list[pl.Expr]] = field(default_factory=list)
     parquet: bool = False
     sparse: bool = False
 
