@@ -122,3 +122,13 @@ def assert_same_result(found, wanted, rows=True):
         assert ours.expected == pytest.approx(theirs.expected, abs=1e-9), (ours, theirs)
         if rows:
             assert (ours.message, list(ours.rows)) == (theirs.message, list(theirs.rows))
+
+
+def wide(rows, columns, seed):
+    """Numbers, some with gaps, and categories, which all share one factor."""
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(columns, rows)) + random.normal(size=rows)
+    values[::8, : rows // 10] = np.nan
+    levels = np.array(["low", "middle", "high"])
+    cells = (levels[np.digitize(x, [-1, 1])] if i % 4 > 1 else x for i, x in enumerate(values))
+    return pl.DataFrame({f"c{i}": each for i, each in enumerate(cells)}, nan_to_null=True)

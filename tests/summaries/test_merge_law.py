@@ -18,7 +18,7 @@ import pytest
 from calls import EVERY_CALL, INEQUALITY, Data, exported
 from panels import PANEL, UNINDEXED, broken, panel
 from shops import SHOP, shop
-from tables import DATABASE, ONE_TABLE, database, people, with_faults
+from tables import DATABASE, ONE_TABLE, database, people, wide, with_faults
 
 import synthcheck
 from synthcheck import column_pairs, evaluate, single_column, visualization
@@ -144,6 +144,10 @@ def evaluate_by_entity(real, synthetic, folder):
     evaluate(real["people"], synthetic["people"], metadata, only="validity")
 
 
+def evaluate_a_wide_table(*_):
+    evaluate(wide(60, 40, 1), wide(50, 40, 2), only="quality")
+
+
 def draw_a_sample(real, synthetic, folder):
     run(SeededSample(open_table(real["people"], "people").fields(), 50))
 
@@ -161,6 +165,7 @@ def work(folder):
         learn_rules_across_columns_and_tables,
         draw_the_plots,
         draw_a_sample,
+        evaluate_a_wide_table,
         evaluate_by_entity,
     ):
         job(real, synthetic, folder)
@@ -305,6 +310,8 @@ def plain(state):
         return Counter(pools)
     if has("occupied"):  # A contingency table may be dense or sparse.
         return plain([state.shape, state.occupied(), state.association])
+    if has("origins", "totals"):  # Any origins will do.
+        return plain([state.totals[0], state.correlations()])
     if has("start", "bits"):
         return plain(8 * state.start + np.flatnonzero(np.unpackbits(state.bits, bitorder="little")))
     if has("kind", "codes"):

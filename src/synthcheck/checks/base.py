@@ -72,6 +72,16 @@ class Scope:
     sensitive: tuple[MatchedColumn, ...] = ()
 
     @cached_property
+    def lacks_nothing(self) -> bool:
+        """Whether the synthetic data has every table and column, and rows in each."""
+        return all(
+            table.synthetic_rows
+            and not table.absent
+            and not any(c.absent for c in table.columns.values())
+            for table in self.database.tables.values()
+        )
+
+    @cached_property
     def places(self) -> dict[object, int]:
         """The position of each table, column and relationship among its kind."""
         tables, links = self.database.tables, self.database.metadata.relationships
@@ -156,6 +166,8 @@ class BaseCheck:
 
     def _lacking(self) -> str | None:
         database = self.scope.database
+        if self.scope.lacks_nothing:
+            return None
         keys = database.key_columns(self.link) if self.link else ()
         columns = [*self.columns, *itertools.chain(*keys)]
         for name in dict.fromkeys([self.table.name, *(column.table for column in columns)]):
@@ -180,16 +192,24 @@ class BaseCheck:
     def place(self) -> tuple[float, ...]:
         """Where it is listed within its group."""
         places = self.scope.places
-        return places[self.link or self.table.name], *(places[column] for column in self.columns)
+        return places[self.link or self.table.name], *map(places.__getitem__, self.columns)
+
+    def labels(self) -> dict[str, Any]:
+        """Give the fields of the result's check that say what was checked."""
+        table = self.table.name
+        columns = [str(c.name) if c.table == table else f"{c.table}.{c.name}" for c in self.columns]
+        return {
+            "area": self.area,
+            "metric": self.metric,
+            "table": table,
+            "columns": columns,
+            "group": self.group.value,
+            "counted": self.counted,
+        }
 
     async def judge(self, context: Context) -> Check:
         """Turn the score into the result's check."""
-        table = self.table.name
-        columns = [str(c.name) if c.table == table else f"{c.table}.{c.name}" for c in self.columns]
-        names = {"metric": self.metric, "table": table, "columns": columns}
-        check = await self.score.judge(
-            context, self.area, group=self.group.value, counted=self.counted, **names
-        )
+        check = await self.score.judge(context, **self.labels())
         if check.is_finding and self.score.undefined is not None and not self.counted:
             # The column or table that leaves it without a score has a finding of its own.
             return replace(

@@ -4,6 +4,7 @@ An `effect` is a design effect, from `clusters.py`: so many rows count as one.
 """
 
 import math
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -117,11 +118,27 @@ def expected_overlap(aligned: AlignedCounts, size: float | None = None, effect: 
     """Estimate the overlap with fresh real data of a size, by default the synthetic one."""
     n, m = aligned.real_rows, size or aligned.synthetic_rows
     counts, cells = _by_count(aligned.real, aligned.weight)
+    return float(np.clip(1 - _expected_gaps(counts, n, m, effect) @ cells / (2 * n), 0, 1))
+
+
+def expected_overlaps(counts: Array, n: int, m: int, effects: Sequence[float]) -> Array:
+    """Do `expected_overlap` for each row of real counts. Give no `effects` if all are 1."""
+    if effects:
+        gaps = np.array([_expected_gaps(c, n, m, e) for c, e in zip(counts, effects, strict=True)])
+    elif n < counts.size:
+        gaps = _expected_gaps(np.arange(n + 1), n, m, 1)[counts]
+    else:
+        gaps = _expected_gaps(counts, n, m, 1)
+    return np.asarray(np.clip(1 - gaps.sum(axis=1) / (2 * n), 0, 1))
+
+
+def _expected_gaps(counts: Array, n: int, m: float, effect: float) -> Array:
+    """Give each real count's mean distance from a fresh one that is scaled to n rows."""
     ratio = float(f"{n / m:.2g}")
     units, rows = _in_units(counts, effect)
     small = _small_count_weights(ratio)[np.minimum(units, SMALL_COUNT)]
     gaps = rows * np.where(units <= SMALL_COUNT, small, _difference(units * 1.0, n / m))
-    return float(np.clip(1 - (gaps * np.sqrt(1 - counts / n)) @ cells / (2 * n), 0, 1))
+    return np.asarray(gaps * np.sqrt(1 - counts / n))
 
 
 def shuffled_distance(aligned: AlignedCounts, effect: float = 1) -> float:

@@ -92,6 +92,8 @@ class _Planner:
                 if not ready:
                     for request, answer in fill(list(self.wanted)).items():
                         self.finish(self.wanted.pop(request), answer)
+                        if not request.cached:
+                            del self.shared[request]
         finally:
             for job in self.open:
                 assert job.coroutine is not None

@@ -22,7 +22,12 @@ from synthcheck.evaluation.illustration import distribution, illustrate, subject
 from synthcheck.evaluation.invalid_rows import extracting
 from synthcheck.evaluation.notes import reading_notes
 from synthcheck.evaluation.problems import group_findings
-from synthcheck.evaluation.tables import narrowed, require_database, require_one_table
+from synthcheck.evaluation.tables import (
+    narrowed,
+    require_database,
+    require_few_pairs,
+    require_one_table,
+)
 from synthcheck.evaluation.verdict import (
     area_scores,
     held_to,
@@ -58,6 +63,7 @@ def judge_candidates(
             open_database, options=FileOptions(options.get("encoding")), tables=settings.tables
         )
         tables = open_side(real, "real")
+        require_few_pairs(tables, described, settings.areas)
         opened = {name: open_side(given, "synthetic") for name, given in candidates.items()}
         holdout = None if settings.holdout is None else open_side(settings.holdout, "holdout")
 

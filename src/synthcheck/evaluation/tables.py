@@ -1,13 +1,15 @@
 """Which tables a run is about, where the user picked some or a database offers several."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
+from synthcheck.columns.table import Table
 from synthcheck.dataset.names import match_names
 from synthcheck.errors import InputError
 from synthcheck.metadata import Metadata
+from synthcheck.metadata.limits import MOST_PAIRED_COLUMNS
 from synthcheck.sources.databases.addresses import is_sql
 from synthcheck.sources.opening import is_database
 from synthcheck.wording import listed, quote
@@ -41,3 +43,21 @@ def narrowed(metadata: Metadata, picked: Sequence[str]) -> Metadata:
         tables={name: spec for name, spec in metadata.tables.items() if name in kept},
         relationships=tuple(k for k in metadata.relationships if {k.parent, k.child} <= set(kept)),
     )
+
+
+def require_few_pairs(
+    tables: Mapping[str, Table], metadata: Metadata | None, areas: Collection[str]
+) -> None:
+    """Refuse a table with too many pairs of columns, before any of its rows is read."""
+    widths = {name: len(table.names) for name, table in tables.items()}
+    if metadata is not None:
+        names = metadata.tables if metadata.named else tables
+        specs = zip(names, metadata.tables.values(), strict=False)
+        widths = {name: len(spec.columns) for name, spec in specs}
+    for name, width in widths.items():
+        if width > MOST_PAIRED_COLUMNS and {"quality", "rules"}.intersection(areas):
+            raise InputError(
+                f"The table {quote(name)} has {width:,} columns. Quality and rules look at every "
+                f"pair of columns, so their limit is {MOST_PAIRED_COLUMNS:,}. Pass metadata that "
+                "lists fewer columns, or check only validity, privacy and utility."
+            )

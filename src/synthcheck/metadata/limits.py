@@ -1,6 +1,8 @@
 """The sizes past which an input is refused. Each is well above what real tables need."""
 
 MOST_COLUMNS = 20_000
+MOST_PAIRED_COLUMNS = 1024
+"""Columns of a table in the areas that look at every pair of them."""
 LONGEST_LINE = 1 << 24
 """Characters in a line of a text file."""
 MOST_SHEET_CELLS = 100_000_000

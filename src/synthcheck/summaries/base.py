@@ -8,6 +8,7 @@ from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Sequence
 from enum import IntEnum
 from functools import partial, wraps
+from itertools import islice
 from typing import Any, ClassVar, Generic, ParamSpec, Self, TypeVar
 
 from synthcheck.columns.table import Batch, Fields
@@ -23,6 +24,9 @@ Work = Callable[[], Filled]
 
 class Request(Generic[T]):
     """Something that the engine works out once, however many metrics ask for it."""
+
+    cached: ClassVar[bool] = True
+    """Whether the answer is kept for later askers. A large one is better worked out again."""
 
     def __await__(self) -> Generator[Any, Any, T]:
         answers: list[T] = yield (self,)
@@ -156,6 +160,14 @@ class gather(Generic[T]):
     def __await__(self) -> Generator[Any, Any, list[T]]:
         answers: list[T] = yield self._awaitables
         return answers
+
+
+async def in_waves(awaitables: Iterable[Awaitable[T]], size: int) -> list[T]:
+    """Like `gather`, but start only so many at once, so that what they hold stays bounded."""
+    waiting, answers = iter(awaitables), []
+    while wave := list(islice(waiting, size)):
+        answers += await gather(wave)
+    return answers
 
 
 async def both(first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:

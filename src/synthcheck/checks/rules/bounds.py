@@ -24,7 +24,7 @@ from synthcheck.checks.rules.orders import OrderRule
 from synthcheck.checks.score import Cause
 from synthcheck.columns.column import Array
 from synthcheck.dataset.database import MatchedTable
-from synthcheck.summaries.base import both, gather, shared
+from synthcheck.summaries.base import both, gather, in_waves, shared
 from synthcheck.summaries.counts.nulls import Dtype
 from synthcheck.summaries.pairs.axes import Bins
 from synthcheck.summaries.rows.formulas import NOISE
@@ -43,6 +43,7 @@ PILED_UP = 0.25
 """A scattered number's limit may rest on one value if that has this share of the group's rows."""
 WINDOWS = (2, 4, 8)
 NAMED = 3
+VERIFIED_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
@@ -113,20 +114,22 @@ class BoundRule(LearnedRule):
         exact = (each for each in dependencies.values() if not each.exceptions)
         told = {frozenset((each.source.column, each.target.column)) for each in exact}
         told |= {frozenset(r.columns) for r in orders if all(c.spec.continuous for c in r.columns)}
-        tried = await gather(
+        least = _least_rows(scope, table)
+        trials = (
             cls._verify(scope, table, facet, number, tails)
-            for facet, number, tails in _plausible(facets, numbers, lines, table.real_rows)
+            for facet, number, tails in _plausible(facets, numbers, lines, least)
             if facet.column is not number.column
             and frozenset((facet.column, number.column)) not in told
         )
-        return list(filter(None, tried))
+        return list(filter(None, await in_waves(trials, VERIFIED_AT_ONCE)))
 
     @classmethod
     async def _verify(
         cls, scope: Scope, table: MatchedTable, facet: Facet, number: Quantity, tails: list[float]
     ) -> Self | None:
         in_tails = await TailsByGroup(facet.real, number.real, *tails)
-        if not _may_be_bounded(facet, in_tails[:, :-1] <= allowance(facet.counts), table.real_rows):
+        empty_tails = in_tails[:, :-1] <= allowance(facet.counts)
+        if not (empty_tails & (facet.counts >= _least_rows(scope, table))).any():
             return None
         if not (limits := await _limits(scope, table, facet, number)):
             return None
@@ -161,31 +164,33 @@ def _is_condition(facet: Facet) -> bool:
     return len(facet.counts) <= most
 
 
-def _may_be_bounded(facet: Facet, empty_tails: Array, rows: int) -> bool:
-    return bool((empty_tails & (facet.counts >= LEAST_GROUP * rows)).any())
+def _least_rows(scope: Scope, table: MatchedTable) -> float:
+    """Give the size of the smallest group with a limit. At most half of its rows are evidence."""
+    return max(LEAST_GROUP * table.real_rows, 2 * Bonferroni.of(scope.database).threshold)
 
 
 def _plausible(
-    facets: Sequence[Facet], numbers: Sequence[Quantity], lines: Array, rows: int
+    facets: Sequence[Facet], numbers: Sequence[Quantity], lines: Array, least_rows: float
 ) -> Iterator[tuple[Facet, Quantity, list[float]]]:
     """Give the pairs in which some group may keep out of a tail, and where the tails start.
 
     They are cut well beyond any limit, so that it does not matter which rows the sample has.
     """
-    members = [
-        line == np.arange(len(f.counts))[:, None] for f, line in zip(facets, lines, strict=False)
-    ]
+    members = np.vstack(
+        [line == np.arange(len(f.counts))[:, None] for f, line in zip(facets, lines, strict=False)]
+    )
+    counts = np.concatenate([facet.counts for facet in facets])
+    facet_of = np.repeat(np.arange(len(facets)), [len(facet.counts) for facet in facets])
+    most = most_in_sample(members.sum(axis=1), allowance(counts))
     for number, line in zip(numbers, lines[len(facets) :], strict=True):
         if not len(values := np.sort(line[~np.isnan(line)])):
             continue
         tail = int(LEAST_BEYOND / 3 * len(values))
         low, high = values[[tail, -1 - tail]].tolist()
         tails = [low + NOISE * abs(low), high - NOISE * abs(high)]
-        for facet, member in zip(facets, members, strict=True):
-            found = np.array([member[:, line <= low].sum(1), member[:, line >= high].sum(1)])
-            most = most_in_sample(member.sum(axis=1), allowance(facet.counts))
-            if _may_be_bounded(facet, found <= most, rows):
-                yield facet, number, tails
+        fewest = np.minimum(members[:, line <= low].sum(1), members[:, line >= high].sum(1))
+        for place in np.unique(facet_of[(fewest <= most) & (counts >= least_rows)]).tolist():
+            yield facets[place], number, tails
 
 
 @shared
@@ -229,7 +234,7 @@ async def _limits(scope: Scope, table: MatchedTable, facet: Facet, number: Quant
     bar = Bonferroni(Bonferroni.of(scope.database).candidates * counts.size)
     overall = counts.sum(axis=0)
     found = {}
-    for group in np.flatnonzero(counts.sum(axis=1) >= LEAST_GROUP * table.real_rows).tolist():
+    for group in np.flatnonzero(counts.sum(axis=1) >= _least_rows(scope, table)).tolist():
         cells = counts[group]
         high, above = _upper_limit(cells, overall, own, bar, unit)
         low, below = _upper_limit(cells[::-1], overall[::-1], own, bar, unit)

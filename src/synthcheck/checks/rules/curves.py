@@ -1,6 +1,5 @@
 """One number follows another along a curve."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,7 +22,7 @@ from synthcheck.checks.rules.numbers import (
 from synthcheck.columns.column import Array
 from synthcheck.dataset.database import MatchedTable
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.numeric.moments import CoMoments
+from synthcheck.summaries.numeric.moments import CoMomentMatrix
 from synthcheck.summaries.rows.formulas import IsOffCurve, misses_curve
 from synthcheck.summaries.rows.rules import Unbroken
 from synthcheck.wording import quote
@@ -61,20 +60,19 @@ class CurveRule(LearnedRule):
             ]
             if len(numbers) < 2:
                 return []
-            pairs = list(itertools.combinations(range(len(numbers)), 2))
             (moments, lines), (dependencies, _) = await both(
                 both(
-                    gather(CoMoments(numbers[i].real, numbers[j].real) for i, j in pairs),
+                    CoMomentMatrix(tuple(number.real for number in numbers)),
                     sample_of(numbers),
                 ),
                 find_dependencies(scope, table),
             )
             told = {frozenset((d.source.column, d.target.column)) for d in dependencies.values()}
+            pearson = np.triu(moments.correlations(), 1)
             tried = await gather(
-                cls._verify(scope, (numbers[i], numbers[j]), lines[[i, j]], each.correlation)
-                for (i, j), each in zip(pairs, moments, strict=True)
-                if abs(each.correlation) >= LEAST_CORRELATION
-                and frozenset((numbers[i].column, numbers[j].column)) not in told
+                cls._verify(scope, (numbers[i], numbers[j]), (lines[i], lines[j]), pearson[i, j])
+                for i, j in np.argwhere(np.abs(pearson) >= LEAST_CORRELATION).tolist()
+                if frozenset((numbers[i].column, numbers[j].column)) not in told
             )
             # Of several columns on one curve, each is held to the first.
             first: dict[object, Self] = {}
@@ -86,7 +84,7 @@ class CurveRule(LearnedRule):
 
     @classmethod
     async def _verify(
-        cls, scope: Scope, pair: Sequence[Quantity], lines: Array, correlation: float
+        cls, scope: Scope, pair: Sequence[Quantity], lines: Sequence[Array], correlation: float
     ) -> Self | None:
         fields, sign = tuple(number.real for number in pair), 1 if correlation > 0 else -1
         across, up = marks = await gather(map(marks_of, fields))

@@ -11,13 +11,15 @@ from typing import Self
 import numpy as np
 
 from synthcheck.columns.column import Array
-from synthcheck.columns.table import Batch, Field
+from synthcheck.columns.table import Batch, Field, Fields
 from synthcheck.summaries.base import Additive, Filled, Priority, Summary, Work
 from synthcheck.summaries.blas import one_blas_thread
 from synthcheck.summaries.numeric.extent import by_row, numbers
 
 BLOCK_CELLS = 1 << 17
 CELLS_THAT_WAKE_BLAS = 10_000
+CONSTANT_BELOW = 1e-13
+"""A spread that is this share of the sum of squares is rounding error."""
 
 
 @dataclass(frozen=True)
@@ -100,15 +102,14 @@ class CoMoments(Summary[JointSpread]):
 def _fill_table(requests: Sequence[CoMoments], batch: Batch) -> Filled:
     fields = dict.fromkeys(field for r in requests for field in (r.first, r.second))
     index = {field: position for position, field in enumerate(fields)}
-    columns = [by_row(batch, field) for field in fields]
-    origins = np.array([_typical(column) for column in columns])
-    counts, sums, squares, products = _products(columns, origins).tolist()
+    matrix = CoMomentMatrix(tuple(fields)).fill(batch)
+    origins, (counts, sums, squares, products) = matrix.origins, matrix.totals.tolist()
 
     def spread(a: int, b: int) -> Spread:
         count = round(counts[a][b])
         offset = sums[a][b] / max(count, 1)
         centred = squares[a][b] - offset * sums[a][b]
-        constant = centred <= 1e-13 * squares[a][b]
+        constant = centred <= CONSTANT_BELOW * squares[a][b]
         return Spread(count, float(origins[a]) + offset, 0.0 if constant else centred)
 
     def joint(a: int, b: int) -> JointSpread:
@@ -116,6 +117,51 @@ def _fill_table(requests: Sequence[CoMoments], batch: Batch) -> Filled:
         return JointSpread(spread(a, b), spread(b, a), centred)
 
     return [(r, joint(index[r.first], index[r.second])) for r in requests]
+
+
+@dataclass(frozen=True)
+class CrossProducts:
+    """The `totals` that `_products` gives for some columns, around their `origins`."""
+
+    origins: Array
+    totals: Array
+
+    def around(self, origins: Array) -> Array:
+        """Give the totals around other origins."""
+        counts, sums, squares, products = self.totals
+        step = (self.origins - origins)[:, None]
+        moved = sums + step * counts
+        products = products + step * sums.T + step.T * moved
+        return np.array([counts, moved, squares + step * (sums + moved), products])
+
+    def correlations(self) -> Array:
+        """Give Pearson's coefficient of every pair; NaN where a column is constant."""
+        counts, sums, squares, products = self.totals
+        with np.errstate(all="ignore"):
+            centred = squares - sums / counts * sums
+            spreads = np.sqrt(np.where(centred > CONSTANT_BELOW * squares, centred, np.nan))
+            scales = spreads * spreads.T
+            ratios = (products - sums * sums.T / counts) / scales
+        return np.where(np.isfinite(scales), ratios.clip(-1, 1), np.nan)
+
+
+@dataclass(frozen=True)
+class CoMomentMatrix(Summary[CrossProducts]):
+    """The covariance terms of all pairs of some columns, for a table too wide for `CoMoments`."""
+
+    fields: Fields
+    priority = Priority.LATE
+    cached = False
+
+    def fill(self, batch: Batch) -> CrossProducts:
+        columns = [by_row(batch, field) for field in self.fields]
+        origins = np.array([_typical(column) for column in columns])
+        return CrossProducts(origins, _products(columns, origins))
+
+    def merge(self, first: CrossProducts, second: CrossProducts) -> CrossProducts:
+        origins = np.where(first.totals[0].diagonal() > 0, first.origins, second.origins)
+        with np.errstate(invalid="ignore", over="ignore"):
+            return CrossProducts(origins, first.around(origins) + second.around(origins))
 
 
 def _typical(column: Array) -> float:

@@ -101,6 +101,15 @@ def cramers_v(total: float, rows: float, columns: float) -> float:
     return min(1.0, math.sqrt(max(total - 1, 0.0) / freedom)) if freedom > 0 else math.nan
 
 
+def associations(tables: Array) -> list[float]:
+    """Give Cramér's V of each of a stack of dense tables."""
+    by_row, by_column = tables.sum(axis=2), tables.sum(axis=1)
+    squares = (np.square(tables) / np.maximum(by_row, 1)[:, :, None]).sum(axis=1)
+    totals = (squares / np.maximum(by_column, 1)).sum(axis=1)
+    lines = (np.count_nonzero(margin, axis=1).tolist() for margin in (by_row, by_column))
+    return list(map(cramers_v, totals.tolist(), *lines))
+
+
 def lined_up(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array, Array]:
     """Give the cells that occur on either side, and each side's counts in them."""
     if real.cells is None or synthetic.cells is None:

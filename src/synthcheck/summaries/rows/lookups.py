@@ -176,6 +176,7 @@ class TailsByGroup(Additive[Array]):
     field: Field
     low: float
     high: float
+    cached = False
 
     def fill(self, batch: Batch) -> Array:
         own, size = _groups(batch, self.grouping), self.grouping.size
@@ -191,6 +192,7 @@ class BinsByGroup(Additive[Array]):
 
     grouping: Grouping
     bins: Bins
+    cached = False
 
     def fill(self, batch: Batch) -> Array:
         shape = self.grouping.size + 1, self.bins.size

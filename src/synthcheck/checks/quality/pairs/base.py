@@ -1,18 +1,29 @@
 """The base class of checks on two columns, of one table or of a parent and its child.
 
 A table of 200 columns has 19,900 pairs, so all that depends on one column is prepared once.
+Where there are many, the small tables are counted, scored and tested in stacks, as arrays.
 """
 
 import itertools
 from collections.abc import Awaitable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
+from typing import Self, cast
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
 from synthcheck.checks.clusters import INDEPENDENT, Clusters, EntitySample, entity_sample
 from synthcheck.checks.labels import unless_label
-from synthcheck.checks.quality.pairs.dependence import CHANGED_LINK, Dependence, screen_together
+from synthcheck.checks.quality.pairs.dependence import (
+    CHANGED_LINK,
+    MOST_LINES,
+    PASSES,
+    Dependence,
+    PairTable,
+    screen_together,
+)
+from synthcheck.checks.quality.pairs.homogeneity import compare_stack
 from synthcheck.checks.score import Context, Score
+from synthcheck.columns.column import Array
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
@@ -20,10 +31,16 @@ from synthcheck.results import Check
 from synthcheck.results.plots import Plot
 from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.keys.links import Joined
+from synthcheck.summaries.pairs.contingency import ROWS_WORTH_BUNDLING
+from synthcheck.summaries.pairs.crosstab import Crosstab
 from synthcheck.summaries.pairs.pair import Axes, Pair, Variable, axes_of
+from synthcheck.summaries.pairs.stacks import for_each_stack
 from synthcheck.wording import percent
 
 BINS = 10
+FEWEST_STACKED = 500
+MOST_UNSTACKED = 20_000
+"""Up to so many pairs of long tables are counted one by one, which shares more of the counting."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +56,18 @@ class Member:
     quantile_axes: Axes | None
     sample: EntitySample | None
 
+    @cached_property
+    def is_small(self) -> bool:
+        """Whether it has so few groups that its tables are tested without pooling any."""
+        return self.quantile_axes is not None and self.quantile_axes[0].size <= MOST_LINES
+
 
 class PairCheck(BaseCheck):
     """A check of each pair that it `applies` to. It belongs to its second column's table."""
 
     cause = CHANGED_LINK
+    stacked = False
+    """Whether it was measured in a stack."""
 
     def __init__(
         self, scope: Scope, first: Member, second: Member, link: Relationship | None
@@ -78,6 +102,29 @@ class PairCheck(BaseCheck):
     def counted(self) -> bool:
         return self.is_strong and super().counted
 
+    @classmethod
+    async def measure_stacked(cls, checks: Sequence[Self]) -> dict[Self, Score]:
+        """Score pairs of small members as arrays. Leave out those that have no ordinary score."""
+        raise NotImplementedError
+
+    @classmethod
+    async def measure_all(cls, checks: Sequence[Self]) -> Sequence[Score]:
+        many = len(checks) >= FEWEST_STACKED
+        small = [
+            check
+            for check in checks
+            if many
+            and check.scope.thorough
+            and check.first.is_small
+            and check.second.is_small
+            and (check.table.real_rows < ROWS_WORTH_BUNDLING or len(checks) > MOST_UNSTACKED)
+        ]
+        scores = await cls.measure_stacked(small) if small else {}
+        for check in scores:
+            check.stacked = True
+        rest = iter(await super().measure_all([check for check in checks if not check.stacked]))
+        return [scores[check] if check.stacked else next(rest) for check in checks]
+
     def record(self, score: Score) -> None:
         super().record(unless_label(self, score) if self.scope.thorough else score)
 
@@ -91,6 +138,36 @@ class PairCheck(BaseCheck):
 
     @classmethod
     async def judge_all(cls, checks: Sequence[Self], context: Context) -> Sequence[Check]:
+        stacked = [c for c in checks if c.stacked and isinstance(c.score.explain, Dependence)]
+        found: dict[Self, Check] = {}
+
+        async def judge_stack(places: list[int], counts: Array) -> None:
+            doubted = []
+            differences = compare_stack(counts, 2 * context.alpha)
+            for number, (place, difference) in enumerate(zip(places, differences, strict=True)):
+                check = stacked[place]
+                explain = cast(Dependence, check.score.explain)
+                if difference.matters or (difference.beyond_chance and check.first.sample):
+                    sides = (Crosstab(side.shape, None, side.ravel()) for side in counts[:, number])
+                    explain.table = PairTable(*sides)
+                    doubted.append(check)
+                else:
+                    found[check] = Check(
+                        status="pass",
+                        score=check.score.value,
+                        expected=cast(float, explain.expected),
+                        message=PASSES[difference.beyond_chance],
+                        **check.labels(),
+                    )
+            found.update(zip(doubted, await cls._judge_each(doubted, context), strict=True))
+
+        axes = [(check.first.quantile_axes, check.second.quantile_axes) for check in stacked]
+        await for_each_stack(cast(list[tuple[Axes, Axes]], axes), judge_stack)
+        rest = iter(await cls._judge_each([c for c in checks if c not in found], context))
+        return [found.get(check) or next(rest) for check in checks]
+
+    @classmethod
+    async def _judge_each(cls, checks: Sequence[Self], context: Context) -> Sequence[Check]:
         explainers = []
         for check in checks:
             if isinstance(check.score.explain, Dependence):

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Self
 
@@ -21,7 +22,7 @@ from synthcheck.summaries.counts.nulls import CountNulls
 from synthcheck.summaries.keys.links import Joined
 from synthcheck.summaries.numeric.derived import ranked
 from synthcheck.summaries.numeric.extent import Extent
-from synthcheck.summaries.numeric.moments import CoMoments, JointSpread
+from synthcheck.summaries.numeric.moments import CoMomentMatrix, CoMoments, JointSpread
 from synthcheck.summaries.pairs.pair import Variable
 from synthcheck.summaries.rows.repeats import value_spectrum
 from synthcheck.wording import quote
@@ -55,6 +56,34 @@ class CorrelationSimilarity(PairCheck):
             for r, w in zip(real.tolist(), weak, strict=True)
         ]
 
+    @classmethod
+    async def measure_stacked(cls, checks: Sequence[Self]) -> dict[Self, Score]:
+        by_table = defaultdict(list)
+        for check in checks:
+            by_table[check.first.variable.real.table].append(check)
+        parts = await gather(map(cls._measure_matrix, by_table.values()))
+        return {check: score for part in parts for check, score in part.items()}
+
+    @classmethod
+    async def _measure_matrix(cls, checks: list[Self]) -> dict[Self, Score]:
+        variables = dict.fromkeys(m.variable for c in checks for m in (c.first, c.second))
+        place = {variable: number for number, variable in enumerate(variables)}
+        sides = tuple(v.real for v in variables), tuple(v.synthetic for v in variables)
+        moments, nulls = await both(
+            gather(map(CoMomentMatrix, sides)), gather(CountNulls(side[0]) for side in sides)
+        )
+        figures = np.array([*(side.correlations() for side in moments), moments[0].totals[0]])
+        scores = {}
+        for check in checks:
+            first, second = check.first.variable, check.second.variable
+            before, after, complete = figures[:, place[first], place[second]].tolist()
+            if not math.isnan(before + after):
+                size = fresh_values(complete, nulls[0].rows, nulls[1].rows)
+                effect = correlation_effect(check.first.sample, first.real, second.real)
+                expected = _expected(before, complete, size, effect)
+                scores[check] = _score(first, second, before, after, expected)
+        return scores
+
     async def measure(self) -> Score:
         measuring = correlation_similarity(
             self.first.variable, self.second.variable, sample=self.first.sample
@@ -87,9 +116,7 @@ async def correlation_similarity(
         raise Undefined("real", *await _why_not(sides[0], real, "real"), breakdown)
     n, m = (cells.rows for cells in null_counts)
     size = fresh_values(real.first.count, n, m)
-    noise = math.sqrt(2 / math.pi * (1 / real.first.count + 1 / size))
-    effect = correlation_effect(sample, *sides[0])
-    expected = max(1 - (1 - before**2) * noise * math.sqrt(effect) / 2, 0)
+    expected = _expected(before, real.first.count, size, correlation_effect(sample, *sides[0]))
 
     async def fresh() -> Fresh | None:
         chance = await _chance_undefined(sides[0], size, synthetic.first.count, sample)
@@ -100,9 +127,18 @@ async def correlation_similarity(
         raise Undefined("synthetic", *why, breakdown, fresh)
     if 0 < real_correlation_threshold >= abs(before):
         raise Undefined("neither", "The real correlation is below the threshold.", None, breakdown)
-    breakdown["synthetic"] = after
-    value = 1 - abs(before - after) / 2
-    return Score(value, breakdown, Dependence(first, second, lambda _: expected))
+    return _score(first, second, before, after, expected)
+
+
+def _score(first: Variable, second: Variable, before: float, after: float, fresh: float) -> Score:
+    breakdown = {"real": before, "synthetic": after}
+    return Score(1 - abs(before - after) / 2, breakdown, Dependence(first, second, fresh))
+
+
+def _expected(correlation: float, n: float, m: float, effect: float) -> float:
+    """Give the score of m fresh rows, if n real ones have this correlation."""
+    noise = math.sqrt(2 / math.pi * (1 / n + 1 / m))
+    return max(1 - (1 - correlation**2) * noise * math.sqrt(effect) / 2, 0)
 
 
 async def _chance_undefined(

@@ -30,15 +30,20 @@ FEWEST_FOR_REVERSAL = 0.05
 JOINTLY = "Model these columns together: train longer, or use a generator that conditions on both."
 CHANGED_LINK = Cause("Columns that go together differently", JOINTLY)
 WEAKER_LINK = Cause("Links between columns are weakened or lost", JOINTLY)
+PASSES = {
+    False: "Any difference in how they go together is within what chance gives.",
+    True: no_difference(None, beyond_chance=True).message,
+}
+"""The message of a pair that passes, by whether its difference is beyond chance."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Dependence:
     """Explains the score of a pair. `difference` is kept, so that many can be tested at once."""
 
     first: Variable
     second: Variable
-    expected: Callable[[EntitySample | None], float]
+    expected: float | Callable[[EntitySample | None], float]
     sample: EntitySample | None = None
     pair: Pair | None = None
     table: "PairTable | None" = None
@@ -48,7 +53,9 @@ class Dependence:
         if self.difference is None:
             await screen_together([self], context)
         assert self.pair is not None
-        table, difference, expected = self.table, self.difference, self.expected(self.sample)
+        table, difference = self.table, self.difference
+        self.table = self.difference = None  # Those of all pairs would outgrow the data.
+        expected = self.expected(self.sample) if callable(self.expected) else self.expected
         if table and difference and difference.matters:
             return await _describe(self.pair, table, difference, expected, context)
         beyond_chance = bool(difference and difference.beyond_chance)
@@ -68,13 +75,7 @@ class Dependence:
                     details={"misplaced": excess},
                 )
             beyond_chance |= excess > bar
-        if beyond_chance:
-            return no_difference(expected, beyond_chance)
-        return judged(
-            "pass",
-            "Any difference in how they go together is within what chance gives.",
-            expected=expected,
-        )
+        return judged("pass", PASSES[beyond_chance], expected=expected)
 
 
 class PairTable:
@@ -117,15 +118,16 @@ async def screen_together(pairs: Sequence[Dependence], context: Context) -> None
         unprepared, await gather(pair_of(d.first, d.second, None) for d in unprepared), strict=True
     ):
         each.pair = pair
-    wanted = [(each, each.pair.tables()) for each in pairs if each.pair and each.pair.materialised]
-    filled = iter(await gather(table for _, tables in wanted for table in tables))
-    tables = [PairTable(next(filled), next(filled)) for _ in wanted]
+    wanted = [each for each in pairs if each.pair and each.pair.materialised]
+    uncounted = (each.pair for each in wanted if each.pair and each.table is None)
+    filled = iter(await gather(table for pair in uncounted for table in pair.tables()))
+    tables = [each.table or PairTable(next(filled), next(filled)) for each in wanted]
     differences = compare_tables([table.counts for table in tables], 2 * context.alpha)
-    for (each, _), table, difference in zip(wanted, tables, differences, strict=True):
+    for each, table, difference in zip(wanted, tables, differences, strict=True):
         each.table, each.difference = table, difference
     # What is within chance for independent rows is so for entities, so only the rest is measured.
     doubted, scaled, odd = [], [], []
-    for (each, _), table, difference in zip(wanted, tables, differences, strict=True):
+    for each, table, difference in zip(wanted, tables, differences, strict=True):
         if each.sample and each.pair and difference.beyond_chance:
             effects = interaction_effects(each.sample, each.pair, table.lines)
             doubted.append(each)

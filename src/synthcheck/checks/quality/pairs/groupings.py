@@ -16,6 +16,7 @@ from synthcheck.checks.redaction import (
 )
 from synthcheck.columns.column import Array
 from synthcheck.columns.tagged import python_values
+from synthcheck.summaries.base import shared
 from synthcheck.summaries.counts.nulls import Dtype
 from synthcheck.summaries.pairs.axes import Axis, Bins
 from synthcheck.wording import named, percent, quote
@@ -40,6 +41,15 @@ class Groups:
 
 async def groups_of(axis: Axis, lines: Array, real_rows: Array, reveal: bool) -> Groups:
     """Give the groups that may be named. Line i of the table is group `lines[i]` of the axis."""
+    return await _groups_of(axis, tuple(lines.tolist()), tuple(real_rows.tolist()), reveal)
+
+
+@shared
+async def _groups_of(
+    axis: Axis, line_groups: tuple[int, ...], line_rows: tuple[float, ...], reveal: bool
+) -> Groups:
+    """Do `groups_of` once for all the pairs of a column."""
+    lines, real_rows = np.array(line_groups), np.array(line_rows)
     places = np.arange(len(lines))
     if isinstance(axis, Bins):
         found = await _ranges(axis, real_rows, reveal)

@@ -73,6 +73,11 @@ def compare_tables(
     return [found[place] for place in range(len(tables))]
 
 
+def compare_stack(counts: Array, alpha: float) -> Iterator[Difference]:
+    """Do `compare_tables` for tables of one shape, of independent rows."""
+    return _compare(counts, alpha / 3, np.ones(1))
+
+
 def _ratio(top: Array, bottom: Array, otherwise: float = 0.0) -> Array:
     out = np.full(np.broadcast_shapes(top.shape, bottom.shape), otherwise, float)
     return np.divide(top, bottom, out=out, where=bottom > 0)
