@@ -6,9 +6,10 @@ from typing import Any
 from synthcheck.columns.table import ABSENT, MemoryTable, Table
 from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
 from synthcheck.dataset.declared import with_declared_keys
-from synthcheck.dataset.infer import by_dtype, infer_relationships, infer_table
+from synthcheck.dataset.infer import by_dtype, infer_table
 from synthcheck.dataset.names import comparable_fields, match_names, named_fields
 from synthcheck.dataset.owners import mark_owners
+from synthcheck.dataset.relationships import infer_relationships
 from synthcheck.dataset.resolve import Markers
 from synthcheck.dataset.sequences import infer_sequences
 from synthcheck.errors import InputError, MetadataError

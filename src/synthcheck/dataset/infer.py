@@ -1,17 +1,14 @@
-"""Metadata inferred from the real data alone: sdtypes, primary keys and foreign keys."""
+"""Metadata inferred from the real data alone: sdtypes and primary keys."""
 
-import re
 from dataclasses import dataclass
 
 import polars as pl
-from msgspec.structs import replace
 
 from synthcheck.columns.dates import DATE_FORMATS, Dates
 from synthcheck.columns.numbers import EXACT_FORMATS, Boolean, Whole
 from synthcheck.columns.table import Field, Table
 from synthcheck.dataset.hints import (
     CODE_WORDS,
-    KEY_WORDS,
     PERSONAL_WORDS,
     is_code_name,
     is_count_name,
@@ -25,7 +22,6 @@ from synthcheck.dataset.resolve import (
     MOST_CATEGORIES,
     Markers,
     as_key,
-    as_link,
     as_text,
     for_parsing,
 )
@@ -37,7 +33,7 @@ from synthcheck.dataset.text_formats import (
     best_format,
     digit_dates,
 )
-from synthcheck.metadata import ColumnSpec, Metadata, Name, Relationship, TableSpec
+from synthcheck.metadata import ColumnSpec, Name, TableSpec
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype, NullCounts, kind_of, rough_kind_of
 from synthcheck.summaries.counts.text import (
@@ -48,12 +44,10 @@ from synthcheck.summaries.counts.text import (
     TextSample,
 )
 from synthcheck.summaries.counts.values import FewCounts, ValueCounts, known_counts
-from synthcheck.summaries.keys.links import Link, Referencing
 from synthcheck.summaries.keys.uniqueness import Uniqueness
 from synthcheck.summaries.numeric.extent import Extent
 from synthcheck.summaries.rows.predicates import Differs, IsInvalid
 from synthcheck.summaries.rows.violations import CountViolations, FindViolations
-from synthcheck.wording import percent
 
 MOST_CODES = 12
 FEWEST_ROWS_TO_JUDGE = 10
@@ -63,8 +57,6 @@ SEVEN_DIGITS = r"^(?:[^0-9]*[0-9]){7}"
 SMALL_DECIMAL = r"^-?[0-9]{1,6}\.[0-9]+(?:e-[0-9]+)?$"
 
 NUMERICAL, CATEGORICAL, ID = ColumnSpec("numerical"), ColumnSpec("categorical"), ColumnSpec("id")
-CONTAINED_IF_NAMED = 0.5
-CONTAINED_IF_UNNAMED = 0.9
 
 FieldsByTable = dict[str, dict[Name, Field]]
 
@@ -282,91 +274,3 @@ async def by_dtype(table: Table) -> TableSpec:
     sdtypes = {"number": "numerical", "datetime": "datetime", "boolean": "boolean"}
     kinds = zip(fields, await gather(map(rough_kind_of, fields.values())), strict=True)
     return TableSpec({name: ColumnSpec(sdtypes.get(kind, "categorical")) for name, kind in kinds})
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    relationship: Relationship
-    named: bool
-    contained: float
-
-
-async def infer_relationships(
-    known: Metadata, fields: FieldsByTable, markers: Markers
-) -> tuple[Metadata, list[str]]:
-    """Find more foreign keys by names and by containment of values, and say what was assumed."""
-    tables, linked = known.tables, {(link.parent, link.child) for link in known.relationships}
-    pairs = [
-        Relationship(parent, (key,), child, (column,))
-        for child, child_spec in tables.items()
-        for column, spec in child_spec.columns.items()
-        for parent, parent_spec in tables.items()
-        for key in _parent_keys(parent_spec)
-        if parent != child and spec.sdtype in ("id", "categorical", "numerical")
-        if column not in known.references(child) and (child, parent) not in linked
-    ]
-    weighed = await gather(_weigh(pair, tables, fields, markers) for pair in pairs)
-    best: dict[tuple[str, Name], _Candidate] = {}
-    for found in sorted(filter(None, weighed), key=lambda c: (not c.named, -c.contained)):
-        link = found.relationship
-        if (link.parent, link.parent_key[0]) not in best:  # Two keys do not refer to each other.
-            best.setdefault((link.child, link.child_key[0]), found)
-    chosen = sorted(best.values(), key=lambda found: pairs.index(found.relationship))
-    tables, notes = dict(tables), []
-    for found in chosen:
-        link = found.relationship
-        child, parent = tables[link.child], tables[link.parent]
-        tables[link.child] = replace(child, columns=child.columns | {link.child_key[0]: ID})
-        columns = parent.columns | {link.parent_key[0]: ID}
-        tables[link.parent] = replace(parent, columns=columns, primary_key=link.parent_key)
-        notes.append(
-            f"Assumed that {link.child}.{link.child_key[0]} refers to "
-            f"{link.parent}.{link.parent_key[0]}, which holds {percent(found.contained, 0)} "
-            "of its real values."
-        )
-    return Metadata(
-        tables, (*known.relationships, *(found.relationship for found in chosen))
-    ), notes
-
-
-def _parent_keys(spec: TableSpec) -> tuple[Name, ...]:
-    """Give the primary key. A small lookup table shows its key only by being referred to."""
-    if spec.primary_key:
-        return spec.primary_key if len(spec.primary_key) == 1 else ()
-    return tuple(
-        n for n, column in list(spec.columns.items())[:1] if column.sdtype == "categorical"
-    )
-
-
-def _names_agree(link: Relationship) -> bool:
-    key, column = words(link.parent_key[0]), words(link.child_key[0])
-    if set(key) - KEY_WORDS and column[-len(key) :] == key:
-        return True
-    stem, table = "".join(w for w in column if w not in KEY_WORDS), "".join(words(link.parent))
-    forms = {table, table.removesuffix("s"), table.removesuffix("es"), re.sub("ies$", "y", table)}
-    # A letter or two end many a word by chance.
-    endings = tuple(form for form in forms if len(form) > 2 or form in column)
-    return stem in forms - {""} or (is_key_name(link.child_key[0]) and stem.endswith(endings))
-
-
-async def _weigh(
-    link: Relationship, tables: dict[str, TableSpec], fields: FieldsByTable, markers: Markers
-) -> _Candidate | None:
-    named, column = _names_agree(link), link.child_key[0]
-    is_own_key = tables[link.child].primary_key == link.child_key
-    if not named and (is_own_key or tables[link.child].columns[column].sdtype == "numerical"):
-        return None
-    stored = fields[link.parent][link.parent_key[0]], fields[link.child][column]
-    parent, child = await as_link(*stored, markers)
-    (parent_alone,) = await as_key(stored[:1], markers)
-    if not named and (
-        await kind_of(parent_alone) != "text" or await kind_of(stored[1]) == "number"
-    ):
-        return None  # Small integers match serial keys by chance.
-    keys, references = await Uniqueness((parent,)), await Referencing(Link((parent,), (child,)))
-    present = references.rows - references.blank
-    if keys.distinct < keys.rows or not present or (is_own_key and references.rows > keys.rows):
-        return None
-    contained = 1 - references.orphans / present
-    needed = CONTAINED_IF_NAMED if named else CONTAINED_IF_UNNAMED
-    return _Candidate(link, named, contained) if contained >= needed else None

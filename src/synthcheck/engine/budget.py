@@ -11,7 +11,7 @@ from synthcheck.wording import quote
 
 MEMORY: ContextVar[int | None] = ContextVar("memory", default=None)
 SHARE_OF_MACHINE = 0.4
-CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def parse_size(size: int | str) -> int:
@@ -24,14 +24,34 @@ def parse_size(size: int | str) -> int:
 
 
 def default_budget() -> int:
-    """Give a share of the memory that the machine has free, or that its container allows."""
+    """Give a share of the memory that the machine has free, or that the process's cgroup allows."""
     import psutil
 
-    limits = [psutil.virtual_memory().available]
-    for path in map(Path, CONTAINER_LIMITS):
-        if path.is_file() and (text := path.read_text().strip()).isdigit():
-            limits.append(int(text))
-    return int(SHARE_OF_MACHINE * min(limits))
+    return int(SHARE_OF_MACHINE * min([psutil.virtual_memory().available, *_cgroup_limits()]))
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """Give the limits on the process's own cgroup and on all above it, in version 2 or 1.
+
+    Slurm and systemd set theirs below the root. A container may see its own cgroup as the root.
+    """
+    own = {""}
+    for line in _read(OWN_CGROUPS).splitlines():
+        _, controllers, path = line.split(":", 2)
+        if not controllers or "memory" in controllers.split(","):
+            own.add(path.lstrip("/"))
+    for group in {group for path in map(Path, own) for group in (path, *path.parents)}:
+        version_1 = CGROUPS / "memory" / group / "memory.limit_in_bytes"
+        for file in (CGROUPS / group / "memory.max", CGROUPS / group / "memory.high", version_1):
+            if (text := _read(file).strip()).isdigit():
+                yield int(text)
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(errors="surrogateescape")
+    except OSError:
+        return ""
 
 
 @contextmanager
