@@ -233,7 +233,7 @@ def test_a_row_without_a_parent_is_its_own_owner():
 
 
 def test_a_combination_that_one_patient_has_reads_as_empty():
-    patient = np.r_[[0] * 100, np.arange(400) % 40 + 1]
+    patient = np.r_[[0] * 30, np.arange(1200) % 200 + 1]
     sex = np.where(patient % 2, "f", "m")
     ward = np.where((sex == "f") | (patient == 0), "maternity", "urology")
     real = pl.DataFrame({"patient_id": patient, "sex": sex, "ward": ward})

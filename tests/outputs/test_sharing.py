@@ -171,11 +171,12 @@ def everything_said(result):
 
 @pytest.mark.parametrize(("rare", "others"), [("Zyxw", ["flu", "cold"]), (97531, range(39))])
 def test_a_parent_with_many_children_is_still_one_row(rare, others):
-    users = pl.DataFrame({"user_id": range(40), "trait": [rare, *(list(others) * 20)[:39]]})
-    owners = np.r_[[0] * 250, np.arange(350) % 39 + 1]
-    visits = pl.DataFrame({"user_id": owners, "ward": np.where(owners, "general", "neuro")})
+    users = pl.DataFrame({"user_id": range(201), "trait": [rare, *list(others)[:2] * 100]})
+    owners = np.r_[[0] * 40, np.arange(1000) % 200 + 1]
+    wards = np.where(owners, np.where(owners % 2, "general", "surgery"), "neuro")
+    visits = pl.DataFrame({"user_id": owners, "ward": wards})
     real = {"users": users, "visits": visits}
-    synthetic = real | {"visits": visits.with_columns(pl.col("ward").reverse())}
+    synthetic = real | {"visits": visits.with_columns(pl.col("ward").shuffle(0))}
     hidden, shown = (
         synthcheck.evaluate(real, synthetic, only="quality", reveal=reveal)
         for reveal in (False, True)

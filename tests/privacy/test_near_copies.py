@@ -181,6 +181,8 @@ def test_an_id_of_people_in_a_flat_table_keeps_one_persons_value_rare():
     real = visits.with_columns(
         diagnosis=pl.when(pl.col("patient_id") < 2)
         .then(pl.lit("Huntington"))
+        .when(pl.col("patient_id") > 25)
+        .then(pl.lit("asthma"))
         .otherwise("diagnosis")
     )
     result = evaluate(real, visits)

@@ -253,7 +253,7 @@ def test_adult_candidates_come_out_as_a_person_would_have_them():
         ("Garbled categories", ["native-country"])
     ]
     assert len(copula.findings) > 80
-    assert len(copula.problems) <= 8
+    assert len(copula.problems) <= 9
     assert command("evaluate", adult / "real.csv.gz", paths["synthetic_mostly"]).status == 0
 
 

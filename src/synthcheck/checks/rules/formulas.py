@@ -102,14 +102,6 @@ class FormulaRule(CalculatedRule):
         # A column that repeats another would give the same formulas again, and idle ones.
         original = usable & {*{marks[place]: place for place in involved[::-1]}.values()}
 
-        async def first_verified(ways: list[Proposal]) -> list[Self]:
-            """Most often the first way to write a formula holds, and the rest need no scan."""
-            for some in (ways[:1], ways[1:]):
-                tried = await gather(cls._verify(scope, each, terms, rounded) for each in some)
-                if rule := next(filter(None, tried), None):
-                    return [rule]
-            return []
-
         kept: list[Self] = []
         for size in (3, 4):
             known = {place for rule in kept for place in rule.proposal.places}
@@ -119,9 +111,22 @@ class FormulaRule(CalculatedRule):
                 fit = places <= (usable if each.form.is_plain else original)
                 if fit and len(places) == size and not places <= known:
                     alike[places].append(each)
-            verified = await gather(first_verified(ways) for ways in alike.values())
-            kept += _independent(list(itertools.chain(*verified)), known)
+            verified = await gather(
+                cls._first_verified(scope, ways, terms, rounded) for ways in alike.values()
+            )
+            kept += _independent([rule for rule in verified if rule], known)
         return kept
+
+    @classmethod
+    async def _first_verified(
+        cls, scope: Scope, ways: list[Proposal], terms: Sequence[Term], rounded: Sequence[bool]
+    ) -> Self | None:
+        """Most often the first way to write a formula holds, and the rest need no scan."""
+        for some in (ways[:1], ways[1:]):
+            tried = await gather(cls._verify(scope, each, terms, rounded) for each in some)
+            if rule := next(filter(None, tried), None):
+                return rule
+        return None
 
     @classmethod
     async def _verify(
