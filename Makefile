@@ -6,10 +6,11 @@ PYTHON ?= python3
 demo: .venv-run/ready
 	.venv-run/bin/synthcheck demo
 
-# The oracle needs pandas 2, so the tests run a second time, without it, on pandas 3.
+# The oracle needs pandas 2, so the tests that use pandas run a second time, without it, on pandas 3.
+WITH_PANDAS = $(shell grep -rlw pandas tests --include 'test_*.py' --exclude 'test_spark*')
 test: .venv/ready .venv-run/ready
 	.venv/bin/pytest -q -rs -n auto --maxprocesses 4 --dist loadgroup
-	.venv-run/bin/pytest -q -rs -n auto --maxprocesses 4 --dist loadgroup
+	.venv-run/bin/pytest -q -rs -n auto --maxprocesses 4 --dist loadgroup src tests/test_docs.py $(WITH_PANDAS)
 
 lint: .venv/ready
 	.venv/bin/ruff check .

@@ -6,8 +6,8 @@ import subprocess
 import sys
 
 import polars as pl
-import pytest
-from support import ROOT, SHARED, needs_shared, process
+from support import ROOT, process
+from tables import database
 
 ADAPTERS = ("base", "single_column", "column_pairs", "single_table", "multi_table", "reports")
 
@@ -34,20 +34,16 @@ def test_the_manuals_example_check_reaches_every_output(tmp_path):
     assert "38% more of the rows" not in waived.out
 
 
-@needs_shared
-@pytest.mark.parametrize(
-    ("real", "synthetic"),
-    [
-        ("adult/real.csv.gz", "adult/synthetic.csv.gz"),
-        ("nycflights13/real", "nycflights13/synthetic"),
-    ],
-)
-def test_the_command_loads_no_adapter(real, synthetic, tmp_path):
+def test_the_command_loads_no_adapter(tmp_path):
+    for seed, side in enumerate(("real", "synthetic")):
+        (tmp_path / side).mkdir()
+        for name, table in database(400, seed, drift=seed).items():
+            table.write_csv(tmp_path / side / f"{name}.csv")
     script = (
         "import atexit, sys; from synthcheck.cli import main\n"
         "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); main()"
     )
-    data = (SHARED / "data" / side for side in (real, synthetic))
+    data = tmp_path / "real", tmp_path / "synthetic"
     arguments = [sys.executable, "-c", script, "evaluate", *data, "--html", tmp_path / "page.html"]
     loaded = subprocess.run(arguments, capture_output=True, text=True, check=False).stderr.split()
     assert "synthcheck.render.page" in loaded

@@ -151,6 +151,7 @@ def test_no_type_depends_on_row_order_or_memory(tmp_path, name, run, cells, sdty
     path = tmp_path / "real.csv"
     for rows in (run + cells, cells + run):
         pl.DataFrame({name: rows}).write_csv(path)
-        for memory in (None, "16KB"):
-            notes = synthcheck.evaluate(path, path, only="privacy", memory=memory).notes
-            assert f"given: {sdtype}: {name}." in notes[0]
+        for memory in ("1GB", "16KB"):
+            with synthcheck.limits(memory=memory):
+                (table,) = synthcheck.infer_metadata(path)["tables"].values()
+            assert table["columns"][name]["sdtype"] == sdtype

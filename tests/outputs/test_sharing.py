@@ -169,9 +169,9 @@ def everything_said(result):
     return json.dumps(result.to_dict(), ensure_ascii=False)
 
 
-@pytest.mark.parametrize(("rare", "others"), [("Zyxw", ["flu", "cold"]), (97531, range(39))])
+@pytest.mark.parametrize(("rare", "others"), [("Zyxw", ["flu", "cold"]), ("97531", ["A1", "B2"])])
 def test_a_parent_with_many_children_is_still_one_row(rare, others):
-    users = pl.DataFrame({"user_id": range(201), "trait": [rare, *list(others)[:2] * 100]})
+    users = pl.DataFrame({"user_id": range(201), "trait": [rare, *others * 100]})
     owners = np.r_[[0] * 40, np.arange(1000) % 200 + 1]
     wards = np.where(owners, np.where(owners % 2, "general", "surgery"), "neuro")
     visits = pl.DataFrame({"user_id": owners, "ward": wards})
