@@ -54,12 +54,13 @@ def measure(write, rows, areas, *options):
 
 
 def main(wanted):
-    two, four = "validity,quality", "validity,quality,rules,privacy"
+    two, five = "validity,quality", "validity,quality,rules,privacy,utility"
     runs = {
         "1M x 20": (write_table, 10**6, two),
         "10M x 20": (write_table, 10**7, two),
         "100M x 20": (write_table, 10**8, two),
-        "10M x 20, all four areas": (write_table, 10**7, four),
+        "3M x 20, all five areas": (write_table, 3 * 10**6, five),
+        "100M x 20, all five areas": (write_table, 10**8, five),
         "1M parents, 30M children": (write_database, 3 * 10**7, two),
         "Spark, local[2], 1M x 20": (write_table, 10**6, two, "--spark", "local[2]"),
         "Spark, local[2], 5M x 20": (write_table, 5 * 10**6, two, "--spark", "local[2]"),
