@@ -46,3 +46,15 @@ def test_too_many_pairs_are_refused_with_a_way_forward():
         evaluate(table, table)
     fewer = {"columns": {"column_0": {"sdtype": "numerical"}}}
     assert evaluate(table, table, fewer, only="quality").checks
+
+
+def test_large_tables_in_waves_give_the_same_result(monkeypatch):
+    def table(seed, levels):
+        codes = np.random.default_rng(seed).integers(0, levels, (4, 2000))
+        codes[1] = codes[0] if seed == 1 else codes[1]
+        return pl.DataFrame(codes, orient="col").select(pl.all().cast(pl.String) + "x")
+
+    sides = table(1, 70), table(2, 72)
+    together = evaluate(*sides, only="quality")
+    monkeypatch.setattr(base, "CELLS_PER_WAVE", 1)
+    assert figures(evaluate(*sides, only="quality")) == figures(together)

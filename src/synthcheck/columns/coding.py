@@ -157,6 +157,14 @@ def positions(values: pl.Series, among: pl.Series) -> Array:
     return look_up(lookup, asked)
 
 
+def detached(values: pl.Series) -> pl.Series:
+    """Copy some text. Cells that were picked from a column keep all its text in memory."""
+    if values.dtype != pl.String:
+        return values
+    packed = values.to_frame().write_ipc_stream(None, compat_level=pl.CompatLevel.oldest())
+    return pl.read_ipc_stream(packed.getvalue()).to_series()
+
+
 def pick(values: pl.Series, mask: Array) -> pl.Series:
     """Keep the values that a mask marks."""
     return values.filter(pl.Series(mask))

@@ -164,6 +164,7 @@ class MemoryTable(StoredTable):
         self._cells = cells
         self._numbers = numbers
         self.searches = searches or {}
+        self.weights: Array | None = None
 
     def column(self, batch: "Batch", position: int) -> Column:
         return self.load(position)
@@ -249,6 +250,15 @@ class Batch:
         part = self._parts.get(table, table)
         assert isinstance(part, MemoryTable)
         return part
+
+    def weights(self, table: Table) -> Array | None:
+        """Give how many equal rows each row stands for, or None if each stands for itself."""
+        return self._parts[table].weights if table in self._parts else None
+
+    def count(self, table: Table, marks: Array) -> int:
+        """Count the marked rows of a table, by their weights."""
+        weights = self.weights(table)
+        return int(np.count_nonzero(marks) if weights is None else weights[marks].sum())
 
     def column(self, field: Field) -> Column:
         """Give this batch's cells of a field."""

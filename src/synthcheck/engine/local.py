@@ -89,7 +89,7 @@ class Local:
 
     def _batch_rows(self, table: Table, positions: tuple[int, ...]) -> int:
         stream = self._streamed.get(table)
-        row_bytes = sum(WORKING_BYTES + (3 * stream.widths[p] if stream else 0) for p in positions)
+        row_bytes = sum(_cell_bytes(stream.widths[p] if stream else 0) for p in positions)
         rows = (self.budget - self._used) / (row_bytes + 4 * WORKING_BYTES)
         return int(min(max(rows, MIN_BATCH_ROWS), MAX_BATCH_ROWS))
 
@@ -142,7 +142,7 @@ class Local:
 
         max_rows = self._batch_rows(sides[-1].table, sides[-1].carried) if route.splits else None
         empties = [self.empty_frame(side) for side in sides]
-        return shuffle.collect_batches(read(), sides, empties, max_rows)
+        return shuffle.collect_batches(read(), sides, empties, max_rows, route.weighted)
 
     def _spill(self, side: Side, buckets: int) -> Spill:
         """Hash-partition a side into an anonymous temporary file, once for all passes."""
@@ -172,6 +172,11 @@ class Local:
     def empty_frame(self, side: Side) -> pl.DataFrame:
         """Give a side's columns without rows."""
         return shuffle.as_frame(self.empty_batch(side.table.sources()), side)
+
+
+def _cell_bytes(width: float) -> float:
+    """Count a cell's bytes as read, cleaned and shuffled. Long text is copied more often."""
+    return WORKING_BYTES + 3 * width + 3 * max(width - WORKING_BYTES, 0)
 
 
 def _write(file: IO[bytes], data: bytes) -> None:

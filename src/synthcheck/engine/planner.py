@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from synthcheck.engine.forks import refuse_fork
 from synthcheck.engine.passes import Passes
 from synthcheck.output import scratch_scope
-from synthcheck.summaries.base import Call, Request, Summary, gather
+from synthcheck.summaries.base import Call, Release, Request, Summary, gather
 
 T = TypeVar("T")
 
@@ -31,8 +31,13 @@ class _Planner:
         self.ready: list[_Job] = []
         self.wanted: dict[Summary[Any], _Job] = {}
         self.open: set[_Job] = set()
+        self.bulky: list[Summary[Any]] = []
 
     def job(self, need: Any) -> _Job:
+        if type(need) is Release:
+            while self.bulky:
+                del self.shared[self.bulky.pop()]
+            return _Job([], done=True)
         key = (need.function, need.args) if type(need) is Call else need
         shared = isinstance(need, Request)
         if shared and (known := self.shared.get(key)):
@@ -92,8 +97,8 @@ class _Planner:
                 if not ready:
                     for request, answer in fill(list(self.wanted)).items():
                         self.finish(self.wanted.pop(request), answer)
-                        if not request.cached:
-                            del self.shared[request]
+                        if request.bulky:
+                            self.bulky.append(request)
         finally:
             for job in self.open:
                 assert job.coroutine is not None

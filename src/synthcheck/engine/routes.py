@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from synthcheck.columns.table import ABSENT, DerivedTable, Field, Fields, Table
@@ -40,10 +40,12 @@ class Shuffle:
     """Batches in which rows with equal keys meet.
 
     With `splits`, the last side's rows may be split over batches that each repeat the other sides.
+    With `weighted`, very many equal rows may be pooled into one with a weight.
     """
 
     sides: tuple[Side, ...]
     splits: bool
+    weighted: bool = False
 
 
 Route = Read | Shuffle
@@ -76,7 +78,10 @@ def routes(requests: Iterable[Summary[Any]]) -> Iterator[tuple[Route, list[Summa
     for request in requests:
         groups[request.keys or next(fields_in(request)).table, request.splits].append(request)
     for group in groups.values():
-        yield _route(list(fields_in(tuple(group))), group[0].keys, group[0].splits), group
+        route = _route(list(fields_in(tuple(group))), group[0].keys, group[0].splits)
+        if group[0].keys and isinstance(route, Shuffle) and not route.splits:
+            route = replace(route, weighted=all(request.weighted for request in group))
+        yield route, group
 
 
 def _route(

@@ -7,11 +7,16 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import polars as pl
 
+from synthcheck.columns.coding import detached
 from synthcheck.columns.column import Column
 from synthcheck.columns.table import Batch, DerivedTable, MemoryTable
 from synthcheck.engine.routes import Side
+from synthcheck.summaries.rows.equality import first_equal_rows
+from synthcheck.summaries.rows.violations import MOST_KEPT
 
-ROW, MIXED = "row", "mixed"
+ROW, MIXED, WEIGHT = "row", "mixed", "weight"
+EQUAL_ROWS_KEPT = MOST_KEPT + 2
+"""So many equal rows keep their positions, which are all that a finding lists."""
 HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 Block = tuple[int, int, bytes]
@@ -55,32 +60,67 @@ def collect_batches(
     sides: Sequence[Side],
     empties: Sequence[pl.DataFrame],
     max_rows: int | None,
+    weighted: bool = False,
 ) -> Iterator[Batch]:
     """Make a batch of each bucket, from blocks that are sorted by bucket and side.
 
     With `max_rows`, a bucket gives several batches, each with about that many of the last side.
+    If `weighted`, equal rows are pooled as they come, so that one key cannot fill the memory.
     """
 
     def batch(frames: list[list[pl.DataFrame]]) -> Batch:
         each = zip(sides, frames, empties, strict=True)
-        return Batch({s.table: _part(s, pl.concat(f or [e], rechunk=True)) for s, f, e in each})
+        return Batch({s.table: _part(s, _joined(f or [e])) for s, f, e in each})
 
     for _, bucket in itertools.groupby(blocks, key=lambda block: block[0]):
         frames: list[list[pl.DataFrame]] = [[] for _ in sides]
-        held = 0
+        held, pool_at = 0, [3 * EQUAL_ROWS_KEPT] * len(sides)
         for _, number, data in bucket:
             if max_rows is not None and held >= max_rows:
                 yield batch(frames)
                 frames[-1], held = [], 0
             frames[number].append(pl.read_ipc_stream(io.BytesIO(data)))
             held += frames[number][-1].height * (number == len(sides) - 1)
+            if (
+                weighted
+                and sides[number].carried
+                and sum(map(len, frames[number])) > pool_at[number]
+            ):
+                frames[number] = [_pooled(_joined(frames[number]))]
+                pool_at[number] = max(pool_at[number], 2 * len(frames[number][0]))
         yield batch(frames)
+
+
+def _joined(frames: list[pl.DataFrame]) -> pl.DataFrame:
+    """Concatenate blocks. A row without a weight stands for itself."""
+    if WEIGHT in frames[0].columns:
+        frames = [
+            frames[0],
+            *(f.with_columns(pl.lit(1, pl.Int64).alias(WEIGHT)) for f in frames[1:]),
+        ]
+    return pl.concat(frames, rechunk=True)
+
+
+def _pooled(frame: pl.DataFrame) -> pl.DataFrame:
+    """Keep the first of equal rows. The last one that is kept takes the weight of the rest."""
+    cells = frame.drop(ROW, WEIGHT, strict=False)
+    (first,) = first_equal_rows([[Column(each) for each in cells]])
+    weights = (
+        frame[WEIGHT].to_numpy().copy() if WEIGHT in frame.columns else np.ones(len(first), "i8")
+    )
+    for leader in np.flatnonzero(np.bincount(first) > EQUAL_ROWS_KEPT):
+        rest = np.flatnonzero(first == leader)[EQUAL_ROWS_KEPT - 1 :]
+        weights[rest[0]], weights[rest[1:]] = weights[rest].sum(), 0
+    kept = frame.with_columns(pl.Series(WEIGHT, weights)).filter(weights > 0)
+    return kept.with_columns(map(detached, kept.select(pl.col(pl.String))))
 
 
 def _part(side: Side, frame: pl.DataFrame) -> MemoryTable:
     columns: dict[int, pl.Series | Column] = {
         int(cells.name.split()[0]): Column(cells, mixed=cells.name.endswith(MIXED))
-        for cells in frame.drop(ROW)
+        for cells in frame.drop(ROW, WEIGHT, strict=False)
     }
     numbers = None if frame[ROW].has_nulls() else frame[ROW].to_numpy()
-    return side.table.with_rows(columns.__getitem__, frame.height, numbers)
+    part = side.table.with_rows(columns.__getitem__, frame.height, numbers)
+    part.weights = frame[WEIGHT].to_numpy() if WEIGHT in frame.columns else None
+    return part

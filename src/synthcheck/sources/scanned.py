@@ -16,7 +16,9 @@ from synthcheck.sources.lazy import RowStream, Source, reading_from
 from synthcheck.sources.locations import Location, size_of
 from synthcheck.sources.parquet_stream import ParquetStream
 
-SPOOL_GROUP_ROWS = 1 << 16
+SPOOL_GROUP_ROWS, SPOOL_GROUP_BYTES = 1 << 16, 1 << 24
+LONGEST_UNSEEN = 10_000
+"""A table is loaded without a look at its text if it would fit with rows of so many bytes."""
 EXPANSION = 5
 """We try to load files only if this many times their size on disk would fit."""
 
@@ -52,15 +54,15 @@ class ScanTable(Source):
         may_fit = sum(size_of(path) for path, _ in self._files) * EXPANSION <= max_bytes
         max_rows = int(max_bytes // row_bytes) if may_fit else -1
         try:
-            return self._open(max_rows)
+            return self._open(max_rows, max_bytes)
         except pl.exceptions.ComputeError:
             if self._scan.mended is None:
                 raise
         self._scan = self._scan.mended()  # The file is malformed somewhere past its first lines.
         self.notes = self._scan.notes
-        return self._open(max_rows)
+        return self._open(max_rows, max_bytes)
 
-    def _open(self, max_rows: int) -> MemoryTable | RowStream:
+    def _open(self, max_rows: int, max_bytes: float) -> MemoryTable | RowStream:
         scan = self._scan
         if max_rows >= 0 and not self._is_parquet:
             rows = scan.frame.head(min(max_rows + 1, 2**31)).collect()
@@ -68,17 +70,31 @@ class ScanTable(Source):
                 rows = scan.verify(rows.lazy()).collect() if scan.verify else rows
                 return self.with_rows(rows.to_series, rows.height, range(rows.height))
             del rows
-        frame = scan.frame if self._is_parquet else _spool(scan.frame)
+        frame = scan.frame if self._is_parquet else _spool(scan.frame, self._group_rows())
         verified = scan.verify(frame) if scan.verify else frame
         if verified is scan.frame:
             local = [(path, part) for path, part in self._files if isinstance(path, Path)]
             stream = ParquetStream(self, scan.parts or [frame], frame.collect_schema(), local)
         else:  # If `verify` dropped rows, ranges are cheap to read only from a new copy.
-            frame = frame if verified is frame else _spool(verified)
+            frame = frame if verified is frame else _spool(verified, self._group_rows())
             stream = ParquetStream(self, [frame], frame.collect_schema())
-        if stream.height <= max_rows:
+        if stream.height <= max_rows and self._text_fits(stream, max_bytes):
             return stream.read(range(len(self.names)), range(stream.height))
         return stream
+
+    def _group_rows(self) -> int:
+        """Give the rows of a spooled row group. A lazy frame is not computed just to find out."""
+        if not self._files:
+            return SPOOL_GROUP_ROWS
+        first = self._scan.frame.head(100).collect()
+        row_bytes = max(first.estimated_size() / max(first.height, 1), 1)
+        return int(min(SPOOL_GROUP_ROWS, SPOOL_GROUP_BYTES / row_bytes + 1))
+
+    def _text_fits(self, stream: ParquetStream, max_bytes: float) -> bool:
+        """Look at the first rows, since long text may take next to nothing on disk."""
+        if pl.String not in self.empty.dtypes or stream.height * LONGEST_UNSEEN <= max_bytes:
+            return True
+        return stream.height * sum(stream.widths) <= max_bytes
 
     def to_spark(self, session: Any, cleanup: ExitStack) -> Any:
         from synthcheck.sources.spark.files import read_files
@@ -112,8 +128,8 @@ def _computing(label: str) -> Iterator[None]:
         ) from None
 
 
-def _spool(frame: pl.LazyFrame) -> pl.LazyFrame:
+def _spool(frame: pl.LazyFrame, group_rows: int) -> pl.LazyFrame:
     """Parse or compute the rows once, into a temporary Parquet file."""
     path = scratch_file()
-    frame.sink_parquet(path, compression="lz4", statistics=False, row_group_size=SPOOL_GROUP_ROWS)
+    frame.sink_parquet(path, compression="lz4", statistics=False, row_group_size=group_rows)
     return pl.scan_parquet(path, glob=False)

@@ -5,7 +5,7 @@ metric as far as it can go, and has filled all their requests in one pass. No ev
 """
 
 from abc import abstractmethod
-from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import partial, wraps
 from itertools import islice
@@ -25,12 +25,13 @@ Work = Callable[[], Filled]
 class Request(Generic[T]):
     """Something that the engine works out once, however many metrics ask for it."""
 
-    cached: ClassVar[bool] = True
-    """Whether the answer is kept for later askers. A large one is better worked out again."""
-
     def __await__(self) -> Generator[Any, Any, T]:
         answers: list[T] = yield (self,)
         return answers[0]
+
+
+class Release(Request[None]):
+    """Has the engine drop the `bulky` answers that it holds."""
 
 
 class Priority(IntEnum):
@@ -72,6 +73,16 @@ class Summary(Request[T]):
     @property
     def splits(self) -> bool:
         """Whether a broadcast join will do: the last key's rows are split, the others repeated."""
+        return False
+
+    @property
+    def bulky(self) -> bool:
+        """Whether `in_waves` may drop the answer, which is then filled again if needed."""
+        return False
+
+    @property
+    def weighted(self) -> bool:
+        """Whether `fill` heeds `Batch.weights`, so that a shuffle may pool very many equal rows."""
         return False
 
     def fill(self, batch: Batch) -> T:
@@ -162,12 +173,23 @@ class gather(Generic[T]):
         return answers
 
 
-async def in_waves(awaitables: Iterable[Awaitable[T]], size: int) -> list[T]:
-    """Like `gather`, but start only so many at once, so that what they hold stays bounded."""
-    waiting, answers = iter(awaitables), []
-    while wave := list(islice(waiting, size)):
-        answers += await gather(wave)
+async def in_waves(waves: Iterable[Awaitable[Sequence[T]]]) -> list[T]:
+    """Await parts of a large job one after another, so that only one part's tables are held."""
+    answers: list[T] = []
+    number = 0
+    for number, wave in enumerate(waves):
+        if number:
+            await Release()
+        answers += await wave
+    if number:
+        await Release()
     return answers
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """Cut items into lists of a size, as `itertools.batched` does from Python 3.12 on."""
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, size)), [])
 
 
 async def both(first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:

@@ -24,7 +24,7 @@ from synthcheck.checks.rules.orders import OrderRule
 from synthcheck.checks.score import Cause
 from synthcheck.columns.column import Array
 from synthcheck.dataset.database import MatchedTable
-from synthcheck.summaries.base import both, gather, in_waves, shared
+from synthcheck.summaries.base import batched, both, gather, in_waves, shared
 from synthcheck.summaries.counts.nulls import Dtype
 from synthcheck.summaries.pairs.axes import Bins
 from synthcheck.summaries.rows.formulas import NOISE
@@ -121,7 +121,7 @@ class BoundRule(LearnedRule):
             if facet.column is not number.column
             and frozenset((facet.column, number.column)) not in told
         )
-        return list(filter(None, await in_waves(trials, VERIFIED_AT_ONCE)))
+        return list(filter(None, await in_waves(map(gather, batched(trials, VERIFIED_AT_ONCE)))))
 
     @classmethod
     async def _verify(

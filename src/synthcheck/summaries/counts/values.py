@@ -16,6 +16,9 @@ from synthcheck.summaries.base import Additive, ShortCircuit
 from synthcheck.summaries.counts.nulls import uses
 
 MOST_VALUES = 1 << 18
+ALWAYS_FEW = 100
+MOST_BYTES = 1 << 25
+"""Distinct texts that are longer than this in all count as too many, however few they are."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +64,14 @@ class ValueCounts:
         return ValueCounts(levels, counts).where(counts > 0)
 
 
-def count_values(values: pl.Series) -> ValueCounts:
-    """Count the values of a series."""
-    if len(values) <= FEW and values.dtype == pl.String:
+def count_values(values: pl.Series, weights: Array | None = None) -> ValueCounts:
+    """Count the values of a series, each once or by its weight."""
+    if weights is None and len(values) <= FEW and values.dtype == pl.String:
         levels, times = values.alias("value").value_counts()
         return ValueCounts(levels, times.to_numpy().astype(np.int64))
     levels, codes = encode(values)
-    counts = count_codes(codes, len(levels))
+    size = len(levels)
+    counts = count_codes(codes, size) if weights is None else add_up(codes, weights, size)
     return ValueCounts(levels, counts).where(counts > 0)
 
 
@@ -119,7 +123,12 @@ class BoundedCounts(ShortCircuit[ValueCounts], abstract=True):
         return self._if_few(first + second)
 
     def _if_few(self, counts: ValueCounts | None) -> ValueCounts | None:
-        return counts if counts is not None and len(counts.counts) <= self.most else None
+        if counts is None or len(counts.counts) > self.most:
+            return None
+        if counts.values.dtype == pl.String and len(counts.counts) > ALWAYS_FEW:
+            size = counts.values.str.len_bytes().to_numpy()
+            return None if np.nansum(size, dtype=float) > MOST_BYTES else counts
+        return counts
 
 
 @dataclass(frozen=True)

@@ -96,8 +96,11 @@ class Referencing(ByLink, Additive[References]):
 class Children(ByLink, Additive[ValueCounts]):
     """How many parents have each number of children."""
 
+    weighted = True
+
     def fill(self, batch: Batch) -> ValueCounts:
-        return count_values(pl.Series(self.link.children_of_parents(batch)))
+        children = pl.Series(self.link.children_of_parents(batch))
+        return count_values(children, batch.weights(self.link.parent[0].table))
 
 
 class _Interned(type):

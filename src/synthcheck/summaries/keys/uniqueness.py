@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.coding import count_codes, encode_together
+from synthcheck.columns.coding import add_up, count_codes, encode_together
 from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, Fields, per_batch
 from synthcheck.summaries.base import Additive, Totals
@@ -46,7 +46,8 @@ def is_blank(batch: Batch, key: Fields) -> Array:
 
 def rows_by_id(batch: Batch, key: Fields, ids: Array, size: int) -> Array:
     """Count the rows with each id. A blank key counts 0."""
-    counts = count_codes(ids, size)
+    weights = batch.weights(key[0].table)
+    counts = count_codes(ids, size) if weights is None else add_up(ids, weights, size)
     if all(batch.column(field).values.has_nulls() for field in key):
         counts[ids[is_blank(batch, key)]] = 0
     return counts
@@ -112,13 +113,18 @@ class ByKey:
 class Uniqueness(ByKey, Additive[KeyFaults]):
     """Counts the blank and the repeated values of a key."""
 
+    weighted = True
+
     def fill(self, batch: Batch) -> KeyFaults:
         blank, repeats = is_blank(batch, self.key), is_repeat(batch, self.key)
-        return KeyFaults(len(blank), int(np.count_nonzero(blank)), int(np.count_nonzero(repeats)))
+        marks = np.ones(len(blank), bool), blank, repeats
+        return KeyFaults(*(batch.count(self.key[0].table, each) for each in marks))
 
 
 class GroupSizes(ByKey, Additive[ValueCounts]):
     """How many keys occur in each number of rows. Blank keys are left out."""
+
+    weighted = True
 
     def fill(self, batch: Batch) -> ValueCounts:
         (ids,), size = key_ids(batch, self.key)

@@ -151,7 +151,7 @@ class CoMomentMatrix(Summary[CrossProducts]):
 
     fields: Fields
     priority = Priority.LATE
-    cached = False
+    bulky = True
 
     def fill(self, batch: Batch) -> CrossProducts:
         columns = [by_row(batch, field) for field in self.fields]

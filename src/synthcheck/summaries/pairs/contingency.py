@@ -22,6 +22,7 @@ from synthcheck.summaries.pairs.axes import Axis, Bins, groups
 from synthcheck.summaries.pairs.crosstab import Crosstab, combine, cross, lined_up
 
 ROWS_WORTH_BUNDLING = 100_000
+SMALL_TABLE = 2500
 BUNDLE_SIZE = 400
 MOST_BUNDLED = 8
 
@@ -40,6 +41,10 @@ class ContingencyTable(Summary[Crosstab]):
     second: Axis
     threshold: float = 0
     priority = Priority.LATE
+
+    @property
+    def bulky(self) -> bool:
+        return self.first.size * self.second.size > SMALL_TABLE
 
     def fill(self, batch: Batch) -> Crosstab:
         shape = (self.first.size, self.second.size)

@@ -71,14 +71,17 @@ def _table(rows: Axis, columns: Axis, threshold: float = 0) -> Awaitable[Crossta
     """
     if threshold or (rows.own is None and columns.own is None):
         return ContingencyTable(rows, columns, threshold)
-    return _embedded_table(rows, columns)
+    own = ContingencyTable(rows.own or rows, columns.own or columns)
+    return (_embedded_table if own.bulky else _shared_embedded_table)(rows, columns)
 
 
-@shared
 async def _embedded_table(rows: Axis, columns: Axis) -> Crosstab:
     table = await ContingencyTable(rows.own or rows, columns.own or columns)
     places = (a.own_groups if isinstance(a, Levels) else np.arange(a.size) for a in (rows, columns))
     return table.embedded((rows.size, columns.size), *places)
+
+
+_shared_embedded_table = shared(_embedded_table)
 
 
 @shared

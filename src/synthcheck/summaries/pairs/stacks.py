@@ -12,7 +12,7 @@ import numpy as np
 from synthcheck.columns.coding import code_type
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch
-from synthcheck.summaries.base import Additive, Priority, gather
+from synthcheck.summaries.base import Additive, Priority, batched, gather, in_waves
 from synthcheck.summaries.pairs.axes import Axis, groups
 from synthcheck.summaries.pairs.pair import Axes
 
@@ -31,7 +31,7 @@ class TableStack(Additive[Array]):
     axes: tuple[Axis, ...]
     pairs: bytes
     priority = Priority.LATE
-    cached = False
+    bulky = True
 
     def fill(self, batch: Batch) -> Array:
         codes = [groups(batch, axis) for axis in self.axes]
@@ -56,16 +56,18 @@ class TableStack(Additive[Array]):
 async def for_each_stack(
     pairs: Sequence[tuple[Axes, Axes]], use: Callable[[list[int], Array], Awaitable[None]]
 ) -> None:
-    """Count pairs on both sides, a bounded number in each pass, and keep none of the counts.
+    """Count pairs on both sides, a bounded number in each pass.
 
     `use` gets the positions of some pairs, and their counts as (sides, pairs, rows, columns).
     """
-    stacks = list(_alike(pairs))
-    for start in range(0, len(stacks), STACKS_PER_PASS):
-        some = stacks[start : start + STACKS_PER_PASS]
+
+    async def wave(some: list[list[int]]) -> list[None]:
         counted = await gather(gather(_requests([pairs[p] for p in places])) for places in some)
         for places, sides in zip(some, counted, strict=True):
             await use(places, np.array(sides, float))
+        return []
+
+    await in_waves(map(wave, batched(_alike(pairs), STACKS_PER_PASS)))
 
 
 def _alike(pairs: Sequence[tuple[Axes, Axes]]) -> Iterator[list[int]]:
@@ -74,8 +76,7 @@ def _alike(pairs: Sequence[tuple[Axes, Axes]]) -> Iterator[list[int]]:
     for place, ((rows, _), (columns, _)) in enumerate(pairs):
         by_shape[rows.field.table, rows.size, columns.size].append(place)
     for (_, height, width), places in by_shape.items():
-        step = STACK_CELLS // (height * width)
-        yield from (places[start : start + step] for start in range(0, len(places), step))
+        yield from batched(places, STACK_CELLS // (height * width))
 
 
 def _requests(pairs: list[tuple[Axes, Axes]]) -> Iterator[TableStack]:

@@ -86,6 +86,10 @@ class ChosenRows(Summary[Ranked]):
     def keys(self) -> tuple[Fields, ...]:
         return self.choice.keys
 
+    @property
+    def weighted(self) -> bool:
+        return isinstance(self.choice, Failing) and self.choice.test.weighted
+
     def fill(self, batch: Batch) -> Ranked:
         rows, ranks = self.choice.rank(batch, self.fields, self.size)
         columns = [batch.column(field) for field in self.fields]
@@ -97,7 +101,9 @@ class ChosenRows(Summary[Ranked]):
             kept = lowest(hashes, self.size)
             rows, ranks, hashes = rows[kept], ranks[kept], hashes[kept]
         owners = owner_hashes(batch, self.key)[rows, None] if self.key else None
-        return self._first(columns, rows, hashes, np.ones(len(rows)), ranks, owners)
+        weights = batch.weights(self.fields[0].table)
+        counts = np.ones(len(rows)) if weights is None else weights[rows]
+        return self._first(columns, rows, hashes, counts, ranks, owners)
 
     def merge(self, first: Ranked, second: Ranked) -> Ranked:
         columns, rows = stacked(first.columns, second.columns), np.arange(len(first) + len(second))

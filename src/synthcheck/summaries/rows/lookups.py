@@ -176,7 +176,7 @@ class TailsByGroup(Additive[Array]):
     field: Field
     low: float
     high: float
-    cached = False
+    bulky = True
 
     def fill(self, batch: Batch) -> Array:
         own, size = _groups(batch, self.grouping), self.grouping.size
@@ -192,7 +192,7 @@ class BinsByGroup(Additive[Array]):
 
     grouping: Grouping
     bins: Bins
-    cached = False
+    bulky = True
 
     def fill(self, batch: Batch) -> Array:
         shape = self.grouping.size + 1, self.bins.size

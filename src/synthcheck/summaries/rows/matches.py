@@ -272,6 +272,7 @@ class Matches(Summary[tuple[Rate, ...]]):
     """For each side, the rows that match a real row. A real row must match another one."""
 
     rule: SameRow
+    weighted = True
 
     @property
     def keys(self) -> tuple[Fields, ...]:
@@ -280,10 +281,10 @@ class Matches(Summary[tuple[Rate, ...]]):
     def fill(self, batch: Batch) -> tuple[Rate, ...]:
         return tuple(
             Rate(
-                int(np.count_nonzero(self.rule.matched(batch, side))),
-                int(np.count_nonzero(self.rule.compared(batch, side))),
+                batch.count(fields[0].table, self.rule.matched(batch, side)),
+                batch.count(fields[0].table, self.rule.compared(batch, side)),
             )
-            for side in range(len(self.rule.sides))
+            for side, fields in enumerate(self.rule.sides)
         )
 
     def merge(self, first: tuple[Rate, ...], second: tuple[Rate, ...]) -> tuple[Rate, ...]:
@@ -327,6 +328,7 @@ class IsCopy(RowTest):
 
     rule: SameRow
     side: int = SYNTHETIC
+    weighted = True
 
     @property
     def shown(self) -> Fields:

@@ -29,6 +29,8 @@ class RowTest:
         return ()
 
     splits: ClassVar[bool] = False
+    weighted: ClassVar[bool] = False
+    """Whether `fails` is right for rows with weights, as in `Summary.weighted`."""
 
     def fails(self, batch: Batch) -> Array:
         """Mark the rows that are wrong."""
@@ -102,6 +104,8 @@ class IsOutside(CellTest):
 class IsBadKey(ByKey, RowTest):
     """The key is blank, or repeats an earlier one."""
 
+    weighted = True
+
     @property
     def shown(self) -> Fields:
         return self.key
@@ -131,7 +135,7 @@ class HasChildrenOutside(ByLink, RowTest):
     """The parent's number of children is beyond the bounds."""
 
     bounds: Range
-    about_parents = True
+    about_parents = weighted = True
 
     @property
     def shown(self) -> Fields:

@@ -14,6 +14,7 @@ from synthcheck.summaries.rows.equality import MIXER, canonical_cells, scrambled
 from synthcheck.summaries.rows.lookups import Grouping
 
 SAMPLE_ROWS = 2048
+DRAWS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Sample:
     """Rows in the order of their random `draws`, so the first n are the sample of size n.
 
     `positions` are the rows' places in the table; None on Spark and for a derived table.
+    Of over 100,000 equal rows that were streamed, one may stand in for another.
     """
 
     columns: list[pl.Series]
@@ -43,6 +45,7 @@ class SeededSample(Summary[Sample]):
     fields: Fields
     size: int
     seed: int = 0
+    weighted = True
 
     @property
     def keys(self) -> tuple[Fields, ...]:
@@ -53,11 +56,25 @@ class SeededSample(Summary[Sample]):
         positions = None if isinstance(table, DerivedTable) else batch.part(table).row_numbers()
         by_name = sorted(self.fields, key=lambda field: str(field.name))
         order, hashes, opens = sort_by_hash([canonical_cells(batch, f) for f in by_name], positions)
-        occurrence = np.arange(len(order)) - np.flatnonzero(opens)[opens.cumsum() - 1]
+        weights = batch.weights(table)
+        weights = np.ones(len(order), np.int64) if weights is None else weights[order]
+        before = weights.cumsum() - weights
+        occurrence = before - before[opens][opens.cumsum() - 1]
         streams = scrambled(hashes ^ scrambled(np.array([self.seed % 2**64], np.uint64)))
         draws = np.empty_like(hashes)
         draws[order] = scrambled(streams + occurrence.astype(np.uint64) * MIXER)
-        return self._lowest([batch.column(field) for field in self.fields], positions, draws)
+        columns = [batch.column(field) for field in self.fields]
+        sample = self._lowest(columns, positions, draws)
+        for place in np.flatnonzero(weights > 1):  # Each row that was pooled has a draw too.
+            first, stop = occurrence[place] + 1, occurrence[place] + weights[place]
+            for start in range(first, stop, DRAWS_AT_ONCE):
+                numbers = np.arange(start, min(start + DRAWS_AT_ONCE, stop), dtype=np.uint64)
+                more = np.sort(scrambled(streams[place] + numbers * MIXER))[: self.size]
+                rows = order[place].repeat(len(more))
+                cells = [column.take(rows).flat() for column in columns]
+                places = None if positions is None else positions[rows]
+                sample = self.merge(sample, Sample(cells, places, more))
+        return sample
 
     def merge(self, first: Sample, second: Sample) -> Sample:
         ours, theirs = first.positions, second.positions

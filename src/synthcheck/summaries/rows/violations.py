@@ -63,6 +63,10 @@ class Tested(Summary[T], abstract=True):
 class FindViolations(Tested[Violations]):
     """The rows that fail a test."""
 
+    @property
+    def weighted(self) -> bool:
+        return self.test.weighted
+
     def fill(self, batch: Batch) -> Violations:
         rows = failing(batch, self.test)
         cells = [_cells(batch, field, rows) for field in self.test.shown]
@@ -71,7 +75,9 @@ class FindViolations(Tested[Violations]):
             cells = [pl.select(pl.concat_str(pl.lit(""), *parts, separator=SEPARATOR)).to_series()]
         numbers = batch.part(self.test.shown[0].table).row_numbers()
         places = rows[:0] if numbers is None else numbers[rows]
-        return Violations(self.test, len(rows), places, count_values(cells[0]))
+        weights = batch.weights(self.test.shown[0].table)
+        values = count_values(cells[0], None if weights is None else weights[rows])
+        return Violations(self.test, values.rows, places, values)
 
     def merge(self, first: Violations, second: Violations) -> Violations:
         rows = np.sort(np.r_[first.rows, second.rows])[:MOST_KEPT]
@@ -97,7 +103,13 @@ def _cells(batch: Batch, field: Field, rows: Array) -> pl.Series:
 class CountViolations(Tested[int], Additive[int]):
     """How many rows fail a test."""
 
+    @property
+    def weighted(self) -> bool:
+        return self.test.weighted
+
     def fill(self, batch: Batch) -> int:
+        if self.weighted and (weights := batch.weights(self.test.shown[0].table)) is not None:
+            return int(weights[failing(batch, self.test)].sum())
         return int(np.bitwise_count(_failing_bits(batch, self.test)).sum())
 
 

@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Awaitable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, cast
+from typing import Self, TypeVar, cast
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
 from synthcheck.checks.clusters import INDEPENDENT, Clusters, EntitySample, entity_sample
@@ -29,15 +29,18 @@ from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
 from synthcheck.results import Check
 from synthcheck.results.plots import Plot
-from synthcheck.summaries.base import both, gather, shared
+from synthcheck.summaries.base import both, gather, in_waves, shared
 from synthcheck.summaries.keys.links import Joined
-from synthcheck.summaries.pairs.contingency import ROWS_WORTH_BUNDLING
+from synthcheck.summaries.pairs.contingency import ROWS_WORTH_BUNDLING, SMALL_TABLE
 from synthcheck.summaries.pairs.crosstab import Crosstab
 from synthcheck.summaries.pairs.pair import Axes, Pair, Variable, axes_of
 from synthcheck.summaries.pairs.stacks import for_each_stack
 from synthcheck.wording import percent
 
+P = TypeVar("P", bound="PairCheck")
+
 BINS = 10
+CELLS_PER_WAVE = 3_000_000
 FEWEST_STACKED = 500
 MOST_UNSTACKED = 20_000
 """Up to so many pairs of long tables are counted one by one, which shares more of the counting."""
@@ -55,6 +58,11 @@ class Member:
     equal_axes: Axes | None
     quantile_axes: Axes | None
     sample: EntitySample | None
+
+    @cached_property
+    def groups(self) -> int:
+        """The most groups that it is counted in, where those are held."""
+        return max((a[0].size for a in (self.equal_axes, self.quantile_axes) if a), default=0)
 
     @cached_property
     def is_small(self) -> bool:
@@ -122,7 +130,8 @@ class PairCheck(BaseCheck):
         scores = await cls.measure_stacked(small) if small else {}
         for check in scores:
             check.stacked = True
-        rest = iter(await super().measure_all([check for check in checks if not check.stacked]))
+        waves = _waves([check for check in checks if not check.stacked])
+        rest = iter(await in_waves(map(super().measure_all, waves)))
         return [scores[check] if check.stacked else next(rest) for check in checks]
 
     def record(self, score: Score) -> None:
@@ -163,7 +172,8 @@ class PairCheck(BaseCheck):
 
         axes = [(check.first.quantile_axes, check.second.quantile_axes) for check in stacked]
         await for_each_stack(cast(list[tuple[Axes, Axes]], axes), judge_stack)
-        rest = iter(await cls._judge_each([c for c in checks if c not in found], context))
+        waves = _waves([check for check in checks if check not in found])
+        rest = iter(await in_waves(cls._judge_each(wave, context) for wave in waves))
         return [found.get(check) or next(rest) for check in checks]
 
     @classmethod
@@ -191,6 +201,19 @@ class PairCheck(BaseCheck):
                 real, caption = check.details.get("real"), f"Where {group}, how often {outcome}"
                 gist = f"{percent(share, 0)} of rows in other combinations" * (share > 0)
                 yield Plot.of_share(caption, real, synthetic, gist)
+
+
+def _waves(checks: list[P]) -> Iterator[list[P]]:
+    """Cut pairs into waves whose large tables have a bounded number of occupied cells."""
+    start = cells = 0
+    for place, check in enumerate(checks):
+        if cells > CELLS_PER_WAVE:
+            yield checks[start:place]
+            start, cells = place, 0
+        if (size := check.first.groups * check.second.groups) > SMALL_TABLE:
+            rows = max(check.table.real_rows, check.table.synthetic_rows)
+            cells += min(size, rows) + SMALL_TABLE  # Its pooled table is held too.
+    yield checks[start:]
 
 
 @shared
