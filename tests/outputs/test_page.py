@@ -146,7 +146,8 @@ def test_changes_since_the_baseline_lead_to_their_findings(show, tmp_path):
 def test_incomplete_candidates_rank_last_and_keep_their_relationship(show, incomplete):
     page = show(incomplete.to_html())
     assert page.locator(".ranking tbody th a").first.inner_text() == "whole"
-    assert "Leaks" not in page.locator(".ranking").inner_text()
+    reasons = page.locator(".ranking").inner_text().lower()
+    assert ("leak" in reasons, "lacks a table or all its rows" in reasons) == (False, True)
     unfold(page)
     for rank in (2, 3, 4):
         assert "Fails" in page.locator(f"#r{rank}-relationships figcaption").inner_text()
@@ -317,8 +318,8 @@ def test_two_hundred_columns_with_every_pair_wrong_stay_small(show):
 @pytest.mark.parametrize(
     ("change", "reasons"),
     [
-        (lambda rows: rows.clear(), ["Missing tables or columns"]),
-        (lambda rows: rows.drop("start"), ["Missing tables or columns"]),
+        (lambda rows: rows.clear(), ["Missing tables, rows or columns"]),
+        (lambda rows: rows.drop("start"), ["Missing tables, rows or columns"]),
         (
             lambda rows: rows.with_columns(start=pl.col("end"), end=pl.col("start")),
             ["Broken constraints"],

@@ -197,7 +197,7 @@ def test_the_strict_gate_fails_a_number_just_outside_the_range():
 def test_symptoms_are_listed_under_their_cause():
     result = evaluate(REAL, FRESH.with_columns(score=pl.lit(0.5)).drop("amount"))
     assert [problem.title for problem in result.problems] == [
-        "Missing tables or columns",
+        "Missing tables, rows or columns",
         "Columns that hold one value",
     ]
     listed = [at for problem in result.problems for at in problem.findings + problem.symptoms]
@@ -275,3 +275,19 @@ def test_times_of_the_day_and_week_are_compared(change, words):
     assert not evaluate(calls(0), calls(1)).findings
     check = check_of(evaluate(calls(0), calls(1).with_columns(change)), "CalendarPattern", "called")
     assert (check.status, words in check.message) == ("warn", True), check
+
+
+def test_lost_rounding_does_not_explain_a_shift():
+    real, fresh = (np.random.default_rng(seed).uniform(10, 90, 2000).round(2) for seed in (1, 2))
+    sides = pl.DataFrame({"cost": real}), pl.DataFrame({"cost": fresh * 1.5})
+    result = synthcheck.evaluate(*sides, only="quality,rules")
+    leading = {result.checks[problem.findings[0]].metric for problem in result.problems}
+    assert leading >= {"StepRule", "KSComplement"}
+
+
+def test_exact_copies_lead_the_near_ones():
+    real = people(1500, 1)
+    nudged = real.tail(700).with_columns(pl.col("amount") + 0.5)
+    synthetic = pl.concat([real.head(600), nudged, people(200, 2)])
+    result = synthcheck.evaluate(real, synthetic, only="privacy")
+    assert result.problems[0].title == "Copies of real rows"

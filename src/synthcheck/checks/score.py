@@ -53,7 +53,7 @@ class Cause:
 
 
 ABSENT_DATA = Cause(
-    "Missing tables or columns",
+    "Missing tables, rows or columns",
     "Generate every real table and column under its real name, or waive those left out on purpose.",
     sweeping=True,
 )

@@ -128,6 +128,7 @@ def _seen(checks: Iterable[Check], sizes: Sizes, lone: bool) -> dict[Subject, li
     every = sum(size.synthetic_rows for size in sizes.values())
     for place, check in enumerate(checks):
         rows = size.synthetic_rows if (size := sizes.get(check.table or "")) else every
+        rows = check.details.get("rows", rows)  # Those of the parent, if it blames parents.
         subject = check.metric, None if lone else check.table, frozenset(asked_columns(check))
         by_subject[subject].append(_Seen(check, place, max(rows, 1)))
     return {
@@ -161,7 +162,7 @@ async def _change(
     if now is None or not now.check.is_finding:
         assert before is not None
         kind, clear, check = "gone", moved < 0 or not figures, before.check
-        figures = figures or "It is no longer found."
+        figures = f"It is no longer a finding. {figures}".strip()
     elif before is None or not before.found:
         kind, check = "new", now.check
         # The earlier data may have had the same fault, just short of being a finding. The score
@@ -189,10 +190,8 @@ def _movement(before: _Seen, now: _Seen, alpha: float) -> tuple[int, str]:
             matters(np.array(was), np.array(share))
         )
         if were or are:
-            figures = (
-                f"It blames {are:,} of {counted(now.rows, 'row')}, "
-                f"and blamed {were:,} of {before.rows:,}."
-            )
+            earlier = f"{were:,} of {before.rows:,}" if were else "none"
+            figures = f"It blames {are:,} of {counted(now.rows, 'row')}, and blamed {earlier}."
             return clear * (1 if share > was else -1), figures
     if before.gap is None or now.gap is None or old.score is None or new.score is None:
         return 0, ""

@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from synthcheck.checks.base import Group
+from synthcheck.checks.privacy.exact_copies import COPIES
+from synthcheck.checks.quality.distribution import SHAPE, TAILS
+from synthcheck.checks.rules.steps import NOT_ROUNDED
 from synthcheck.results import Check, Status
 from synthcheck.results.check import STATUSES
 from synthcheck.results.result import Problem
@@ -32,6 +35,7 @@ def group_findings(checks: Sequence[Check]) -> list[Problem]:
             checks[at].area == "quality",
             checks[at].group == Group.SEQUENCES,
             checks[at].area == "privacy" and not _is_of_whole_rows(checks[at]),
+            checks[at].area == "privacy" and checks[at].cause != COPIES.title,
         ),
     ):
         check = checks[at]
@@ -90,6 +94,8 @@ def _explains(root: Check, check: Check) -> bool:
     if check.group == Group.DETECTION:  # It sees whatever else is wrong with its columns.
         large = root.severity >= check.severity / 3
         return bool(root.columns) and root.area not in ("privacy", "utility") and large
+    if root.cause == NOT_ROUNDED.title and check.cause in (SHAPE.title, TAILS.title):
+        return False  # Rounding moves each value too little to mend a shift.
     same_columns = root.columns and set(root.columns) == set(check.columns)
     as_large = root.failed_rows and root.severity >= check.severity / 3
     return bool(same_columns and as_large and check.area == "quality" != root.area)

@@ -7,7 +7,7 @@ from synthcheck.checks.base import BaseCheck, ColumnCheck
 from synthcheck.checks.quality.overall import BELOW_REQUIRED
 from synthcheck.checks.quality.pairs.base import PairCheck
 from synthcheck.checks.quality.sample_size import FEW_SYNTHETIC
-from synthcheck.checks.score import area_mean
+from synthcheck.checks.score import ABSENT_DATA, UNUSABLE, area_mean
 from synthcheck.evaluation.arguments import SCORED_AREAS
 from synthcheck.results import Check, Comparison, Result
 from synthcheck.results.result import Verdict
@@ -92,11 +92,24 @@ def rank_candidates(results: Iterable[Result]) -> Comparison:
     return Comparison(sorted(results, key=lambda result: tuple(_standing(result).values())))
 
 
+def is_leak(check: Check) -> bool:
+    """Tell a finding that real data is exposed from a privacy check that had nothing to look at."""
+    lacking = check.cause in (ABSENT_DATA.title, UNUSABLE.title)
+    return check.area == "privacy" and check.is_finding and not lacking
+
+
+def empty_tables(result: Result) -> set[str]:
+    """Name the tables that have real rows and no synthetic ones."""
+    return {n for n, size in result.tables.items() if size.real_rows and not size.synthetic_rows}
+
+
 def _standing(result: Result) -> dict[str, float]:
     """Give the grounds for a rank in order, each as what it says of the worse of two results."""
-    leaks = [check.severity for check in result.failures if check.area == "privacy"]
+    leaks = [check.severity for check in result.failures if is_leak(check)]
+    empty = empty_tables(result)
     gaps = [check.severity for check in result.findings if check.area == "utility"]
     return {
+        "lacks a table or all its rows": any(c.table in empty for c in result.failures),
         "fails on privacy": bool(leaks),
         "has a larger leak": max(leaks, default=0),
         "fails": not result.passed,

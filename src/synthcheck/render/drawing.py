@@ -77,7 +77,7 @@ def squares(grid: Grid) -> list[list[list[tuple[float, float, str, str]]]]:
 
 
 def span(plot: Plot) -> tuple[float, float]:
-    """Give the ends of a plot's axis. A lone or large share is drawn against all rows."""
+    """Give the ends of a plot's axis. A lone, large or faulty share is drawn against all rows."""
     figures = [
         figure
         for row in plot.rows
@@ -91,7 +91,8 @@ def span(plot: Plot) -> tuple[float, float]:
     ]
     if plot.marks is None:
         most = max(figures)
-        return 0, max(most, 1) if len(figures) == 1 or most > 0.5 else most * 1.25 or 1
+        whole = len(figures) == 1 or most > 0.5 or [row.marked for row in plot.rows] == [True]
+        return 0, max(most, 1) if whole else most * 1.25 or 1
     low, high = min(*figures, *plot.marks), max(*figures, *plot.marks)
     return low, high if high > low else low + 1
 

@@ -37,7 +37,7 @@ class Figure:
     def of_sequences(cls, anchor: str, picture: Picture, check: Check) -> "Figure":
         """Draw what a check of sequences measured."""
         chart = picture.grid or Distribution(check.table or "", "", Histogram(), picture.bars)
-        return cls(anchor, chart, [check], picture.caption, ("one row", "the next row"))
+        return cls(anchor, chart, [check], picture.caption, ("The earlier row", "the later row"))
 
     @property
     def status(self) -> Status:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from synthcheck.checks.catalogue import asked_columns, class_of
-from synthcheck.checks.score import ABSENT_DATA
-from synthcheck.evaluation.verdict import deciding_ground
+from synthcheck.evaluation.verdict import deciding_ground, empty_tables, is_leak
 from synthcheck.results import AREAS, Check, Result, Status
 from synthcheck.results.changes import KINDS, Baseline, Change
 from synthcheck.results.check import STATUSES
@@ -153,7 +152,7 @@ def ranking_rule(results: Sequence[Result]) -> str:
             f"{rule} Privacy was not checked in full for every candidate, so a copy of the real "
             "data could rank first."
         )
-    return f"{rule} A candidate that fails on privacy comes last."
+    return f"{rule} Those that leak or are empty come last."
 
 
 def grade(result: Result) -> tuple[str, str]:
@@ -162,9 +161,7 @@ def grade(result: Result) -> tuple[str, str]:
         return ("warn", "Passes with warnings") if result.findings else ("pass", "Passes")
     if result.near_miss:
         return "near", "Near miss"
-    leaks = any(
-        check.area == "privacy" and check.cause != ABSENT_DATA.title for check in result.failures
-    )
+    leaks = any(map(is_leak, result.failures))
     return ("leak", "Leaks real data") if leaks else ("fail", "Fails")
 
 
@@ -186,7 +183,11 @@ def title(check: Check) -> str:
 
 def place(problem: Problem, result: Result) -> str:
     """Say briefly where a problem is, or nothing if it is in all the data."""
-    checks = [result.checks[at] for at in problem.findings]
+    checks, empty = [result.checks[at] for at in problem.findings], empty_tables(result)
+    # A table is named as a whole only if it is empty, or none of its columns is named.
+    checks = [replace(check, columns=[]) if check.table in empty else check for check in checks]
+    in_part = {check.table for check in checks if asked_columns(check)}
+    checks = [check for check in checks if asked_columns(check) or check.table not in in_part]
     subjects = list(dict.fromkeys(_brief_subject(check, result) for check in checks))
     shared = set.intersection(*({(c.table, name) for name in c.columns} for c in checks))
     pairs = all(len(check.columns) == 2 for check in checks)
@@ -215,6 +216,8 @@ def amount(problem: Problem, result: Result) -> str:
         if not others and worst.severity >= 0.01:
             return f"{counted(rows, 'row')}, {percent(min(worst.severity, 1), 0)}"
         return counted(rows, "case" if others else "row")
+    if worst.table in empty_tables(result):
+        return "no rows"
     if gist := next((plot.gist for plot in class_of(worst).plots(worst) if plot.gist), ""):
         return "e.g. " * bool(others) + gist
     return f"a score of {percent(worst.score or 0, 0)}" * (not worst.table)

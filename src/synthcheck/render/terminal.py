@@ -137,8 +137,10 @@ def _several(results: Sequence[Result]) -> Iterator[Line]:
     yield [(ranking_rule(results), "dim")]
     answer, why = choice(results)
     yield [(f"{answer}. ", "bold"), (why, "")]
-    for sentence in dict.fromkeys(s for result in results for s in not_run(result, areas)):
-        yield [(sentence, "dim")]
+    skipped = [not_run(result, areas) for result in results]
+    for sentence in dict.fromkeys(sentence for some in skipped for sentence in some):
+        ranks = [f"#{rank}" for rank, some in enumerate(skipped, 1) if sentence in some]
+        yield [(f"{listed(ranks)}: " * (len(ranks) < len(results)) + sentence, "dim")]
     yield from ([(sentence, "")] for sentence in waivers(results))
     for rank, result in enumerate(results, 1):
         yield []

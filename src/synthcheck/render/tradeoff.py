@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from synthcheck.evaluation.verdict import empty_tables, is_leak
 from synthcheck.results import Check, Result
 
 LABEL_GAP = 8.0
@@ -46,6 +47,7 @@ def tradeoff(results: Sequence[Result]) -> Tradeoff | None:
         Point(rank, useful, max(map(_risk, _checks(result, "privacy"))))
         for rank, result in enumerate(results, 1)
         if (useful := _usefulness(result, area)) is not None and _checks(result, "privacy")
+        if len(empty_tables(result)) < len(result.tables)
     ]
     if len(points) < 2:
         return None
@@ -80,7 +82,7 @@ def _risk(check: Check) -> float:
     """Give about the share of rows that a finding exposes. A waiver does not lessen it."""
     if check.waiver and check.waiver.status != "pass":
         return max(1 - (check.score or 0) / (check.expected or 1), 0)
-    return min(check.severity, 1) * check.is_finding
+    return min(check.severity, 1) * is_leak(check)
 
 
 def _spread(points: list[Point], gap: float) -> None:

@@ -42,10 +42,12 @@ class Plot:
         return cls(caption, [Row("", real, synthetic)], gist)
 
 
-def against(synthetic: float, real: float) -> str:
+def against(synthetic: float, real: float, of: str = "") -> str:
     """Write two shares for a gist.
 
     >>> against(0.319, 0.1)
     '31.9% against a real 10.0%'
+    >>> against(0.319, 0.1, of="values")
+    '31.9% of values, against a real 10.0%'
     """
-    return " against a real ".join(percents(synthetic, real))
+    return (f" of {of}," * bool(of) + " against a real ").join(percents(synthetic, real))

@@ -85,7 +85,7 @@ class CalendarPattern(ColumnCheck):
     def plots(cls, check: Check) -> Iterator[Plot]:
         match check.details:
             case {"when": when, "real": real, "synthetic": synthetic}:
-                gist = f"{when}: {against(synthetic, real)}"
+                gist = f"{when} in {against(synthetic, real, of='values')}"
                 yield Plot.of_share(f"Share of values that are {when}", real, synthetic, gist)
 
 

@@ -92,7 +92,9 @@ def region_plots(check: Check, counted: str) -> Iterator[Plot]:
         case {"real": real, "synthetic": synthetic}:
             where, gist = check.details.get("where"), against(synthetic, real)
             caption = f"Share of {counted} {where or 'in the part that differs'}"
-            yield Plot.of_share(caption, real, synthetic, f"{where}: {gist}" if where else gist)
+            if where:
+                gist = f"{where} in {against(synthetic, real, of=counted.split()[0])}"
+            yield Plot.of_share(caption, real, synthetic, gist)
 
 
 async def ks_complement(

@@ -55,7 +55,7 @@ class TVComplement(ColumnCheck):
         named = check.details.get("categories", ())
         if rows := [Row(each["value"], each["real"], each["synthetic"]) for each in named]:
             most = max(rows, key=lambda row: abs(row.synthetic - (row.real or 0)))
-            gist = f"{quote(most.label)}: {against(most.synthetic, most.real or 0)}"
+            gist = f"{quote(most.label)} in {against(most.synthetic, most.real or 0)}"
             yield Plot("The categories that differ most: share of values", rows, gist)
 
 

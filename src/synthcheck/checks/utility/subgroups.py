@@ -113,8 +113,9 @@ class Subgroup(NamedColumnCheck):
                 caption = f"How well models predict {quote(each['target'])} ({each['measure']})"
                 figures.append(((caption, each["measure"]), each))
             for key, each in figures:
-                row = Row(str(group["group"]), each["real"], each["synthetic"], group["differs"])
-                drawn[key].append(row)
+                real, synthetic = each["real"], each["synthetic"]
+                moved = group["differs"] and not math.isclose(real or 0, synthetic, rel_tol=0.03)
+                drawn[key].append(Row(str(group["group"]), real, synthetic, moved))
         gist = f"{sum(group['differs'] for group in every)} of {counted(len(every), 'group')}"
         # Of a target with many outcomes, only those that moved most are drawn.
         shares = sorted(

@@ -28,7 +28,7 @@ from synthcheck.dataset.database import MatchedColumn
 from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
 from synthcheck.results import Check
-from synthcheck.results.plots import Plot
+from synthcheck.results.plots import Plot, against
 from synthcheck.summaries.base import both, gather, in_waves, shared
 from synthcheck.summaries.keys.links import Joined
 from synthcheck.summaries.pairs.contingency import ROWS_WORTH_BUNDLING, SMALL_TABLE
@@ -37,6 +37,7 @@ from synthcheck.summaries.pairs.pair import Axes, Pair, Variable, axes_of
 from synthcheck.summaries.pairs.stacks import for_each_stack
 from synthcheck.wording import percent
 
+SMALL_SHARE = 0.05
 P = TypeVar("P", bound="PairCheck")
 
 BINS = 10
@@ -200,6 +201,8 @@ class PairCheck(BaseCheck):
             case {"group": group, "outcome": outcome, "synthetic": synthetic, "misplaced": share}:
                 real, caption = check.details.get("real"), f"Where {group}, how often {outcome}"
                 gist = f"{percent(share, 0)} of rows in other combinations" * (share > 0)
+                if real is not None and share < SMALL_SHARE:  # It would read as nothing.
+                    gist = f"where {group}, {outcome} in {against(synthetic, real)}"
                 yield Plot.of_share(caption, real, synthetic, gist)
 
 

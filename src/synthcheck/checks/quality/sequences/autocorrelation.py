@@ -70,13 +70,13 @@ class Autocorrelation(SequenceQuality):
             return (
                 f"{name} follows its previous value {'less' if synthetic < real else 'more'} "
                 "closely than in the real sequences: their correlation by rank is "
-                f"{synthetic:.2f}, against {real:.2f}."
+                f"{synthetic:z.2f}, against {real:z.2f}."
             )
 
         def smooth(synthetic: float, real: float) -> str:
             return (
                 f"{name} moves {'less' if synthetic < real else 'more'} smoothly around the "
-                f"level of its own sequence: {synthetic:.2f}, against {real:.2f} in the real "
+                f"level of its own sequence: {synthetic:z.2f}, against {real:z.2f} in the real "
                 "data, where 0 is a random order and 1 is perfectly smooth."
             )
 
@@ -110,7 +110,7 @@ class Autocorrelation(SequenceQuality):
         ends = zip(ranks.bounds, ranks.bounds[1:], strict=False)
         labels = [f"{low:.0%} to {high:.0%}" if low < high else "in between" for low, high in ends]
         grid = step_grid(labels, ranks.sides[0].size, sides, reveal)
-        return Picture("Steps by the rank of the value in one row and in the next", grid=grid)
+        return Picture("The rank of each value against that of the next", grid=grid)
 
 
 def _compare(

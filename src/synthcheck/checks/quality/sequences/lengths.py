@@ -58,6 +58,7 @@ class SequenceLength(SequenceCheck):
             assert score.explain is not None
             message = self._collapse(real, synthetic, context)
             check = await (_collapsed(message) if message else score.explain(context))
+            check = check if message else self.cause.given_to(check)
             counts = {"real_sequences": real.rows, "synthetic_sequences": synthetic.rows}
             return replace(check, details=check.details | counts)
 

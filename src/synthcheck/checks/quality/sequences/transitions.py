@@ -55,4 +55,4 @@ class CategoryTransitions(SequenceQuality):
     async def chart(self, reveal: bool) -> Picture:
         labels = (await categories(self.columns[0])).labels
         grid = step_grid(labels, len(labels), await self._steps(), reveal)
-        return Picture("Steps by the value in one row and in the next", grid=grid)
+        return Picture("Each value against the next", grid=grid)
