@@ -57,4 +57,4 @@ def test_large_tables_in_waves_give_the_same_result(monkeypatch):
     sides = table(1, 70), table(2, 72)
     together = evaluate(*sides, only="quality")
     monkeypatch.setattr(base, "CELLS_PER_WAVE", 1)
-    assert figures(evaluate(*sides, only="quality")) == figures(together)
+    assert figures(evaluate(*sides, only="quality", memory="1KB")) == figures(together)

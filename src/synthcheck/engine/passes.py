@@ -47,6 +47,10 @@ class Passes:
         self._cleanup.close()
         self._local.release()
 
+    def budget(self) -> int:
+        """Give the bytes that the run may use."""
+        return self._local.budget
+
     def _tick(self, done: float) -> None:
         if self._progress is not None:
             self._progress(self._number, done)

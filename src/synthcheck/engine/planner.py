@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from synthcheck.engine.forks import refuse_fork
 from synthcheck.engine.passes import Passes
 from synthcheck.output import scratch_scope
-from synthcheck.summaries.base import Call, Release, Request, Summary, gather
+from synthcheck.summaries.base import Budget, Call, Release, Request, Summary, gather
 
 T = TypeVar("T")
 
@@ -26,7 +26,8 @@ class _Job:
 
 
 class _Planner:
-    def __init__(self) -> None:
+    def __init__(self, budget: Callable[[], int]) -> None:
+        self.budget = budget
         self.shared: dict[Any, _Job] = {}
         self.ready: list[_Job] = []
         self.wanted: dict[Summary[Any], _Job] = {}
@@ -34,6 +35,8 @@ class _Planner:
         self.bulky: list[Summary[Any]] = []
 
     def job(self, need: Any) -> _Job:
+        if type(need) is Budget:
+            return _Job([], done=True, answer=self.budget())
         if type(need) is Release:
             while self.bulky:
                 del self.shared[self.bulky.pop()]
@@ -112,5 +115,5 @@ def run(work: Awaitable[T], passes: Passes | None = None) -> T:
     """Run a coroutine that awaits summaries, and give its result."""
     refuse_fork()
     with scratch_scope(), passes or Passes() as engine:
-        result: T = _Planner().run(work, engine.fill)
+        result: T = _Planner(engine.budget).run(work, engine.fill)
     return result

@@ -34,6 +34,10 @@ class Release(Request[None]):
     """Has the engine drop the `bulky` answers that it holds."""
 
 
+class Budget(Request[int]):
+    """Asks for the bytes that the run may use, to size its waves. No answer may depend on it."""
+
+
 class Priority(IntEnum):
     """Decides which waiting requests the next pass fills. It affects speed, never an answer."""
 

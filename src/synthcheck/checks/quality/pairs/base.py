@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self, TypeVar, cast
 
+import numpy as np
+
 from synthcheck.checks.base import BaseCheck, Group, Scope
 from synthcheck.checks.clusters import INDEPENDENT, Clusters, EntitySample, entity_sample
 from synthcheck.checks.labels import unless_label
@@ -29,7 +31,7 @@ from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
 from synthcheck.results import Check
 from synthcheck.results.plots import Plot
-from synthcheck.summaries.base import both, gather, in_waves, shared
+from synthcheck.summaries.base import Budget, both, gather, in_waves, shared
 from synthcheck.summaries.keys.links import Joined
 from synthcheck.summaries.pairs.contingency import ROWS_WORTH_BUNDLING, SMALL_TABLE
 from synthcheck.summaries.pairs.crosstab import Crosstab
@@ -40,7 +42,8 @@ from synthcheck.wording import percent
 P = TypeVar("P", bound="PairCheck")
 
 BINS = 10
-CELLS_PER_WAVE = 3_000_000
+CELLS_PER_WAVE, BYTES_PER_CELL = 3_000_000, 50
+"""A wave may always have so many occupied cells, and more if the budget has room for them."""
 FEWEST_STACKED = 500
 MOST_UNSTACKED = 20_000
 """Up to so many pairs of long tables are counted one by one, which shares more of the counting."""
@@ -130,7 +133,7 @@ class PairCheck(BaseCheck):
         scores = await cls.measure_stacked(small) if small else {}
         for check in scores:
             check.stacked = True
-        waves = _waves([check for check in checks if not check.stacked])
+        waves = await _waves([check for check in checks if not check.stacked])
         rest = iter(await in_waves(map(super().measure_all, waves)))
         return [scores[check] if check.stacked else next(rest) for check in checks]
 
@@ -172,7 +175,7 @@ class PairCheck(BaseCheck):
 
         axes = [(check.first.quantile_axes, check.second.quantile_axes) for check in stacked]
         await for_each_stack(cast(list[tuple[Axes, Axes]], axes), judge_stack)
-        waves = _waves([check for check in checks if check not in found])
+        waves = await _waves([check for check in checks if check not in found])
         rest = iter(await in_waves(cls._judge_each(wave, context) for wave in waves))
         return [found.get(check) or next(rest) for check in checks]
 
@@ -203,17 +206,18 @@ class PairCheck(BaseCheck):
                 yield Plot.of_share(caption, real, synthetic, gist)
 
 
-def _waves(checks: list[P]) -> Iterator[list[P]]:
-    """Cut pairs into waves whose large tables have a bounded number of occupied cells."""
-    start = cells = 0
+async def _waves(checks: list[P]) -> list[list[P]]:
+    """Cut pairs into waves whose large tables fit in the memory budget."""
+    sizes = np.zeros(len(checks), np.int64)
     for place, check in enumerate(checks):
-        if cells > CELLS_PER_WAVE:
-            yield checks[start:place]
-            start, cells = place, 0
-        if (size := check.first.groups * check.second.groups) > SMALL_TABLE:
+        if (cells := check.first.groups * check.second.groups) > SMALL_TABLE:
             rows = max(check.table.real_rows, check.table.synthetic_rows)
-            cells += min(size, rows) + SMALL_TABLE  # Its pooled table is held too.
-    yield checks[start:]
+            sizes[place] = min(cells, rows) + SMALL_TABLE  # Its pooled table is held too.
+    if sizes.sum() <= CELLS_PER_WAVE:
+        return [checks]
+    numbers = (sizes.cumsum() - sizes) // max(CELLS_PER_WAVE, await Budget() // BYTES_PER_CELL)
+    bounds = [0, *(np.flatnonzero(np.diff(numbers)) + 1).tolist(), len(checks)]
+    return [checks[start:stop] for start, stop in itertools.pairwise(bounds)]
 
 
 @shared
