@@ -194,7 +194,8 @@ def place(problem: Problem, result: Result) -> str:
         return f"{shared.pop()[1]} and {counted(len(subjects), 'other column')}"
     if pairs and len(subjects) > SUBJECTS_NAMED:
         return f"{len(subjects):,} pairs of columns"
-    return listed(subjects, SUBJECTS_NAMED) if checks[0].table else ""
+    everywhere = len(result.tables) == 1 and not any(map(asked_columns, checks))
+    return "" if everywhere or not checks[0].table else listed(subjects, SUBJECTS_NAMED)
 
 
 def _brief_subject(check: Check, result: Result) -> str:
@@ -269,7 +270,7 @@ def since_baseline(baseline: Baseline) -> str:
     counts = Counter(change.kind for change in baseline.changes)
     parts = [f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind]]
     parts += [f"{baseline.unchanged:,} as before"] * bool(baseline.unchanged)
-    sentence = f"Findings against the baseline: {listed(parts) or 'none in either'}."
+    sentence = f"Findings against the baseline: {listed(parts) or 'none to compare'}."
     if regressions := sum(change.is_regression for change in baseline.changes):
         verb = "is" if regressions == 1 else "are"
         sentence += f" {regressions:,} {verb} clearly new or worse, which fails the run."

@@ -24,7 +24,7 @@ from synthcheck.checks.rules.orders import OrderRule
 from synthcheck.checks.score import Cause
 from synthcheck.columns.column import Array
 from synthcheck.dataset.database import MatchedTable
-from synthcheck.summaries.base import both, gather, in_waves, shared
+from synthcheck.summaries.base import batched, both, gather, in_waves, shared
 from synthcheck.summaries.counts.nulls import Dtype
 from synthcheck.summaries.pairs.axes import Bins
 from synthcheck.summaries.rows.formulas import NOISE
@@ -38,6 +38,8 @@ LEAST_GROUP = 0.01
 """The share of the rows that must meet a condition."""
 LEAST_BEYOND = 0.1
 """The share of all the numbers that must lie beyond a limit, for it to be the condition's own."""
+LEAST_OTHERS = 0.01
+"""The same, where the group has just one value, as a refund is 0 unless the order was returned."""
 MOST_POINTS = 128
 PILED_UP = 0.25
 """A scattered number's limit may rest on one value if that has this share of the group's rows."""
@@ -121,7 +123,7 @@ class BoundRule(LearnedRule):
             if facet.column is not number.column
             and frozenset((facet.column, number.column)) not in told
         )
-        return list(filter(None, await in_waves(trials, VERIFIED_AT_ONCE)))
+        return list(filter(None, await in_waves(map(gather, batched(trials, VERIFIED_AT_ONCE)))))
 
     @classmethod
     async def _verify(
@@ -187,6 +189,10 @@ def _plausible(
             continue
         tail = int(LEAST_BEYOND / 3 * len(values))
         low, high = values[[tail, -1 - tail]].tolist()
+        if low == high:  # One value fills nearly all rows, so the tails are whatever else there is.
+            below, above = values[values < low], values[values > high]
+            low, high = below.max(initial=-math.inf), above.min(initial=math.inf)
+            low, high = np.nan_to_num([low, high], posinf=1e300, neginf=-1e300).tolist()
         tails = [low + NOISE * abs(low), high - NOISE * abs(high)]
         fewest = np.minimum(members[:, line <= low].sum(1), members[:, line >= high].sum(1))
         for place in np.unique(facet_of[(fewest <= most) & (counts >= least_rows)]).tolist():
@@ -274,7 +280,8 @@ def _upper_limit(
     """
     rows, through = int(cells.sum()), cells.cumsum()[1::2]
     beyond, share = rows - through, 1 - overall.cumsum()[1::2] / overall.sum()
-    possible = (beyond <= allowance(rows)) & (share >= LEAST_BEYOND)
+    least = np.where(rows - cells[1::2] <= allowance(rows), LEAST_OTHERS, LEAST_BEYOND)
+    possible = (beyond <= allowance(rows)) & (share >= least)
     if not possible.any():
         return None, 0.0
 

@@ -8,7 +8,9 @@ import itertools
 from collections.abc import Awaitable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, cast
+from typing import Self, TypeVar, cast
+
+import numpy as np
 
 from synthcheck.checks.base import BaseCheck, Group, Scope
 from synthcheck.checks.clusters import INDEPENDENT, Clusters, EntitySample, entity_sample
@@ -29,15 +31,19 @@ from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
 from synthcheck.results import Check
 from synthcheck.results.plots import Plot
-from synthcheck.summaries.base import both, gather, shared
+from synthcheck.summaries.base import Budget, both, gather, in_waves, shared
 from synthcheck.summaries.keys.links import Joined
-from synthcheck.summaries.pairs.contingency import ROWS_WORTH_BUNDLING
+from synthcheck.summaries.pairs.contingency import ROWS_WORTH_BUNDLING, SMALL_TABLE
 from synthcheck.summaries.pairs.crosstab import Crosstab
 from synthcheck.summaries.pairs.pair import Axes, Pair, Variable, axes_of
 from synthcheck.summaries.pairs.stacks import for_each_stack
 from synthcheck.wording import percent
 
+P = TypeVar("P", bound="PairCheck")
+
 BINS = 10
+CELLS_PER_WAVE, BYTES_PER_CELL = 3_000_000, 50
+"""A wave may always have so many occupied cells, and more if the budget has room for them."""
 FEWEST_STACKED = 500
 MOST_UNSTACKED = 20_000
 """Up to so many pairs of long tables are counted one by one, which shares more of the counting."""
@@ -55,6 +61,11 @@ class Member:
     equal_axes: Axes | None
     quantile_axes: Axes | None
     sample: EntitySample | None
+
+    @cached_property
+    def groups(self) -> int:
+        """The most groups that it is counted in, where those are held."""
+        return max((a[0].size for a in (self.equal_axes, self.quantile_axes) if a), default=0)
 
     @cached_property
     def is_small(self) -> bool:
@@ -122,7 +133,8 @@ class PairCheck(BaseCheck):
         scores = await cls.measure_stacked(small) if small else {}
         for check in scores:
             check.stacked = True
-        rest = iter(await super().measure_all([check for check in checks if not check.stacked]))
+        waves = await _waves([check for check in checks if not check.stacked])
+        rest = iter(await in_waves(map(super().measure_all, waves)))
         return [scores[check] if check.stacked else next(rest) for check in checks]
 
     def record(self, score: Score) -> None:
@@ -163,7 +175,8 @@ class PairCheck(BaseCheck):
 
         axes = [(check.first.quantile_axes, check.second.quantile_axes) for check in stacked]
         await for_each_stack(cast(list[tuple[Axes, Axes]], axes), judge_stack)
-        rest = iter(await cls._judge_each([c for c in checks if c not in found], context))
+        waves = await _waves([check for check in checks if check not in found])
+        rest = iter(await in_waves(cls._judge_each(wave, context) for wave in waves))
         return [found.get(check) or next(rest) for check in checks]
 
     @classmethod
@@ -191,6 +204,20 @@ class PairCheck(BaseCheck):
                 real, caption = check.details.get("real"), f"Where {group}, how often {outcome}"
                 gist = f"{percent(share, 0)} of rows in other combinations" * (share > 0)
                 yield Plot.of_share(caption, real, synthetic, gist)
+
+
+async def _waves(checks: list[P]) -> list[list[P]]:
+    """Cut pairs into waves whose large tables fit in the memory budget."""
+    sizes = np.zeros(len(checks), np.int64)
+    for place, check in enumerate(checks):
+        if (cells := check.first.groups * check.second.groups) > SMALL_TABLE:
+            rows = max(check.table.real_rows, check.table.synthetic_rows)
+            sizes[place] = min(cells, rows) + SMALL_TABLE  # Its pooled table is held too.
+    if sizes.sum() <= CELLS_PER_WAVE:
+        return [checks]
+    numbers = (sizes.cumsum() - sizes) // max(CELLS_PER_WAVE, await Budget() // BYTES_PER_CELL)
+    bounds = [0, *(np.flatnonzero(np.diff(numbers)) + 1).tolist(), len(checks)]
+    return [checks[start:stop] for start, stop in itertools.pairwise(bounds)]
 
 
 @shared
