@@ -286,8 +286,8 @@ def test_lost_rounding_does_not_explain_a_shift():
 
 
 def test_exact_copies_lead_the_near_ones():
-    real = people(1500, 1)
+    real = people(1, 1500)
     nudged = real.tail(700).with_columns(pl.col("amount") + 0.5)
-    synthetic = pl.concat([real.head(600), nudged, people(200, 2)])
+    synthetic = pl.concat([real.head(600), nudged, people(2, 200)])
     result = synthcheck.evaluate(real, synthetic, only="privacy")
     assert result.problems[0].title == "Copies of real rows"
