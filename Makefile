@@ -1,5 +1,8 @@
 # Each target sets up what it needs, in virtual environments inside this folder.
-PYTHON ?= python3
+PYTHON ?= python3.15
+# SDMetrics and pandas 2 have no build for the latest Python. Two peers need a still older one.
+ORACLE_PYTHON ?= python$(shell cat .python-version)
+PEER_PYTHON ?= python3.11
 
 .PHONY: demo test lint bench clean
 
@@ -27,7 +30,7 @@ clean:
 	rm -rf .venv .venv-run .venv-data .venv-anonymeter .venv-mostlyai
 
 .venv/ready: pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(ORACLE_PYTHON) -m venv .venv
 	.venv/bin/python -m pip install -q -e ".[dev]"
 	touch $@
 
@@ -44,12 +47,12 @@ clean:
 
 # The peer of the benchmark of attacks, apart because it pins an older NumPy.
 .venv-anonymeter/ready:
-	$(PYTHON) -m venv .venv-anonymeter
+	$(PEER_PYTHON) -m venv .venv-anonymeter
 	.venv-anonymeter/bin/python -m pip install -q anonymeter==1.1.0
 	touch $@
 
 # The peer of the benchmark of the whole job, apart because it brings PyTorch.
 .venv-mostlyai/ready:
-	$(PYTHON) -m venv .venv-mostlyai
+	$(PEER_PYTHON) -m venv .venv-mostlyai
 	.venv-mostlyai/bin/python -m pip install -q torch==2.13.0 mostlyai-qa==1.10.11
 	touch $@

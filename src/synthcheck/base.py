@@ -82,7 +82,7 @@ class BaseMetric:
         return 1 - share if cls.goal is Goal.MINIMIZE else share
 
     @classmethod
-    def get_subclasses(cls, include_parents: bool = False) -> dict[str, type["BaseMetric"]]:
+    def get_subclasses(cls, include_parents: bool = False) -> dict[str, type[BaseMetric]]:
         """Give the metrics of this kind by name, and with `include_parents` their bases too."""
         found: dict[str, type[BaseMetric]] = {}
         for subclass in cls.__subclasses__():

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -13,7 +13,6 @@ from synthcheck.columns.column import Array
 from synthcheck.results.charts import Bar, Grid
 from synthcheck.wording import printable
 
-T = TypeVar("T")
 Figure = Any
 
 COLOURS = {"Real": PlotConfig.DATACEBO_DARK, "Synthetic": PlotConfig.DATACEBO_GREEN}
@@ -46,7 +45,7 @@ class Canvas:
         title = f"{' vs. '.join(sides)} Data for {as_text(about)}"
         self._layout = {"title": title, "xaxis_title": as_text(x), "yaxis_title": as_text(y)}
 
-    def _each(self, both: Sequence[T]) -> Iterator[tuple[str, T]]:
+    def _each[T](self, both: Sequence[T]) -> Iterator[tuple[str, T]]:
         return (pair for pair in zip(COLOURS, both, strict=True) if pair[0] in self._sides)
 
     def _figure(self, traces: list[Any], **layout: Any) -> Figure:

@@ -63,7 +63,7 @@ class Clustering:
         """The rows of each entity."""
         return np.bincount(self.entities).astype(float)
 
-    def where(self, mask: Array) -> "Clustering":
+    def where(self, mask: Array) -> Clustering:
         """Keep the marked rows."""
         return self if mask.all() else Clustering(self.entities[mask], self.scale)
 

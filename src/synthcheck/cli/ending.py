@@ -47,7 +47,7 @@ def guarded() -> Iterator[None]:
         # A stray argument is quoted, and may be a URL with a password.
         sys.stderr.write(re.sub(r"(?<=://).*[^)\n]", "...", shown.getvalue()))
         sys.exit(COULD_NOT_RUN)
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         _give_up("interrupted. No file was left half written.")
     except SynthcheckError as error:
         _give_up(str(error))

@@ -95,7 +95,7 @@ class Column:
         nulls = self.spread(self.values.is_null().to_numpy())
         return nulls if self.invalid is None else nulls & ~self.is_invalid()
 
-    def take(self, rows: Array) -> "Column":
+    def take(self, rows: Array) -> Column:
         """Give the cells at these positions."""
         if self.codes is not None:
             return replace(self, codes=self.codes.take(rows))

@@ -226,7 +226,7 @@ def _strptime(text: str, format_: str) -> dt.datetime | None:
     try:
         moment = dt.datetime.strptime(text, format_)
         return moment.replace(tzinfo=None) - (moment.utcoffset() or dt.timedelta())
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

@@ -33,7 +33,7 @@ class TextFormat:
         """Give the values, and null where the text is not in this format."""
         raise NotImplementedError
 
-    def rivals(self, other: "TextFormat") -> bool:
+    def rivals(self, other: TextFormat) -> bool:
         """Tell whether some text fits both formats, with a different value in each."""
         return False
 

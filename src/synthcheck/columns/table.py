@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import numpy as np
 import polars as pl
@@ -14,9 +14,6 @@ from synthcheck.columns.containers import checked_column, evident_kind, holds_ne
 from synthcheck.columns.parsing import ParseOptions
 from synthcheck.metadata import Name
 from synthcheck.wording import quote
-
-T = TypeVar("T")
-P = ParamSpec("P")
 
 ABSENT = -1
 """The position of a column that a table lacks. Its cells are all missing."""
@@ -34,8 +31,8 @@ class Owner:
     `personal` says that the metadata shows them to stand for people.
     """
 
-    key: "Fields"
-    parent: "Fields" = ()
+    key: Fields
+    parent: Fields = ()
     personal: bool = True
 
 
@@ -55,13 +52,13 @@ class Table:
         self.owners: tuple[Owner, ...] = ()
         self._fields: dict[tuple[int, ParseOptions], Field] = {}
 
-    def field(self, position: int, parse_options: ParseOptions = AS_STORED) -> "Field":
+    def field(self, position: int, parse_options: ParseOptions = AS_STORED) -> Field:
         """Give the one field object for this column with these parse options."""
         return self._fields.setdefault(
             (position, parse_options), Field(self, position, parse_options)
         )
 
-    def fields(self) -> "Fields":
+    def fields(self) -> Fields:
         """Give every column, as stored."""
         return tuple(self.field(position) for position in range(len(self.names)))
 
@@ -71,7 +68,7 @@ class Table:
         height: int,
         numbers: Array | range | None,
         searches: Mapping[int, Search] | None = None,
-    ) -> "MemoryTable":
+    ) -> MemoryTable:
         """Wrap some of this table's rows. `numbers` are their positions in it, if it has any."""
 
         def row_numbers() -> Array | None:
@@ -81,11 +78,11 @@ class Table:
             self.names, cells, height, self.label, self.untyped, row_numbers, searches
         )
 
-    def with_index(self, names: Sequence[Name]) -> "Table":
+    def with_index(self, names: Sequence[Name]) -> Table:
         """Give the table with those levels of its pandas index as columns that have these names."""
         return self
 
-    def sources(self) -> set["Table"]:
+    def sources(self) -> set[Table]:
         """Give the stored tables that the rows come from."""
         return {self}
 
@@ -97,7 +94,7 @@ class Table:
         """Give a column's kind if that is known without reading it. Mixed counts as text."""
         return None
 
-    def column(self, batch: "Batch", position: int) -> Column:
+    def column(self, batch: Batch, position: int) -> Column:
         """Give a batch's cells of a column, as stored."""
         raise NotImplementedError
 
@@ -122,11 +119,11 @@ class Field:
         return f"{column} of {self.table.label}"
 
     @property
-    def stored(self) -> "Field":
+    def stored(self) -> Field:
         """The same column, as stored."""
         return self.table.field(self.position)
 
-    def read(self, **changes: Any) -> "Field":
+    def read(self, **changes: Any) -> Field:
         """Give the same column with these changes to its parse options."""
         return self.table.field(self.position, replace(self.parse_options, **changes))
 
@@ -166,7 +163,7 @@ class MemoryTable(StoredTable):
         self.searches = searches or {}
         self.weights: Array | None = None
 
-    def column(self, batch: "Batch", position: int) -> Column:
+    def column(self, batch: Batch, position: int) -> Column:
         return self.load(position)
 
     def load(self, position: int) -> Column:
@@ -281,7 +278,7 @@ class Batch:
         """Tell whether a `per_batch` function has been called, so that calling it costs nothing."""
         return (compute, args) in self._locks
 
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def memo[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute something once, however many threads ask."""
         if key not in self._known:
             with self._locks.setdefault(key, threading.Lock()):
@@ -291,7 +288,9 @@ class Batch:
         return known
 
 
-def per_batch(compute: Callable[Concatenate[Batch, P], T]) -> Callable[Concatenate[Batch, P], T]:
+def per_batch[**P, T](
+    compute: Callable[Concatenate[Batch, P], T],
+) -> Callable[Concatenate[Batch, P], T]:
     """Make a function of a batch and hashable positional arguments run once for each batch."""
 
     @wraps(compute)

@@ -124,7 +124,7 @@ class Database:
         parent, child = self.tables[link.parent].columns, self.tables[link.child].columns
         return [parent[name] for name in link.parent_key], [child[name] for name in link.child_key]
 
-    def links(self, link: Relationship) -> tuple["StoredLink", "StoredLink"]:
+    def links(self, link: Relationship) -> tuple[StoredLink, StoredLink]:
         """Give a relationship on the real and on the synthetic side."""
         parents, children = self.key_columns(link)
         markers = parents[0].markers

@@ -60,7 +60,7 @@ class Passes:
         return ThreadPool(self._cleanup)
 
     @cached_property
-    def _cluster(self) -> "Cluster":
+    def _cluster(self) -> Cluster:
         from synthcheck.engine.spark import Cluster
 
         return Cluster(self._master, self._local, self._cleanup)

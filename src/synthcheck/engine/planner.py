@@ -2,23 +2,21 @@
 
 from collections.abc import Awaitable, Callable, Coroutine, Generator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from synthcheck.engine.forks import refuse_fork
 from synthcheck.engine.passes import Passes
 from synthcheck.output import scratch_scope
 from synthcheck.summaries.base import Budget, Call, Release, Request, Summary, gather
 
-T = TypeVar("T")
-
 
 @dataclass(slots=True, eq=False)
 class _Job:
     """A summary or a coroutine: the jobs that wait for it, and in the end its answer or error."""
 
-    waiters: list["_Job"]
+    waiters: list[_Job]
     coroutine: Coroutine[Any, Any, Any] | Generator[Any, Any, Any] | None = None
-    needs: list["_Job"] | None = None
+    needs: list[_Job] | None = None
     unmet: int = 0
     done: bool = False
     answer: Any = None
@@ -111,7 +109,7 @@ class _Planner:
         return root.answer
 
 
-def run(work: Awaitable[T], passes: Passes | None = None) -> T:
+def run[T](work: Awaitable[T], passes: Passes | None = None) -> T:
     """Run a coroutine that awaits summaries, and give its result."""
     refuse_fork()
     with scratch_scope(), passes or Passes() as engine:

@@ -25,7 +25,7 @@ class Side:
     """
 
     key: Fields
-    source: "Route"
+    source: Route
     carried: tuple[int, ...]
     positions: tuple[int, ...]
 

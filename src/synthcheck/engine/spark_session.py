@@ -34,7 +34,7 @@ def _connect(address: str) -> Iterator[Any]:
         raise InputError(NO_PYSPARK) from None
     try:
         session = SparkSession(address)
-    except (PySparkException, ValueError):
+    except PySparkException, ValueError:
         raise InputError(
             "The Spark Connect address is malformed. Write sc://host:port, "
             "or sc://host:port/;name=value;name=value."

@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeVar, Unpack, cast
+from typing import Any, Unpack, cast
 
 from synthcheck.dataset import binding
 from synthcheck.dataset.infer import date_format
@@ -23,10 +23,8 @@ from synthcheck.sources.databases.addresses import public_name
 from synthcheck.sources.files import FileOptions
 from synthcheck.sources.opening import open_database
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def _with_options(function: F) -> F:
+def _with_options[F: Callable[..., Any]](function: F) -> F:
     """Spell out the options in a function's signature and docstring, for `help` and editors."""
     signature = inspect.signature(function)
     *own, _ = signature.parameters.values()

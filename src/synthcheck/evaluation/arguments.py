@@ -103,7 +103,7 @@ def _thresholds(fail_under: Mapping[str, Any] | Texts, areas: tuple[str, ...]) -
             raise InputError(f"fail-under names {area}, which is not among the areas to check.")
         try:
             least[area] = float(score)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             least[area] = math.nan
         if not 0 <= least[area] <= 1:
             raise InputError(

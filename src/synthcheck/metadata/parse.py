@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -22,8 +22,6 @@ from synthcheck.metadata.model import (
     TableSpec,
 )
 from synthcheck.wording import quote, suggestion
-
-T = TypeVar("T")
 
 SDTYPES = sorted(CONTINUOUS | DISCRETE | {"id"})
 # Any Faker provider is a valid PII sdtype, so an unknown word is an error only if it is near one
@@ -100,7 +98,7 @@ def read_json(path: str | os.PathLike[str], what: str) -> Any:
         raise MetadataError(f"The {what} file {path} is not valid JSON: {error}.") from None
 
 
-def _convert(content: Any, shape: type[T], where: str) -> T:
+def _convert[T](content: Any, shape: type[T], where: str) -> T:
     try:
         return msgspec.convert(content, shape)
     except msgspec.ValidationError as error:

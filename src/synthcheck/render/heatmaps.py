@@ -24,7 +24,7 @@ class HeatMap:
     cells: dict[tuple[str, str], Check]
 
     @classmethod
-    def of(cls, cells: Iterable[tuple[str, str, Check]]) -> "HeatMap":
+    def of(cls, cells: Iterable[tuple[str, str, Check]]) -> HeatMap:
         """Lay cells out in the order in which their names first come."""
         placed = {(row, column): check for row, column, check in cells}
         rows, columns = (list(dict.fromkeys(key[way] for key in placed)) for way in (0, 1))

@@ -34,7 +34,7 @@ class Figure:
     axes: tuple[str, ...] = ()
 
     @classmethod
-    def of_sequences(cls, anchor: str, picture: Picture, check: Check) -> "Figure":
+    def of_sequences(cls, anchor: str, picture: Picture, check: Check) -> Figure:
         """Draw what a check of sequences measured."""
         chart = picture.grid or Distribution(check.table or "", "", Histogram(), picture.bars)
         return cls(anchor, chart, [check], picture.caption, ("The earlier row", "the later row"))

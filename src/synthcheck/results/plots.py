@@ -37,7 +37,7 @@ class Plot:
     form: str = "z.2f"
 
     @classmethod
-    def of_share(cls, caption: str, real: float | None, synthetic: float, gist: str = "") -> "Plot":
+    def of_share(cls, caption: str, real: float | None, synthetic: float, gist: str = "") -> Plot:
         """Draw the one share that a finding names."""
         return cls(caption, [Row("", real, synthetic)], gist)
 

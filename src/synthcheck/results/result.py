@@ -49,7 +49,7 @@ class Problem:
 class _Outputs:
     """The forms in which an outcome is shown and saved. Each method gives the text too."""
 
-    def _results(self) -> Sequence["Result"]:
+    def _results(self) -> Sequence[Result]:
         raise NotImplementedError
 
     def _content(self) -> Any:
@@ -168,7 +168,7 @@ class Result(_Outputs):
             "charts": msgspec.to_builtins(self.charts),
         }
 
-    def _results(self) -> Sequence["Result"]:
+    def _results(self) -> Sequence[Result]:
         return [self]
 
     def _content(self) -> Any:

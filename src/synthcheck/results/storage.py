@@ -4,14 +4,12 @@ import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from synthcheck.errors import InputError
 from synthcheck.output import PathLike
-
-T = TypeVar("T")
 
 FORMAT_VERSION = 1
 
@@ -36,7 +34,7 @@ def read_saved(path: PathLike, what: str) -> Any:
         content = json.loads(Path(path).read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(
             f"{path} is not JSON, so it is not a {what} saved by synthcheck."
         ) from None
@@ -51,7 +49,7 @@ def read_saved(path: PathLike, what: str) -> Any:
     return content
 
 
-def restore(content: Any, shape: type[T], path: PathLike, what: str) -> T:
+def restore[T](content: Any, shape: type[T], path: PathLike, what: str) -> T:
     """Validate saved content against a class."""
     try:
         return msgspec.convert(content, shape)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from synthcheck.base import BaseMetric
 from synthcheck.checks.score import Context, Score, attempt, judged, mean
@@ -22,7 +22,6 @@ from synthcheck.summaries.base import gather
 from synthcheck.wording import counted, listed, quote
 
 Metric = type[SingleColumnMetric] | type[ColumnPairsMetric]
-A = TypeVar("A", bound="Average")
 PARTS_NAMED = 5
 
 
@@ -83,7 +82,9 @@ class Average(BaseMetric):
     by_parts = True
 
     @classmethod
-    def over(cls: type[A], part: Metric, sdtypes: frozenset[str] | None = None) -> type[A]:
+    def over[A: Average](
+        cls: type[A], part: Metric, sdtypes: frozenset[str] | None = None
+    ) -> type[A]:
         """Make the average of a metric."""
         sdtypes = sdtypes or (CONTINUOUS if part.continuous else DISCRETE)
         module = cls.__module__.rpartition(".")[0]

@@ -48,7 +48,7 @@ class _Store:
         user = f"{quote(self.user, safe=':%')}@" if self.user else ""
         try:
             return fs.FileSystem.from_uri(f"{scheme}://{user}{self.host}?{urlencode(options)}")
-        except (ValueError, ImportError):
+        except ValueError, ImportError:
             raise InputError(
                 f"Cannot open {self.scheme}://{self.host}: its scheme or its options are not "
                 "known. Use s3://, gs://, abfs://, hdfs:// or https://."
@@ -85,11 +85,11 @@ class Remote:
     def __hash__(self) -> int:
         return hash(self.parts)
 
-    def __truediv__(self, name: str) -> "Remote":
+    def __truediv__(self, name: str) -> Remote:
         return Remote(self._store, self._key / name)
 
     @property
-    def parent(self) -> "Remote":
+    def parent(self) -> Remote:
         """The folder above. That of a bucket is the bucket."""
         return Remote(self._store, self._key.parent)
 
@@ -128,12 +128,12 @@ class Remote:
         """As for a path."""
         return self.is_file() or self.is_dir()
 
-    def iterdir(self) -> Iterator["Remote"]:
+    def iterdir(self) -> Iterator[Remote]:
         """As for a path."""
         return iter(self._entries)
 
     @cached_property
-    def _entries(self) -> list["Remote"]:
+    def _entries(self) -> list[Remote]:
         from pyarrow.fs import FileSelector
 
         filesystem, path = self._address
@@ -183,7 +183,7 @@ class Remote:
             if error.code == 404:
                 raise absent(self) from None
             problem = _DENIED if error.code in (401, 403) else f"the server answered {error.code}."
-        except (OSError, ValueError, HTTPException):
+        except OSError, ValueError, HTTPException:
             problem = _UNREACHABLE
         raise InputError(f"Cannot read {self}: {problem}")
 

@@ -11,6 +11,6 @@ def scanned_files(frame: pl.LazyFrame) -> list[str]:
     """Give the paths that a frame's plan names. Of a long list, it names only the first."""
     try:
         lists = SCAN.findall(frame.explain(optimized=False))
-    except (pl.exceptions.PolarsError, OSError):
+    except pl.exceptions.PolarsError, OSError:
         return []  # Opening the frame will say what is wrong.
     return [path for paths in lists for path in (paths, *paths.split(", "))]

@@ -1,16 +1,14 @@
 """Picking tables by the names that the user gave."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from synthcheck.columns.normalise import fold
 from synthcheck.errors import InputError
 from synthcheck.wording import listed, quote, suggestion
 
-T = TypeVar("T")
 
-
-def picked(
+def picked[T](
     offered: Mapping[Any, T], wanted: Sequence[str], side: str, label: str | None = None
 ) -> dict[str, T]:
     """Keep the wanted tables, or all if none is named.

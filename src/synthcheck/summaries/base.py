@@ -9,20 +9,16 @@ from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable,
 from enum import IntEnum
 from functools import partial, wraps
 from itertools import islice
-from typing import Any, ClassVar, Generic, ParamSpec, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from synthcheck.columns.table import Batch, Fields
-
-T = TypeVar("T")
-U = TypeVar("U")
-P = ParamSpec("P")
 
 Filled = list[tuple["Summary[Any]", Any]]
 """Requests, each with its state for one batch."""
 Work = Callable[[], Filled]
 
 
-class Request(Generic[T]):
+class Request[T]:
     """Something that the engine works out once, however many metrics ask for it."""
 
     def __await__(self) -> Generator[Any, Any, T]:
@@ -48,7 +44,7 @@ class Priority(IntEnum):
     """Costly. It goes last, so that all such requests are ready and can share one pass."""
 
 
-class Summary(Request[T]):
+class Summary[T](Request[T]):
     """A request for a fact about rows. Subclasses are frozen dataclasses that hold their fields.
 
     Any summary may be streamed, so a subclass must have `merge`, and `fill` or `divide`. That is
@@ -112,18 +108,18 @@ class Summary(Request[T]):
         return (partial(fill_one, request, batch) for request in requests)
 
 
-def fill_one(request: Summary[T], batch: Batch) -> Filled:
+def fill_one[T](request: Summary[T], batch: Batch) -> Filled:
     return [(request, request.fill(batch))]
 
 
-class Additive(Summary[T], abstract=True):
+class Additive[T](Summary[T], abstract=True):
     """A summary whose states merge by `+`."""
 
     def merge(self, first: T, second: T) -> T:
         return first + second  # type: ignore[operator]
 
 
-class ShortCircuit(Summary[T | None], abstract=True):
+class ShortCircuit[T](Summary[T | None], abstract=True):
     """A summary that can give up: once a state is None, the answer is None and reading stops."""
 
     def combine(self, first: T, second: T) -> T | None:
@@ -144,7 +140,7 @@ class Totals:
         return type(self)(**{name: n + getattr(other, name) for name, n in vars(self).items()})
 
 
-class Call(Request[T]):
+class Call[T](Request[T]):
     """A call of a `shared` function. It has slots, as each pair of columns makes several."""
 
     __slots__ = ("args", "function")
@@ -155,7 +151,7 @@ class Call(Request[T]):
         self.function, self.args = function, args
 
 
-def shared(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Awaitable[T]]:
+def shared[**P, T](function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Awaitable[T]]:
     """Make a coroutine function run once for each set of hashable, positional arguments."""
 
     @wraps(function)
@@ -166,7 +162,7 @@ def shared(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Awaitab
     return call
 
 
-class gather(Generic[T]):
+class gather[T]:
     """Await several things in the same passes, and give their results in a list."""
 
     def __init__(self, awaitables: Iterable[Awaitable[T]]) -> None:
@@ -177,7 +173,7 @@ class gather(Generic[T]):
         return answers
 
 
-async def in_waves(waves: Iterable[Awaitable[Sequence[T]]]) -> list[T]:
+async def in_waves[T](waves: Iterable[Awaitable[Sequence[T]]]) -> list[T]:
     """Await parts of a large job one after another, so that only one part's tables are held."""
     answers: list[T] = []
     number = 0
@@ -190,13 +186,13 @@ async def in_waves(waves: Iterable[Awaitable[Sequence[T]]]) -> list[T]:
     return answers
 
 
-def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+def batched[T](items: Iterable[T], size: int) -> Iterator[list[T]]:
     """Cut items into lists of a size, as `itertools.batched` does from Python 3.12 on."""
     rest = iter(items)
     return iter(lambda: list(islice(rest, size)), [])
 
 
-async def both(first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:
+async def both[T, U](first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:
     """Await two things in the same passes."""
     answers: list[Any] = await gather([first, second])
     return answers[0], answers[1]

@@ -6,7 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NoReturn, TypeVar
+from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 
@@ -29,8 +29,6 @@ from synthcheck.summaries.rows.predicates import RowTest
 from synthcheck.summaries.rows.violations import CountViolations, ViolatingRows
 from synthcheck.wording import listed, quote, suggestion
 
-T = TypeVar("T")
-
 
 class BaseConstraint:
     """A rule for rows. A subclass is a dataclass of its parameters.
@@ -44,7 +42,7 @@ class BaseConstraint:
     """Whether the real data says what is allowed."""
     scores_several: ClassVar[bool] = False
     """Whether it can score the rows of more than one table."""
-    _classes: ClassVar[dict[str, type["BaseConstraint"]]] = {}
+    _classes: ClassVar[dict[str, type[BaseConstraint]]] = {}
     _fitted: tuple[Any, Any] | None = None
 
     def __init_subclass__(cls, abstract: bool = False) -> None:
@@ -63,7 +61,7 @@ class BaseConstraint:
         raise InputError(f"The constraint {self.name} {problem}.") from None
 
     @staticmethod
-    def load_constraint_from_dict(constraint_dict: Any) -> "BaseConstraint":
+    def load_constraint_from_dict(constraint_dict: Any) -> BaseConstraint:
         """Make a constraint from `{'class_name': ..., 'parameters': {...}}`."""
         return construct(constraint_dict, BaseConstraint._classes)
 
@@ -93,7 +91,7 @@ class BaseConstraint:
         """Say why no row is put to the test, if a misspelt parameter could be the reason."""
         return None
 
-    async def parts(self, applied: "Applied") -> list["Part"]:
+    async def parts(self, applied: Applied) -> list[Part]:
         """Give the tests of each table whose rows are scored."""
         return [Part(applied.table, await self.tests(applied.columns))]
 
@@ -106,12 +104,12 @@ class BaseConstraint:
             )
         return combined
 
-    def apply(self, database: Database, lone: bool = True) -> "Applied":
+    def apply(self, database: Database, lone: bool = True) -> Applied:
         """Find the table and the columns. With `lone`, an only table may have any name."""
         table = find_table(database, self.table_name, self.name, lone)
         return Applied(self, table, find_columns(table, self.names, self.name), database)
 
-    async def open(self, real_data: Any, data: Any, metadata: Any) -> tuple[Database, "Applied"]:
+    async def open(self, real_data: Any, data: Any, metadata: Any) -> tuple[Database, Applied]:
         """Open a user's data and apply it. Table names and sdtypes must fit it exactly."""
         database = await open_tables(real_data, data, metadata)
         applied = self.apply(database, lone=not is_database(real_data))
@@ -147,7 +145,7 @@ class BaseConstraint:
         rows = sum(table.synthetic_rows for table, _ in found)
         return (rows - sum(broken for _, broken in found)) / rows if rows else math.nan
 
-    async def _test(
+    async def _test[T](
         self, data: Any, metadata: Any, summary: Callable[[RowTest], Awaitable[T]]
     ) -> tuple[Database, list[tuple[MatchedTable, T]]]:
         if self._fitted is None and self.needs_fit:

@@ -58,7 +58,7 @@ class ConditionalBounds(BaseConstraint):
             try:
                 given = [instant(e) if isinstance(e, str) else e for e in ends if e is not None]
                 ordered = given == sorted(given)
-            except (TypeError, OverflowError, ValueError):
+            except TypeError, OverflowError, ValueError:
                 self.refuse("needs bounds that are numbers, or dates such as '2024-01-31'")
             if not ordered:
                 self.refuse(f"has the lower bound {quote(ends[0])} above {quote(ends[1])}")

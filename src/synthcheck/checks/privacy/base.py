@@ -127,7 +127,7 @@ class Evidence:
     dependence: float = 1.0
 
     @classmethod
-    async def of(cls, rule: SameRow) -> "Evidence":
+    async def of(cls, rule: SameRow) -> Evidence:
         """Count the matches. The dependence is the number that a matching row's entity has."""
         if not rule.owners:
             return cls(*await Matches(rule))

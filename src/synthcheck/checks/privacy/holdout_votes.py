@@ -47,7 +47,7 @@ class Nearness:
     @classmethod
     def of(
         cls, training: Neighbours, holdout: Neighbours, counts: Array, n: int, h: int
-    ) -> "Nearness":
+    ) -> Nearness:
         """Weigh the neighbours, among n training and h holdout rows, of rows with these counts."""
         best, weights = training.closer(holdout), counts / counts.sum()
         share = float(counts @ (training.count_of(best) / best.count) / counts.sum())

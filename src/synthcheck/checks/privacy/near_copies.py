@@ -55,7 +55,7 @@ class Closeness:
     by_entity: bool
 
     @classmethod
-    def at(cls, ratio: float, sides: Sequence[TwoNearest]) -> "Closeness":
+    def at(cls, ratio: float, sides: Sequence[TwoNearest]) -> Closeness:
         """Compare at one ratio. Of the real table and a holdout, the one with more counts."""
         real, synthetic, *holdout = sides
         twins = _rate(real, real.ratio <= ratio)

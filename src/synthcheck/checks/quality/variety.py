@@ -106,7 +106,7 @@ class Repeats:
     between: float = 0.0
     effect: float = 1.0
 
-    async def by_entity(self, fields: Fields, clusters: Clusters) -> "Repeats":
+    async def by_entity(self, fields: Fields, clusters: Clusters) -> Repeats:
         """Allow for entities that each bring things of their own, and repeat them.
 
         By Efron and Stein, the variance is at most the sum of the squared numbers of such things.

@@ -4,7 +4,7 @@ import math
 from collections.abc import Awaitable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
@@ -42,7 +42,6 @@ from synthcheck.summaries.rows.rules import AnyOf
 from synthcheck.summaries.rows.sample import RowSample
 from synthcheck.wording import counted, quote
 
-R = TypeVar("R", bound=LearnedRule)
 EXAMPLES_TRIED = 20
 
 
@@ -263,7 +262,7 @@ def _plausible(
         yield from ((i, j) for j in np.flatnonzero(varied & (fewest <= most)).tolist() if i != j)
 
 
-async def unless_looked_up(
+async def unless_looked_up[R: LearnedRule](
     scope: Scope, table: MatchedTable, learning: Awaitable[list[R]]
 ) -> list[R]:
     """Drop the rules on columns that one category determines, which hold only what real rows do."""

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
@@ -36,7 +36,6 @@ from synthcheck.summaries.rows.rules import CompleteRows, SeldomBroken
 from synthcheck.summaries.rows.sample import Roughly, RowSample
 from synthcheck.wording import quote
 
-R = TypeVar("R", bound="ParentOrderRule")
 NOT_SUMMED_UP = Cause(
     "Parents that do not match their children",
     "Work out the parent's counts and totals from the generated children, instead of generating "
@@ -274,7 +273,9 @@ class ParentOrderRule(FamilyRule):
         )
 
 
-async def _not_implied(scope: Scope, rules: list[R], tables: Sequence[MatchedTable]) -> list[R]:
+async def _not_implied[R: ParentOrderRule](
+    scope: Scope, rules: list[R], tables: Sequence[MatchedTable]
+) -> list[R]:
     """Drop the orders that follow from another one and an order within either table."""
     if len(rules) < 2:
         return rules

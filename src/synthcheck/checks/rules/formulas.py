@@ -4,7 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -29,7 +29,6 @@ from synthcheck.summaries.constraints.arithmetic import IsMiscalculated
 from synthcheck.summaries.rows.rules import SeldomBroken
 from synthcheck.wording import quote
 
-R = TypeVar("R", bound="FormulaRule")
 WORDS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by"}
 COMMONEST = 0.9
 """A column with one value in more of its rows is only in plain formulas."""
@@ -177,7 +176,7 @@ def _test(proposal: Proposal, fields: Fields, errors: tuple[float, ...]) -> IsMi
     return IsMiscalculated(fields[:-1], fields[-1], *terms, errors, RELATIVE_ERROR)
 
 
-def _independent(rules: Sequence[R], known: set[int]) -> list[R]:
+def _independent[R: FormulaRule](rules: Sequence[R], known: set[int]) -> list[R]:
     """Keep the formulas that bring in a new column, which the others therefore cannot imply."""
     kept, known = [], set(known)
     for rule in sorted(rules, key=lambda rule: (rule.rank, -rule.evidence)):

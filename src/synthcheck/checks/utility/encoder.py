@@ -22,7 +22,7 @@ class Categories:
     levels: pl.Series
 
     @classmethod
-    def fit(cls, values: pl.Series, most: int) -> "Categories":
+    def fit(cls, values: pl.Series, most: int) -> Categories:
         """Choose the levels. Ties go by value, so that row order changes nothing."""
         counts = (
             values.alias("level").value_counts().sort("count", "level", descending=[True, False])
@@ -48,7 +48,7 @@ class Numbers:
     gaps: bool
 
     @classmethod
-    def fit(cls, values: pl.Series) -> "Numbers":
+    def fit(cls, values: pl.Series) -> Numbers:
         """Measure the finite values."""
         numbers = as_floats(values)
         present = np.sort(numbers[~np.isnan(numbers)]).clip(-1e150, 1e150)

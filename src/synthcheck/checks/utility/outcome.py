@@ -88,7 +88,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getitem__(self, rows: Array | slice) -> "Rows":
+    def __getitem__(self, rows: Array | slice) -> Rows:
         return Rows(self.places[rows], self.x[rows], self.y[rows], self.units[rows])
 
 

@@ -106,7 +106,7 @@ class Segments:
     reveal: bool
 
     @classmethod
-    async def of(cls, axes: Sequence[Axes], counts: Array, reveal: bool) -> "Segments":
+    async def of(cls, axes: Sequence[Axes], counts: Array, reveal: bool) -> Segments:
         """Find the groups of each axis that may be named, given the result of `count_cells`."""
         real = [axis for axis, _ in axes]
         named = await gather(

@@ -122,7 +122,7 @@ class Gain:
         """The variance that comes from the choice of test rows."""
         return max(float(self.influence @ self.influence), self.luck)
 
-    def __sub__(self, other: "Gain") -> "Gain":
+    def __sub__(self, other: Gain) -> Gain:
         return Gain(self.value - other.value, self.influence - other.influence)
 
 

@@ -100,7 +100,7 @@ def _near_miss_share(folded: list[str]) -> float:
 def _as_number(value: Any) -> float | None:
     try:
         return float({"true": 1, "false": 0}.get(fold(value), value))
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
 
 

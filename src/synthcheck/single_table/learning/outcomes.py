@@ -43,7 +43,7 @@ class Examples:
         """Whether each row has the first label."""
         return self.marks[0]
 
-    def __add__(self, other: "Examples") -> "Examples":
+    def __add__(self, other: Examples) -> Examples:
         rows = np.vstack([self.features, other.features])
         return Examples(rows, self.kinds, np.hstack([self.marks, other.marks]))
 
@@ -159,7 +159,7 @@ class Confusion:
     false_negative: int
 
     @classmethod
-    def of(cls, truth: Array, predicted: Array) -> "Confusion":
+    def of(cls, truth: Array, predicted: Array) -> Confusion:
         """Count, from two arrays of booleans."""
         counts = np.bincount(2 * predicted + (truth != predicted), minlength=4).tolist()
         return cls(*counts[2:], *counts[:2])

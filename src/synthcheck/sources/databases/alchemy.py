@@ -53,7 +53,7 @@ def engine_for(url: str, label: str, **settings: Any) -> Iterator[Any]:
             f"Reading {label} needs {package}, which is not installed. Install it beside "
             "synthcheck[sql], or name another driver in the URL, as in mysql+pymysql://."
         ) from None
-    except (ValueError, sqlalchemy.exc.ArgumentError):
+    except ValueError, sqlalchemy.exc.ArgumentError:
         raise InputError(
             f"Cannot read {label}: its URL is malformed. Write it as "
             "dialect://user:password@host:port/database, with special characters percent-encoded."
@@ -75,7 +75,7 @@ class Borrowed:
 
 
 @contextmanager
-def borrow(connection: Any, may_begin: bool = True) -> Iterator["AlchemyReader"]:
+def borrow(connection: Any, may_begin: bool = True) -> Iterator[AlchemyReader]:
     """Read through a connection of SQLAlchemy's, inside its transaction if it has begun one."""
     if connection.in_transaction() or not may_begin:
         yield AlchemyReader(connection)

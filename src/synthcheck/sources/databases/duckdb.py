@@ -25,7 +25,7 @@ SKIPPED = ("list", "array", "struct", "map", "union", "blob", "geometry", "varia
 
 
 @contextmanager
-def open_file(path: Path) -> Iterator["DuckDBReader"]:
+def open_file(path: Path) -> Iterator[DuckDBReader]:
     """Open a file read-only. Its views can reach no other file, no network and no extension."""
     settings = {
         "temp_directory": str(scratch_folder() / f"duckdb-{secrets.token_hex(6)}"),
@@ -45,7 +45,7 @@ def open_file(path: Path) -> Iterator["DuckDBReader"]:
 
 
 @contextmanager
-def borrow(connection: Any) -> Iterator["DuckDBReader"]:
+def borrow(connection: Any) -> Iterator[DuckDBReader]:
     """Read through the user's connection, inside its transaction if it has begun one."""
     first, second = (connection.execute("SELECT txid_current()").fetchall() for _ in range(2))
     if first == second:

@@ -82,7 +82,7 @@ WHERE k.conrelid = {oid} AND k.contype IN ('p', 'f') ORDER BY k.oid, place
 
 
 @contextmanager
-def open_url(address: str) -> Iterator["PostgreSQLReader"]:
+def open_url(address: str) -> Iterator[PostgreSQLReader]:
     """Connect to what follows `postgresql://`. libpq also heeds PGPASSWORD and ~/.pgpass."""
     adbc = driver("adbc_driver_postgresql.dbapi", "PostgreSQL")
     if "connect_timeout" not in address and "PGCONNECT_TIMEOUT" not in os.environ:
@@ -93,7 +93,7 @@ def open_url(address: str) -> Iterator["PostgreSQLReader"]:
 
 
 @contextmanager
-def borrow(connection: Any) -> Iterator["PostgreSQLReader"]:
+def borrow(connection: Any) -> Iterator[PostgreSQLReader]:
     """Read in a read-only snapshot, or inside the transaction that the connection has begun."""
     if hasattr(connection, "adbc_connection"):
         is_idle = connection.adbc_connection.get_option(ADBC_STATUS) == "idle"

@@ -9,7 +9,7 @@ Array = Any
 """A PyArrow array."""
 Batch = Any
 """A PyArrow record batch."""
-Batches = Generator[Batch, None, None]
+Batches = Generator[Batch]
 Row = Sequence[Any]
 
 FIRST_ROWS = 16

@@ -54,7 +54,7 @@ def is_sqlite(path: Path) -> bool:
 
 
 @contextmanager
-def open_file(path: Path) -> Iterator["SQLiteReader"]:
+def open_file(path: Path) -> Iterator[SQLiteReader]:
     """Open a file read-only."""
     connection = _connect(path, "mode=ro", SECONDS_TO_WAIT_FOR_A_WRITER)
     try:
@@ -81,7 +81,7 @@ def open_file(path: Path) -> Iterator["SQLiteReader"]:
 
 
 @contextmanager
-def borrow(connection: Any) -> Iterator["SQLiteReader"]:
+def borrow(connection: Any) -> Iterator[SQLiteReader]:
     """Read through a connection of sqlite3's or ADBC's. A savepoint nests in any transaction."""
     run(connection, "SAVEPOINT synthcheck")
     try:

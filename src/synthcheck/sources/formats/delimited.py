@@ -97,7 +97,7 @@ class _File:
             return False
         try:
             head = self.frame(text.encode(), self.separator, self.skipped).collect()
-        except (OSError, pl.exceptions.PolarsError):
+        except OSError, pl.exceptions.PolarsError:
             return False
         seen = [[(cell or "").strip() for cell in row] for row in head.head(len(rows)).rows()]
         return seen == [row or [""] * head.width for row in rows]

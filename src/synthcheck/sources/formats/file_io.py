@@ -49,7 +49,7 @@ def open_bytes(path: Location, copy: Path | None = None) -> Iterator[IO[bytes]]:
 
         try:
             yield stack.enter_context(_decompressed(raw, path))
-        except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile):
+        except EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile:
             raise corrupt(path) from None
 
 

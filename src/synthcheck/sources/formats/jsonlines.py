@@ -80,7 +80,7 @@ def _record(line: str, number: int, path: Location) -> dict[str, Any]:
     constants = {"Infinity": "inf", "-Infinity": "-inf"}
     try:
         record = json.loads(line, parse_constant=constants.get, parse_int=str, parse_float=str)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         record = None
     if not isinstance(record, dict):
         raise InputError(

@@ -34,7 +34,7 @@ class Scan:
     untyped: bool = False
     notes: list[str] = field(default_factory=list)
     verify: Callable[[pl.LazyFrame], pl.LazyFrame] | None = None
-    mended: Callable[[], "Scan"] | None = None
+    mended: Callable[[], Scan] | None = None
     parts: list[pl.LazyFrame] = field(default_factory=list)
     columns: list[list[pl.Expr]] = field(default_factory=list)
     parquet: bool = False

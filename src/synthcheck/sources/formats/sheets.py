@@ -39,7 +39,7 @@ def scan_sheet(path: Location) -> Scan:
                 return _scan(source, archive, path)
             except fastexcel.FastExcelError:
                 return _scan(workbooks.with_errors_as_text(archive), archive, path)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ParseError):
+    except fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ParseError:
         raise corrupt(path) from None
 
 

@@ -26,7 +26,7 @@ class SparkTable(Source):
             self._frame = frame.toDF(*(f"c{position}" for position in range(len(names))))
             self.empty = _to_polars(self._frame.limit(0).toArrow())
 
-    def to_spark(self, session: Any, cleanup: ExitStack) -> "SparkTable":
+    def to_spark(self, session: Any, cleanup: ExitStack) -> SparkTable:
         return self
 
     @cached_property

@@ -27,7 +27,7 @@ class Forest:
     roots: Array
 
     @classmethod
-    def of(cls, ids: pl.Series, named: pl.Series) -> "Forest":
+    def of(cls, ids: pl.Series, named: pl.Series) -> Forest:
         """Link up distinct pairs of an id and the parent that it names.
 
         A node is a root if its parent is missing or itself, or if it has no row. A node has no root

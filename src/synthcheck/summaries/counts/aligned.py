@@ -36,14 +36,14 @@ class AlignedCounts:
         """The number of synthetic rows counted."""
         return int(self.synthetic @ self.weight)
 
-    def where(self, mask: Array) -> "AlignedCounts":
+    def where(self, mask: Array) -> AlignedCounts:
         """Keep the marked entries."""
         if mask.all():
             return self
         values = pick(self.values, mask)
         return AlignedCounts(values, self.real[mask], self.synthetic[mask], self.weight[mask])
 
-    def present(self) -> "AlignedCounts":
+    def present(self) -> AlignedCounts:
         """Leave out the missing value."""
         return self.where(self.values.is_not_null().to_numpy()) if self.values.has_nulls() else self
 

@@ -33,15 +33,15 @@ class ValueCounts:
         """The number of rows counted."""
         return int(self.counts.sum())
 
-    def where(self, mask: Array) -> "ValueCounts":
+    def where(self, mask: Array) -> ValueCounts:
         """Keep the marked values."""
         return self if mask.all() else ValueCounts(pick(self.values, mask), self.counts[mask])
 
-    def present(self) -> "ValueCounts":
+    def present(self) -> ValueCounts:
         """Leave out the missing value."""
         return self.where(self.values.is_not_null().to_numpy()) if self.values.has_nulls() else self
 
-    def in_order(self) -> "ValueCounts":
+    def in_order(self) -> ValueCounts:
         """Sort by value."""
         order = self.values.arg_sort().to_numpy()
         return ValueCounts(self.values.gather(order), self.counts[order])
@@ -58,7 +58,7 @@ class ValueCounts:
         values = python_values(self.values.gather(order))
         return dict(zip(values, self.counts[order].tolist(), strict=True))
 
-    def __add__(self, other: "ValueCounts") -> "ValueCounts":
+    def __add__(self, other: ValueCounts) -> ValueCounts:
         levels, codes = encode_together([self.values, other.values])
         counts = add_up(np.concatenate(codes), np.r_[self.counts, other.counts], len(levels))
         return ValueCounts(levels, counts).where(counts > 0)

@@ -140,7 +140,7 @@ class SameHistory:
     sides: tuple[Fields, ...]
 
     @classmethod
-    def of(cls, tables: list[Histories]) -> "SameHistory":
+    def of(cls, tables: list[Histories]) -> SameHistory:
         """Compare these tables."""
         return cls(tuple(table.fields() for table in tables))
 

@@ -27,7 +27,7 @@ class Link:
         """Whether both ends are in one table."""
         return self.parent[0].table is self.child[0].table
 
-    def aliasing(self, child: bool) -> "Link":
+    def aliasing(self, child: bool) -> Link:
         """Move the child's end, or else the parent's, to the alias of its table."""
         if child:
             return Link(self.parent, tuple(map(aliased, self.child)))
@@ -106,7 +106,7 @@ class Children(ByLink, Additive[ValueCounts]):
 class _Interned(type):
     """Makes equal joins one object, since tables and their fields are compared by identity."""
 
-    _joins: ClassVar["WeakValueDictionary[Any, Any]"] = WeakValueDictionary()
+    _joins: ClassVar[WeakValueDictionary[Any, Any]] = WeakValueDictionary()
 
     def __call__(cls, link: Link, inputs: Fields, from_parent: int) -> Any:
         # Ids keep no table alive, and stay valid as long as the join, which holds the fields.

@@ -101,7 +101,7 @@ class Block(Choice):
     high: int
 
     @classmethod
-    def cover(cls, by: tuple[BlockKey, ...], count: int) -> list["Block"]:
+    def cover(cls, by: tuple[BlockKey, ...], count: int) -> list[Block]:
         """Give so many blocks that hold every row between them."""
         ends = [HASHES * part // count for part in range(count + 1)]
         return [cls(by, low, high - 1) for low, high in pairwise(ends)]

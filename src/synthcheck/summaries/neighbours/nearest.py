@@ -31,7 +31,7 @@ class Neighbours:
     count: Array
     owner: Array
 
-    def closer(self, other: "Neighbours") -> "Neighbours":
+    def closer(self, other: Neighbours) -> Neighbours:
         """Give the closest rows of two tables taken together."""
         tied = self.distance == other.distance
         ours = (self.distance < other.distance) | (tied & (self.hash < other.hash))
@@ -43,7 +43,7 @@ class Neighbours:
         ]
         return Neighbours(distance, best.hash, counts[0] + counts[1], np.minimum(*owners))
 
-    def count_of(self, best: "Neighbours") -> Array:
+    def count_of(self, best: Neighbours) -> Array:
         """For each query, count this table's copies of the row that `best` chose."""
         return self.count * ((self.distance == best.distance) & (self.hash == best.hash))
 

@@ -33,7 +33,7 @@ class TwoNearest:
     @classmethod
     def search(
         cls, rows: Rows, reference: Rows, scales: Sequence[Scale], own: bool = False
-    ) -> "TwoNearest":
+    ) -> TwoNearest:
         """Search the reference. If the rows are its `own`, none is its own neighbour."""
         if reference.owners is not None and len(rows) and len(reference):
             return cls._search_entities(rows, reference, scales, own)
@@ -55,7 +55,7 @@ class TwoNearest:
     @classmethod
     def _search_entities(
         cls, rows: Rows, reference: Rows, scales: Sequence[Scale], own: bool
-    ) -> "TwoNearest":
+    ) -> TwoNearest:
         """Search twice, barring each row's own entity and then the nearest one too."""
         assert reference.owners is not None
         places, ranks = np.nonzero(reference.owners != VACANT)

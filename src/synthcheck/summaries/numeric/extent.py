@@ -100,7 +100,7 @@ class Range:
         """The distance between the ends."""
         return self.high - self.low
 
-    def widened(self) -> "Range":
+    def widened(self) -> Range:
         """Move the ends out by their rounding noise."""
         zero = noise_at_zero(self.low, self.high)
 

@@ -35,7 +35,7 @@ class Spread:
         """The sample standard deviation."""
         return math.sqrt(self.squares / (self.count - 1)) if self.count > 1 else math.nan
 
-    def __add__(self, other: "Spread") -> "Spread":
+    def __add__(self, other: Spread) -> Spread:
         if not self.count or not other.count:
             return self if self.count else other
         count, step = self.count + other.count, other.mean - self.mean

@@ -27,7 +27,7 @@ class Levels:
 
     field: Field
     values: pl.Series
-    own: "Levels | None" = None
+    own: Levels | None = None
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -43,7 +43,7 @@ class Crosstab:
         counts[self.cells] = self.counts
         return counts
 
-    def compact(self) -> "Crosstab":
+    def compact(self) -> Crosstab:
         """Give a large table in the narrowest types, since a run keeps one for each pair."""
         if math.prod(self.shape) < FEW or not len(self.counts):
             return self
@@ -52,14 +52,14 @@ class Crosstab:
         counts = self.counts.astype(code_type(int(self.counts.max()) + 1))
         return self._with(cells, counts)
 
-    def _with(self, cells: Array | None, counts: Array) -> "Crosstab":
+    def _with(self, cells: Array | None, counts: Array) -> Crosstab:
         """Give another form of this table, which keeps its association if that is known."""
         table = Crosstab(self.shape, cells, counts)
         if "association" in vars(self):
             vars(table)["association"] = self.association
         return table
 
-    def embedded(self, shape: tuple[int, int], rows: Array, columns: Array) -> "Crosstab":
+    def embedded(self, shape: tuple[int, int], rows: Array, columns: Array) -> Crosstab:
         """Give a larger table, with this one's rows and columns at these ascending positions."""
         cells, counts = self.occupied()
         row, column = np.divmod(cells, self.shape[1])
@@ -72,7 +72,7 @@ class Crosstab:
         small = self.compact()
         return Crosstab, (self.shape, small.cells, small.counts)
 
-    def emptied(self) -> "Crosstab":
+    def emptied(self) -> Crosstab:
         """Keep only the association, which must be known."""
         return self._with(NO_CELLS, NO_CELLS)
 

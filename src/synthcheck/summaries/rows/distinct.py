@@ -39,7 +39,7 @@ class Rows:
         """A number for each row, equal for those of one entity. A shared row goes to just one."""
         return np.arange(len(self)) if self.owners is None else numbered(self.owners[:, 0])
 
-    def slice(self, start: int, length: int) -> "Rows":
+    def slice(self, start: int, length: int) -> Rows:
         """Give some consecutive rows."""
         part = slice(start, start + length)
         owners = None if self.owners is None else self.owners[part]

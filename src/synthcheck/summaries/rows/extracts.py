@@ -29,7 +29,7 @@ class RowSet:
     bits: Array
 
     @classmethod
-    def of(cls, rows: Array) -> "RowSet":
+    def of(cls, rows: Array) -> RowSet:
         """Mark these positions."""
         start, end = (int(rows.min()) >> 3, (int(rows.max()) >> 3) + 1) if len(rows) else (0, 0)
         bits = np.zeros(end - start, np.uint8)
@@ -44,7 +44,7 @@ class RowSet:
         held[inside] = self.bits[places[inside]] >> (rows[inside] & 7) & 1
         return held
 
-    def __or__(self, other: "RowSet") -> "RowSet":
+    def __or__(self, other: RowSet) -> RowSet:
         start = min(self.start, other.start)
         bits = np.zeros(max(s.start + len(s.bits) for s in (self, other)) - start, np.uint8)
         for each in (self, other):

@@ -227,7 +227,7 @@ class Form:
     low: bytes
     high: bytes
 
-    def __add__(self, other: "Form") -> "Form":
+    def __add__(self, other: Form) -> Form:
         low, high = map(min, self.low, other.low), map(max, self.high, other.high)
         return Form(self.cells + other.cells, bytes(low), bytes(high))
 

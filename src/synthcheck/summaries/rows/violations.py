@@ -1,7 +1,6 @@
 """Which rows fail a test, and what they hold."""
 
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -14,8 +13,6 @@ from synthcheck.summaries.base import Additive, Summary, Totals
 from synthcheck.summaries.counts.values import ValueCounts, count_values
 from synthcheck.summaries.keys.uniqueness import is_blank, key_ids
 from synthcheck.summaries.rows.predicates import RowTest
-
-T = TypeVar("T")
 
 MOST_KEPT = 100_000
 """Of a table that comes in several batches, this many violating rows and values are kept."""
@@ -46,7 +43,7 @@ def failing(batch: Batch, test: RowTest) -> Array:
 
 
 @dataclass(frozen=True)
-class Tested(Summary[T], abstract=True):
+class Tested[T](Summary[T], abstract=True):
     """A summary of the rows that fail a test."""
 
     test: RowTest

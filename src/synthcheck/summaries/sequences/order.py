@@ -60,10 +60,10 @@ class Order:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, part: Array | slice) -> "Order":
+    def __getitem__(self, part: Array | slice) -> Order:
         return Order(self.rows[part], self.owners[part], self.times[part])
 
-    def where(self, kept: Array) -> "Order":
+    def where(self, kept: Array) -> Order:
         """Keep the rows that a mask over the batch marks."""
         return self if kept.all() else self[kept[self.rows]]
 
@@ -87,7 +87,7 @@ class Order:
         """Each row's sequence, counted from 0."""
         return np.arange(len(self.starts)).repeat(np.diff(self.starts, append=len(self)))
 
-    def blocks(self, sequences: int = BLOCK) -> Iterator["Order"]:
+    def blocks(self, sequences: int = BLOCK) -> Iterator[Order]:
         """Give runs of whole sequences, up to so many, that fit in the CPU cache."""
         marks = self.starts.searchsorted(np.arange(0, len(self), BLOCK // 2), "right") - 1
         cuts = np.union1d(self.starts[marks], self.starts[::sequences]).tolist()

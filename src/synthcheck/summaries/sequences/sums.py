@@ -34,7 +34,7 @@ class Sums(Totals):
     sequences: int
 
     @classmethod
-    def of(cls, blocks: Iterable[Array], figures: int) -> "Sums":
+    def of(cls, blocks: Iterable[Array], figures: int) -> Sums:
         """Add up tables that have a row for each figure and a column for each sequence."""
         total = cls(np.zeros(figures), np.zeros((figures, figures)), np.zeros(figures, int), 0)
         for block in blocks:

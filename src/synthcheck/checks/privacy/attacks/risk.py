@@ -47,7 +47,7 @@ class Risk:
         return min(max(self.low, 0.0), self.value), max(min(self.high, 1.0), self.value)
 
     @classmethod
-    def of(cls, training: float, n: float, control: float, h: float, z: float) -> "Risk":
+    def of(cls, training: float, n: float, control: float, h: float, z: float) -> Risk:
         """Bound the ratio of the failure rates, each with a success and a failure added."""
         ours, theirs = ((1 - training) * n + 1) / (n + 2), ((1 - control) * h + 1) / (h + 2)
         spread = z * math.sqrt((1 / ours - 1) / (n + 2) + (1 / theirs - 1) / (h + 2))

@@ -40,7 +40,7 @@ class Attribute:
     real_rows: int
 
     @classmethod
-    def of(cls, column: MatchedColumn, sides: list[pl.Series]) -> "Attribute":
+    def of(cls, column: MatchedColumn, sides: list[pl.Series]) -> Attribute:
         """Code the three sides by rank, which no container or order changes."""
         found, codes = encode_together(sides)
         if found.dtype == pl.Null:

@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Awaitable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, TypeVar, cast
+from typing import Self, cast
 
 import numpy as np
 
@@ -40,7 +40,6 @@ from synthcheck.summaries.pairs.stacks import for_each_stack
 from synthcheck.wording import percent
 
 SMALL_SHARE = 0.05
-P = TypeVar("P", bound="PairCheck")
 
 BINS = 10
 CELLS_PER_WAVE, BYTES_PER_CELL = 3_000_000, 50
@@ -209,7 +208,7 @@ class PairCheck(BaseCheck):
                 yield Plot.of_share(caption, real, synthetic, gist)
 
 
-async def _waves(checks: list[P]) -> list[list[P]]:
+async def _waves[P: PairCheck](checks: list[P]) -> list[list[P]]:
     """Cut pairs into waves whose large tables fit in the memory budget."""
     sizes = np.zeros(len(checks), np.int64)
     for place, check in enumerate(checks):

@@ -46,7 +46,7 @@ class Dependence:
     expected: float | Callable[[EntitySample | None], float]
     sample: EntitySample | None = None
     pair: Pair | None = None
-    table: "PairTable | None" = None
+    table: PairTable | None = None
     difference: Difference | None = None
 
     async def __call__(self, context: Context) -> Check:
