@@ -79,8 +79,10 @@ def flat(breakdown, path=()):
         ("NumericalMLP", 200, NUMBERS, 0.04),
     ],
 )
-def test_scores_agree(name, rows, options, tolerance):
+def test_scores_agree(name, rows, options, tolerance, monkeypatch):
     peer = getattr(oracle("single_table"), name)
+    if name == "BinaryLogisticRegression":  # It passes an option that scikit-learn has dropped.
+        monkeypatch.delitem(peer.MODEL_KWARGS, "n_jobs")
     np.random.seed(0)  # SDMetrics draws from the global generator.
     wanted = fmean(peer.compute(*sides(rows), **options) for _ in range(1 + 2 * (rows > 200)))
     found = getattr(single_table, name).compute(*sides(rows), **options)

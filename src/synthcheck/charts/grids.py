@@ -63,8 +63,8 @@ async def pair_grid(
     sides[0] *= may_show(owners.holders(sides[0], *homes), reveal)
     # Text has no order of its own, so it follows the other column, which shows a dependence.
     for way in [way for way in (1, 0) if _is_text(axes[way][0])][:1]:
-        real = sides[0] if way else sides[0].T
-        middles = np.arange(len(real)) @ real / real.sum(axis=0).clip(1)
+        lined = sides[0] if way else sides[0].T
+        middles = np.arange(len(lined)) @ lined / lined.sum(axis=0).clip(1)
         order = np.lexsort((middles, np.array(labels[way]) == OTHERS))
         sides, labels[way] = sides.take(order, way + 1), [labels[way][at] for at in order]
     real_shares, synthetic_shares, *blamed = (

@@ -17,7 +17,7 @@ DATE = {"sdtype": "datetime", "datetime_format": "%Y-%m-%d"}
 
 def days(offsets: Array) -> pl.Series:
     """Write days from the start of 2023 as text."""
-    return pl.Series(np.datetime_as_string(np.datetime64("2023-01-01") + offsets))
+    return pl.Series(np.datetime_as_string(np.datetime64("2023-01-01") + offsets.astype("m8[D]")))
 
 
 def table(primary_key: str | None, **columns: dict[str, str]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -246,6 +246,10 @@ class RankGrid:
         scale = int(per_second(self.dtype))
         moment = np.datetime64(int(at // scale), "s")
         units = [unit for unit, seconds in CALENDAR.items() if seconds * scale >= finest]
-        starts = (moment.astype(f"M8[{unit}]") + step for unit in units for step in (0, 1))
+        starts = (
+            moment.astype(f"M8[{unit}]") + np.timedelta64(step, cast(Any, unit))
+            for unit in units
+            for step in (0, 1)
+        )
         places = (int(start.astype("M8[s]").astype(np.int64)) * scale for start in starts)
         return [place for place in places if abs(place) < 2**63]

@@ -178,7 +178,7 @@ async def _classes(
         raise Undefined("real", too_few)
     numbers = np.full(len(homes), np.nan)
     numbers[kept] = np.arange(len(kept))
-    return list(map(parts.label, kept)), [numbers[each] for each in codes]
+    return list(map(parts.label, kept.tolist())), [numbers[each] for each in codes]
 
 
 def _rows(x: Array, y: Array, units: Array) -> Rows:

@@ -137,7 +137,7 @@ class _File:
                 is_separator = data == ord(self.separator)
                 if quoted or b'"' in block:
                     inside = np.logical_xor.accumulate(data == ord('"')) ^ quoted
-                    is_separator, quoted = is_separator & ~inside, inside[-1]
+                    is_separator, quoted = is_separator & ~inside, bool(inside[-1])
                 count += int(np.count_nonzero(is_separator))
         return count
 

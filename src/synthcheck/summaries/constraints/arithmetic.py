@@ -102,8 +102,9 @@ def _months_later(seconds: Array, months: Array) -> Array:
     whole = np.floor(months).astype(np.int64)
 
     def later(steps: Array) -> Array:
-        first, following = ((month + steps + n).astype("datetime64[D]") for n in (0, 1))
-        return np.asarray(np.minimum(first + (day - month), following - 1).astype(np.int64))
+        first, following = ((month + (steps + n).astype("m8[M]")).astype("M8[D]") for n in (0, 1))
+        last = following - np.timedelta64(1, "D")
+        return np.asarray(np.minimum(first + (day - month), last).astype(np.int64))
 
     before, after = later(whole), later(whole + 1)
     return np.asarray((before + (months - whole) * (after - before)) * 86_400 + time)

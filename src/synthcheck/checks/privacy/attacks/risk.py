@@ -128,7 +128,7 @@ class Attempt:
         for code in np.flatnonzero(counts >= max(SMALLEST_KIND, n / 200)).tolist():
             among = codes == code
             owners = (owner.codes[:n][among[:n]] for owner in self.study.owners)
-            if not may_show(min([counts[code], *(len(np.unique(keys)) for keys in owners)])):
+            if not may_show(min([int(counts[code]), *(len(np.unique(keys)) for keys in owners)])):
                 continue
             if not code:
                 yield f"{name} is missing", among
