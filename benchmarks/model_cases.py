@@ -50,8 +50,10 @@ def _call(package, path, rows, options):
         attackers = [voters.CategoricalNBAttacker, voters.CategoricalSVMAttacker]
         options = options | {"model_kwargs": {"attackers": attackers}}
     rest = (holdout,) * ("prediction_column_name" in options) + (metadata, "adult")
-    compute = getattr(importlib.import_module(module), name).compute
-    return partial(compute, real, synthetic, *rest, **options)
+    metric = getattr(importlib.import_module(module), name)
+    if (package, name) == ("sdmetrics", "BinaryLogisticRegression"):
+        metric.MODEL_KWARGS.pop("n_jobs", None)  # An option that scikit-learn has dropped.
+    return partial(metric.compute, real, synthetic, *rest, **options)
 
 
 def _sides(path, rows, tolerance, options):

@@ -122,10 +122,10 @@ def test_a_rare_cell_inside_a_cell_of_another_column(cell, place):
 @pytest.mark.parametrize(("span", "seed"), [(110, 0), (110, 1), (62, 2), (400, 3)])
 def test_no_position_is_the_date_of_one_row(span, seed):
     days = np.sort(np.random.default_rng(seed).choice(span, 60, replace=False))
-    dates = np.datetime64("2024-01-02") + days
+    dates = np.datetime64("2024-01-02") + days.astype("m8[D]")
     dates = dates[dates != dates.astype("M8[M]")]  # The first of a month is round.
     real = pl.DataFrame({"day": dates, "half": np.where(dates < dates[30], "a", "b")})
-    synthetic = pl.DataFrame({"day": dates + span // 2, "half": real["half"]})
+    synthetic = pl.DataFrame({"day": dates + np.timedelta64(span // 2, "D"), "half": real["half"]})
     mixed = real.with_columns(pl.col("half").reverse())
     for each in (synthetic, mixed):
         shown = outputs(real, pl.concat([each] * 5))

@@ -169,7 +169,7 @@ def test_a_figure_needs_a_table_only_where_there_are_several():
 
 @pytest.mark.parametrize("end", ["2262-04-11", "1677-09-23"])
 def test_the_histogram_of_dates_at_an_end_of_nanoseconds(end):
-    days = np.datetime64("2020-01-01") + np.arange(1000)
+    days = np.datetime64("2020-01-01") + np.arange(1000).astype("m8[D]")
     days[:300] = np.datetime64(end)
     table = pl.DataFrame({"day": days.astype("M8[ns]")})
     (chart,) = synthcheck.evaluate(table, table, only="quality").charts.distributions

@@ -20,7 +20,7 @@ def people(seed, rows=900):
             "town": random.choice([f"town {letter}" for letter in "abcdefghijkl"], rows),
             "plan": random.choice(["free", "pro", "team"], rows),
             "spend": np.where(random.random(rows) < 0.1, np.nan, spend),
-            "joined": np.datetime64("2020-01-01") + random.integers(0, 900, rows),
+            "joined": np.datetime64("2020-01-01") + random.integers(0, 900, rows).astype("m8[D]"),
             "diagnosis": random.choice(list("ABCDEF"), rows),
         }
     ).fill_nan(None)

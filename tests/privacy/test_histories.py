@@ -26,7 +26,8 @@ def visits(seed, columns, people=200, length=12):
     return pl.DataFrame(
         {
             "person": own(np.arange(people)) + 1000 * seed,
-            "day": np.datetime64("2024-01-01") + np.tile(np.arange(length) * 7, people),
+            "day": np.datetime64("2024-01-01")
+            + np.tile(np.arange(length) * 7, people).astype("m8[D]"),
             "state": random.choice(["well", "ill", "away"], rows),
             "weight": level(80),
             "height": level(170),

@@ -14,7 +14,7 @@ def people(seed, rows):
     random = np.random.default_rng(seed)
     return pl.DataFrame(
         {
-            "born": np.datetime64("1940-01-01") + random.integers(0, 25_000, rows),
+            "born": np.datetime64("1940-01-01") + random.integers(0, 25_000, rows).astype("m8[D]"),
             "district": random.integers(0, 900, rows) * 7,
             "sex": random.choice(["F", "M"], rows),
             "income": random.lognormal(10, 1, rows).round(2),
@@ -131,7 +131,7 @@ def test_a_full_grid_of_shops_and_days_is_not_copied():
         return pl.DataFrame(
             {
                 "shop": [f"shop {number}" for number in shop],
-                "day": np.datetime64("2024-01-01") + day,
+                "day": np.datetime64("2024-01-01") + day.astype("m8[D]"),
                 "region": [f"region {number % 6}" for number in shop],
                 "takings": np.random.default_rng(seed).lognormal(size=6000),
                 "visits": np.random.default_rng(seed + 9).poisson(50, 6000),

@@ -270,7 +270,9 @@ def test_times_of_the_day_and_week_are_compared(change, words):
     def calls(seed):
         week, day, second = np.random.default_rng(seed).integers(0, [200, 5, 9 * 3600], (3000, 3)).T
         seconds = (week * 7 + day) * 86400 + 9 * 3600 + second
-        return pl.DataFrame({"called": np.datetime64("2021-01-04", "us") + seconds * 10**6})
+        return pl.DataFrame(
+            {"called": np.datetime64("2021-01-04", "us") + (seconds * 10**6).astype("m8[us]")}
+        )
 
     assert not evaluate(calls(0), calls(1)).findings
     check = check_of(evaluate(calls(0), calls(1).with_columns(change)), "CalendarPattern", "called")
