@@ -35,7 +35,11 @@ def _shuffled_at_each_time(panel, column, rng):
 @defect(must_fail=True, panel=True)
 def shuffled_owners(panel, rng):
     table = panel.fresh.assign(**{panel.key: shuffled(rng, panel.fresh[panel.key])})
-    return Planted(table, [panel.key], "the ids are shuffled")
+
+    def names_the_key(finding):
+        return finding.status == "fail" and f"'{panel.key}'" in finding.message
+
+    return Planted(table, [panel.key], "the ids are shuffled", names_the_key)
 
 
 @defect(panel=True)
