@@ -45,6 +45,22 @@ def test_zones_and_fractions_are_read_as_pandas_reads_them(ending, written, hour
     assert DatetimeFormatAdherence.compute([text], [text, "soon"], format_) == 0.5
 
 
+@pytest.mark.parametrize("odd", ["2024-11-03 01:30 est", "9999-12-31 23:59 America/New_York"])
+def test_an_odd_zone_or_year_spoils_no_other_cell(odd):
+    cells = pl.Series([odd, "2024-03-31 04:00 Europe/Paris"])
+    assert dates.declared("%Y-%m-%d %H:%M %Z").parse(cells)[1] == dt.datetime(2024, 3, 31, 2)
+
+
+def test_a_bug_in_parsing_dates_gives_no_score(monkeypatch):
+    def broken(*_, **__):
+        raise TypeError("a bug")
+
+    monkeypatch.setattr("pandas.to_datetime", broken)
+    cells = ["2024-03-31 04:00 Europe/Paris"]
+    with pytest.raises(TypeError, match="a bug"):
+        DatetimeFormatAdherence.compute(cells, cells, "%Y-%m-%d %H:%M %Z")
+
+
 def test_an_hour_that_a_zone_skips_spoils_no_other_cell():
     cells = pl.Series(["2024-03-31 02:30 Europe/Paris", "2024-03-31 04:00 Europe/Paris"])
     assert dates.declared("%Y-%m-%d %H:%M %Z").parse(cells)[1] == dt.datetime(2024, 3, 31, 2)

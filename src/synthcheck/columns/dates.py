@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from zoneinfo import ZoneInfoNotFoundError
 
 import polars as pl
 
@@ -18,6 +19,8 @@ from synthcheck.wording import quote
 INSTANT = pl.Datetime("us")
 TOKEN = re.compile(r"\.%f|%.?|\s+|.", re.DOTALL)
 TOUCHING = re.compile("(%[YymdHIMS]){2}")
+UNREADABLE = ValueError, OverflowError, NotImplementedError, ZoneInfoNotFoundError, re.PatternError
+"""What pandas raises for a format, a zone or a year that it cannot read, even when it coerces."""
 KNOWN_DIRECTIVES = frozenset("aAbBcdfGHIjmMpSuUVwWxXyYzZ%")
 # What each directive matches in Python. Polars is laxer, so it sees only text of this shape.
 SHAPES = {
@@ -192,7 +195,10 @@ def _parse_in_pandas(text: pl.Series, format_: str) -> pl.Series:
     def read(cells: list[str | None]) -> pl.Series:
         try:
             moments = pd.to_datetime(cells, format=format_, errors="coerce", utc=True)
-        except Exception:  # Its zone library raises errors of its own for an hour that is unclear.
+        except Exception as error:
+            # pandas 2 raises pytz's errors for an hour that is unclear, and pandas 3 has no pytz.
+            if not isinstance(error, UNREADABLE) and type(error).__module__ != "pytz.exceptions":
+                raise
             if len(cells) == 1:
                 return pl.Series([None], dtype=INSTANT)
             return pl.concat([read(cells[: len(cells) // 2]), read(cells[len(cells) // 2 :])])
