@@ -5,10 +5,9 @@ metric as far as it can go, and has filled all their requests in one pass. No ev
 """
 
 from abc import abstractmethod
-from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Sequence
 from enum import IntEnum
 from functools import partial, wraps
-from itertools import islice
 from typing import Any, ClassVar, Self
 
 from synthcheck.columns.table import Batch, Fields
@@ -184,12 +183,6 @@ async def in_waves[T](waves: Iterable[Awaitable[Sequence[T]]]) -> list[T]:
     if number:
         await Release()
     return answers
-
-
-def batched[T](items: Iterable[T], size: int) -> Iterator[list[T]]:
-    """Cut items into lists of a size, as `itertools.batched` does from Python 3.12 on."""
-    rest = iter(items)
-    return iter(lambda: list(islice(rest, size)), [])
 
 
 async def both[T, U](first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:

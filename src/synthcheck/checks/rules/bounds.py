@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any, Self
 
 import numpy as np
@@ -24,7 +25,7 @@ from synthcheck.checks.rules.orders import OrderRule
 from synthcheck.checks.score import Cause
 from synthcheck.columns.column import Array
 from synthcheck.dataset.database import MatchedTable
-from synthcheck.summaries.base import batched, both, gather, in_waves, shared
+from synthcheck.summaries.base import both, gather, in_waves, shared
 from synthcheck.summaries.counts.nulls import Dtype
 from synthcheck.summaries.pairs.axes import Bins
 from synthcheck.summaries.rows.formulas import NOISE
@@ -123,7 +124,8 @@ class BoundRule(LearnedRule):
             if facet.column is not number.column
             and frozenset((facet.column, number.column)) not in told
         )
-        return list(filter(None, await in_waves(map(gather, batched(trials, VERIFIED_AT_ONCE)))))
+        waves = batched(trials, VERIFIED_AT_ONCE, strict=False)
+        return list(filter(None, await in_waves(map(gather, waves))))
 
     @classmethod
     async def _verify(

@@ -6,13 +6,14 @@ A wide table has so many pairs that a request for each would cost more than the 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 import numpy as np
 
 from synthcheck.columns.coding import code_type
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch
-from synthcheck.summaries.base import Additive, Priority, batched, gather, in_waves
+from synthcheck.summaries.base import Additive, Priority, gather, in_waves
 from synthcheck.summaries.pairs.axes import Axis, groups
 from synthcheck.summaries.pairs.pair import Axes
 
@@ -61,13 +62,13 @@ async def for_each_stack(
     `use` gets the positions of some pairs, and their counts as (sides, pairs, rows, columns).
     """
 
-    async def wave(some: list[list[int]]) -> list[None]:
+    async def wave(some: Sequence[list[int]]) -> list[None]:
         counted = await gather(gather(_requests([pairs[p] for p in places])) for places in some)
         for places, sides in zip(some, counted, strict=True):
             await use(places, np.array(sides, float))
         return []
 
-    await in_waves(map(wave, batched(_alike(pairs), STACKS_PER_PASS)))
+    await in_waves(map(wave, batched(_alike(pairs), STACKS_PER_PASS, strict=False)))
 
 
 def _alike(pairs: Sequence[tuple[Axes, Axes]]) -> Iterator[list[int]]:
@@ -76,7 +77,7 @@ def _alike(pairs: Sequence[tuple[Axes, Axes]]) -> Iterator[list[int]]:
     for place, ((rows, _), (columns, _)) in enumerate(pairs):
         by_shape[rows.field.table, rows.size, columns.size].append(place)
     for (_, height, width), places in by_shape.items():
-        yield from batched(places, STACK_CELLS // (height * width))
+        yield from map(list, batched(places, STACK_CELLS // (height * width), strict=False))
 
 
 def _requests(pairs: list[tuple[Axes, Axes]]) -> Iterator[TableStack]:
