@@ -39,6 +39,12 @@ def look_up(table: Array, codes: Array) -> Array:
     return found
 
 
+def to_floats(values: pl.Series) -> Array:
+    """Give numbers as floats, with NaN for null. `to_numpy` alone takes five times as long."""
+    floats = values.cast(pl.Float64)
+    return (floats.fill_null(np.nan) if floats.has_nulls() else floats).to_numpy()
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """Cells, with null as the only missing value.

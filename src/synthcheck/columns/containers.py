@@ -155,6 +155,8 @@ def _from_arrow(cells: Any) -> Column:
     from synthcheck.columns.arrow import plain_array
 
     cells = plain_array(cells)
+    if cells.type in (pa.string(), pa.large_string()):  # Only a table is converted without the GIL.
+        return from_polars(pl.DataFrame(pa.table({"text": cells})).to_series())
     if not pa.types.is_dictionary(cells.type):
         return from_polars(pl.Series(cells))
     if isinstance(cells, pa.Array):

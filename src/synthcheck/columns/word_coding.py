@@ -19,8 +19,6 @@ MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD
 SAMPLE_STRIDE = 17
 PROBED_ROWS = 4096
 FEWEST_ROWS = 1 << 14
-INLINE = 12
-"""Text of up to this many bytes is stored inside its view."""
 
 
 def _views(text: pl.Series) -> Iterator[tuple[pl.Series, Array]]:
@@ -46,19 +44,6 @@ def text_words(text: pl.Series) -> Iterator[list[Array]]:
         if chunk.has_nulls():  # A null's view is arbitrary, so give it an impossible length.
             first = first | chunk.is_null().to_numpy() * np.uint64(0xFFFFFFFF)
         yield [first, second]
-
-
-def skipping(text: pl.Series, known: pl.Series) -> pl.Series:
-    """Pre-filter text: where it is cheap, drop cells that are in `known`. Nulls may go too.
-
-    A short text is its own view, and Polars looks up integers in half the time of text.
-    """
-    known = known.drop_nulls()
-    if len(text) < 16 * FEWEST_ROWS or known.is_empty() or known.str.len_bytes().gt(INLINE).any():
-        return text
-    cells = pl.LazyFrame({"text": text, "view": _as_integers(text)})
-    others = cells.filter(~pl.col("view").is_in(_as_integers(known).implode()))
-    return others.select("text").collect(engine="streaming").to_series()
 
 
 def _as_integers(text: pl.Series) -> pl.Series:

@@ -115,19 +115,16 @@ class DigitDays(ShortCircuit[Tally]):
 
     def fill(self, batch: Batch) -> Tally | None:
         column, options = batch.column(self.field), ParseOptions(tidy=True, missing=self.markers)
+        weights = None if column.codes is None else uses(batch, self.field)
         tally, step = Tally(0, 0), min(2 * self.most + 2, BLOCK)
-        for start in range(0, len(column), step):
-            if column.codes is None:
-                block = column.values.slice(start, step)
-            else:
-                block = column.values.gather(column.codes[start : start + step])
-            cells = options.apply(Column(block)).values
+        for start in range(0, len(column.values), step):
+            cells = options.apply(Column(column.values.slice(start, step))).values
             if cells.dtype.is_numeric():
-                cells = cells.cast(pl.Float64)
-                like = int(cells.is_between(FIRST_DAY, LAST_DAY).sum())
+                like = cells.cast(pl.Float64).is_between(FIRST_DAY, LAST_DAY)
             else:
-                like = int(cells.cast(pl.String).str.contains(EIGHT_DIGIT_DAY).sum())
-            tally += Tally(like, cells.count() - like)
+                like = cells.cast(pl.String).str.contains(EIGHT_DIGIT_DAY)
+            rows = 1 if weights is None else pl.Series(weights[start : start + step])
+            tally += Tally(*(int((marks.cast(pl.Int64) * rows).sum()) for marks in (like, ~like)))
             if tally.unlike > self.most:
                 return None
         return tally

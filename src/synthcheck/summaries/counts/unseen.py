@@ -11,7 +11,6 @@ import polars as pl
 
 from synthcheck.columns.coding import FEW, pick, positions
 from synthcheck.columns.table import Batch, Field, Search
-from synthcheck.columns.word_coding import skipping
 from synthcheck.summaries.base import Priority, Summary, both, gather, shared
 from synthcheck.summaries.counts.nulls import CountNulls, height
 from synthcheck.summaries.counts.values import (
@@ -32,17 +31,14 @@ MOST_COMPARED = 4
 """Comparing each cell with so few texts is cheaper than hashing it."""
 
 
-def _text_search(batch: Batch, field: Field, known: pl.Series | None = None) -> Search | None:
-    """Give a way to query a column of text, unless it has codes, which are cheaper to count.
-
-    The query may be spared cells that hold a `known` value.
-    """
+def _text_search(batch: Batch, field: Field) -> Search | None:
+    """Give a way to query a column of text, unless it has codes, which are cheaper to count."""
     if search := batch.search(field):
         return search
     column = batch.column(field)
     if column.codes is not None or column.kind != "text" or batch.knows(coded, field):
         return None
-    cells = (column.values if known is None else skipping(column.values, known)).to_frame().lazy()
+    cells = column.values.to_frame().lazy()
     return lambda query: query(cells).collect(engine="streaming").to_series()
 
 
@@ -81,9 +77,17 @@ class CountsBesides(BoundedCounts):
     most: int = MOST_VALUES
 
     def count(self, batch: Batch) -> ValueCounts:
-        if search := _text_search(batch, self.field, self.values):
+        if search := _text_search(batch, self.field):
+            # A file's reader tests each dictionary entry once. In memory, hashes are quicker.
             known = pl.first().is_in(self.values.implode())
+            if not batch.search(self.field):
+                known = (
+                    pl.first().hash().is_in(self.values.extend_constant(None, 1).hash().implode())
+                )
             return count_values(search(lambda cells: cells.filter(~known)))
+        column = batch.column(self.field)
+        if column.codes is not None and not len(_without(column.values.drop_nulls(), self.values)):
+            return count_values(column.values.clear())
         counts = value_counts(batch, self.field).present()
         return counts.where(positions(counts.values, self.values) < 0)
 
@@ -130,22 +134,26 @@ class Unseen:
 @shared
 async def unseen(field: Field, among: Field, nullable: bool | None) -> Unseen:
     """Match a column against another. `nullable` says outright whether missing is allowed."""
-    left: ValueCounts | None
-    if max(await gather(height(each.table) for each in (field, among))) <= FEW:
-        everything, known = await both(Counts(field), Counts(among))
-        left, nulls = everything.present(), await CountNulls(field)
-        left = left.where(positions(left.values, known.values) < 0)
+    rows, others = await gather(height(each.table) for each in (field, among))
+    if nullable is None and max(rows, others) <= FEW:
+        counts, known = await both(Counts(field), Counts(among))
+        new = counts.where(positions(counts.values, known.values) < 0)
+        return Unseen(counts.rows, new.rows, IsAmong(field, new.values))
+    leading = await LeadingValues(among)
+    if nullable is None and leading.has_nulls():
+        nullable = True
+    if nullable:
+        left, missing = await CountsBesides(field, leading), 0
     else:
-        left, nulls = await both(
-            CountsBesides(field, await LeadingValues(among)), CountNulls(field)
-        )
-        if left is not None and len(left.counts):
-            left = left.where(positions(left.values, await Lacking(among, left.values)) >= 0)
+        left, nulls = await both(CountsBesides(field, leading), CountNulls(field))
+        missing = nulls.missing
+    if left is not None and len(left.counts):
+        left = left.where(positions(left.values, await Lacking(among, left.values)) >= 0)
     if nullable is None:
-        nullable = bool(nulls.missing and (await CountNulls(among)).missing)
+        nullable = bool(missing and (await CountNulls(among)).missing)
     if left is None:  # Too many values are left to materialise, so rows are matched as keys are.
         test = IsOrphan(Link((among,), (field,)), nullable)
-        return Unseen(nulls.rows, await CountViolations(test), test)
-    if nulls.missing and not nullable:
-        left = ValueCounts(left.values.extend_constant(None, 1), np.r_[left.counts, nulls.missing])
-    return Unseen(nulls.rows, left.rows, IsAmong(field, left.values))
+        return Unseen(rows, await CountViolations(test), test)
+    if missing and not nullable:
+        left = ValueCounts(left.values.extend_constant(None, 1), np.r_[left.counts, missing])
+    return Unseen(rows, left.rows, IsAmong(field, left.values))

@@ -142,10 +142,10 @@ class FewCounts(BoundedCounts):
         column = batch.column(self.field)
         if column.codes is None and len(column) > self.most:
             # A look at the first rows spares counting a column of nearly unique values.
-            first = column.values.head(min(2 * self.most, 4096)).n_unique()
+            first = column.values.head(min(2 * self.most, FEW)).n_unique()
             if (
-                first > min(self.most, 4000)
-                and column.values.head(self.most * 5 // 4 + 4096).n_unique() > self.most
+                first > min(self.most, FEW * 3 // 4)
+                and column.values.head(self.most * 3 // 2 + FEW).n_unique() > self.most
             ):
                 return None
         return value_counts(batch, self.field)

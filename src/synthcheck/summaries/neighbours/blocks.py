@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.column import Array, Column
+from synthcheck.columns.column import Array, Column, to_floats
 from synthcheck.columns.table import Batch, Fields, per_batch
 from synthcheck.summaries.rows.chosen import Choice, value_hashes
 from synthcheck.summaries.rows.distinct import Rows
-from synthcheck.summaries.rows.equality import MIXER
+from synthcheck.summaries.rows.equality import MIXER, canonical, canonical_cells, row_hashes
 
 BINS = 8
 MOST_COLLISIONS = 1e-4
@@ -34,8 +34,9 @@ class BlockKey:
 def as_floats(values: pl.Series) -> Array:
     """Give numbers as floats, and dates as microseconds. What is not finite is NaN."""
     cells = values.dt.epoch("us") if values.dtype == pl.Datetime else values
-    numbers = cells.cast(pl.Float64).to_numpy()
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    numbers = to_floats(cells)
+    infinite = np.isinf(numbers)
+    return np.where(infinite, np.nan, numbers) if infinite.any() else numbers
 
 
 def _binned(column: Column, edges: Array) -> Column:
@@ -89,7 +90,15 @@ def _edges(values: pl.Series) -> Array:
 
 @per_batch
 def _key_hashes(batch: Batch, fields: Fields, key: BlockKey) -> Array:
-    return key.hashes([batch.column(fields[place]) for place in key.edges])
+    """Do `key.hashes`, with the work on unbinned columns shared among all keys."""
+    return row_hashes(
+        [
+            canonical_cells(batch, fields[place])
+            if edges is None
+            else canonical(_binned(batch.column(fields[place]), edges))
+            for place, edges in key.edges.items()
+        ]
+    )
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.column import Array
+from synthcheck.columns.column import Array, to_floats
 from synthcheck.columns.table import Batch, Field, per_batch
 from synthcheck.summaries.base import Additive, Summary
 
@@ -30,18 +30,13 @@ def _physical(batch: Batch, field: Field) -> pl.Series:
     return _widened(batch.column(field).flat())
 
 
-def _to_numpy(values: pl.Series, dtype: type | None = None, own: bool = False) -> Array:
-    """Copy at most once, and in NumPy, whose large arrays get huge pages."""
-    chunks = [chunk.to_numpy() for chunk in values.get_chunks()]
-    if len(chunks) == 1 and not own:
-        return np.asarray(chunks[0], dtype)
-    return np.concatenate(chunks, dtype=dtype)
-
-
 def numbers(batch: Batch, field: Field, own: bool = False) -> Array:
     """Give the values that are present, as int64 or float64; with `own`, in a new array."""
     values = _physical(batch, field)
-    return _to_numpy(values.drop_nulls() if values.has_nulls() else values, own=own)
+    present = values.drop_nulls() if values.has_nulls() else values
+    # Copy at most once, and in NumPy, whose large arrays get huge pages.
+    chunks = [chunk.to_numpy() for chunk in present.get_chunks()]
+    return chunks[0] if len(chunks) == 1 and not own else np.concatenate(chunks)
 
 
 @per_batch
@@ -50,7 +45,7 @@ def floats(batch: Batch, field: Field) -> Array:
     column = batch.column(field)
     if column.floats is not None:
         return column.floats
-    return column.spread(_to_numpy(_widened(column.values), np.float64))
+    return column.spread(to_floats(_widened(column.values)))
 
 
 def by_row(batch: Batch, field: Field) -> Array:

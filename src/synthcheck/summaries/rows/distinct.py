@@ -48,18 +48,6 @@ class Rows:
         )
 
 
-def sort_by_hash(columns: list[Column], ties: Array | None = None) -> tuple[Array, Array, Array]:
-    """Sort rows by hash, then by `ties`. Give the order, the hashes, and where each run opens."""
-    hashes = row_hashes(columns)
-    order = hashes.argsort()
-    hashes = hashes[order]
-    bounds = run_bounds(hashes)
-    if ties is not None:  # Few rows tie as a rule, so only those are sorted again.
-        tied = np.flatnonzero(~(bounds[:-1] & bounds[1:]))
-        order[tied] = order[tied][np.lexsort((ties[order[tied]], hashes[tied]))]
-    return order, hashes, bounds[:-1]
-
-
 def stacked(first: list[pl.Series], second: list[pl.Series]) -> list[Column]:
     """Put the rows of two batches one after the other."""
     return [Column(pl.concat(pair)) for pair in zip(first, second, strict=True)]
@@ -67,7 +55,10 @@ def stacked(first: list[pl.Series], second: list[pl.Series]) -> list[Column]:
 
 def distinct(columns: list[Column], counts: Array | None = None, most: int | None = None) -> Rows:
     """Pool equal rows, and keep the `most` with the lowest hashes. Invalid cells are null."""
-    order, hashes, opens = sort_by_hash(columns)
+    hashes = row_hashes(columns)
+    order = hashes.argsort()
+    hashes = hashes[order]
+    opens = run_bounds(hashes)[:-1]
     weights = np.ones(len(order)) if counts is None else counts[order]
     totals, kept = add_up(opens.cumsum() - 1, weights, 0), order[opens][:most]
     return Rows([c.take(kept).flat() for c in columns], hashes[opens][:most], totals[:most])

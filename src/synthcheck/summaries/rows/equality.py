@@ -40,7 +40,7 @@ def first_equal_rows(tables: list[list[Column]]) -> list[Array]:
     """
     hashes = [row_hashes(columns) for columns in tables]
     first = np.arange(sum(map(len, hashes)))
-    rows, leaders = _same_hash(np.concatenate(hashes))
+    rows, leaders = same_hash(np.concatenate(hashes))
     if len(rows):
         first[rows] = leaders
         rows = np.flatnonzero(first != np.arange(len(first)))  # In order, which reads faster.
@@ -54,8 +54,11 @@ def first_equal_rows(tables: list[list[Column]]) -> list[Array]:
     return np.split(first, np.cumsum([len(part) for part in hashes[:-1]], dtype=np.int64))
 
 
-def _same_hash(hashes: Array) -> tuple[Array, Array]:
-    """Give the rows whose hash starts like an earlier row's, and the first such row for each."""
+def same_hash(hashes: Array) -> tuple[Array, Array]:
+    """Give the rows whose hash starts like an earlier row's, and the first such row for each.
+
+    It overwrites `hashes`.
+    """
     # With the row's number in its low bits, a plain sort does the work of a far slower argsort.
     low = np.uint64((1 << len(hashes).bit_length()) - 1)
     hashes &= ~low
@@ -117,7 +120,8 @@ def canonical(column: Column) -> Column:
             lost = values.cast(pl.Int128) - floats.cast(pl.Int128, strict=False)
             bits += lost.cast(pl.Int64, wrap_numerical=True).fill_null(0).to_numpy().view(np.uint64)
     if values.has_nulls():
-        bits = bits * values.is_not_null().to_numpy()
+        bits = np.require(bits, requirements="W")
+        bits[values.is_null().arg_true().to_numpy()] = 0
     return Column(pl.Series(bits), column.codes)
 
 

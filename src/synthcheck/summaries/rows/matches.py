@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, fields, replace
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.column import Array, Column
+from synthcheck.columns.column import Array, Column, to_floats
 from synthcheck.columns.parsing import ParseOptions
 from synthcheck.columns.table import ABSENT, Batch, Field, Fields, per_batch
 from synthcheck.summaries.base import Summary, Totals
@@ -109,7 +109,7 @@ class _Coarse(ParseOptions):
 
     def apply(self, column: Column) -> Column:
         column = super().apply(column)
-        return Column(pl.Series(_seven_digits(column.values.to_numpy())), column.codes)
+        return Column(pl.Series(_seven_digits(to_floats(column.values))), column.codes)
 
 
 def _seven_digits(values: Array) -> Array:
@@ -120,7 +120,7 @@ def coarsened(column: Column) -> Column:
     """Round fractions to about seven digits, which noise hardly ever changes."""
     if column.values.dtype != pl.Float64:
         return column
-    values = column.values.to_numpy()
+    values = to_floats(column.values)
     rounded = np.where(values == np.floor(values), values, _seven_digits(values))
     return Column(pl.Series(rounded), column.codes)
 
@@ -167,7 +167,7 @@ def _at_an_edge(columns: list[Column], grid: int) -> Array:
     """Give the rows in which noise could make a float round the other way."""
     near = np.zeros(len(columns[0]), bool)
     for column in columns:
-        last = column.values.to_numpy().view(np.int64).astype(np.uint16)
+        last = to_floats(column.values).view(np.int64).astype(np.uint16)
         last += grid + NOISE
         last &= (1 << NOISE_BITS) - 1
         near |= column.spread(last < 2 * NOISE)
@@ -176,7 +176,7 @@ def _at_an_edge(columns: list[Column], grid: int) -> Array:
 
 def _rounded(column: Column, grid: int) -> Column:
     """Round fractions to about 12 digits. Whole numbers stay exact, and missing becomes NaN."""
-    values = column.values.to_numpy()
+    values = to_floats(column.values)
     bits = values.view(np.int64) + grid
     bits &= -1 << NOISE_BITS
     rounded = bits.view(np.float64)

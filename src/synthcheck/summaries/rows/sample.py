@@ -6,11 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from synthcheck.columns.coding import run_bounds
 from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, DerivedTable, Field, Fields
 from synthcheck.summaries.base import Summary
-from synthcheck.summaries.rows.distinct import sort_by_hash, stacked
-from synthcheck.summaries.rows.equality import MIXER, canonical_cells, scrambled
+from synthcheck.summaries.rows.distinct import stacked
+from synthcheck.summaries.rows.equality import (
+    MIXER,
+    canonical_cells,
+    row_hashes,
+    same_hash,
+    scrambled,
+)
 from synthcheck.summaries.rows.lookups import Grouping
 
 SAMPLE_ROWS = 2048
@@ -55,14 +62,12 @@ class SeededSample(Summary[Sample]):
         table = self.fields[0].table
         positions = None if isinstance(table, DerivedTable) else batch.part(table).row_numbers()
         by_name = sorted(self.fields, key=lambda field: str(field.name))
-        order, hashes, opens = sort_by_hash([canonical_cells(batch, f) for f in by_name], positions)
+        hashes = row_hashes([canonical_cells(batch, field) for field in by_name])
         weights = batch.weights(table)
-        weights = np.ones(len(order), np.int64) if weights is None else weights[order]
-        before = weights.cumsum() - weights
-        occurrence = before - before[opens][opens.cumsum() - 1]
+        weights = np.broadcast_to(1, len(hashes)) if weights is None else weights
+        occurrence = _equal_rows_before(hashes, weights, positions)
         streams = scrambled(hashes ^ scrambled(np.array([self.seed % 2**64], np.uint64)))
-        draws = np.empty_like(hashes)
-        draws[order] = scrambled(streams + occurrence.astype(np.uint64) * MIXER)
+        draws = scrambled(streams + occurrence.view(np.uint64) * MIXER)
         columns = [batch.column(field) for field in self.fields]
         sample = self._lowest(columns, positions, draws)
         for place in np.flatnonzero(weights > 1):  # Each row that was pooled has a draw too.
@@ -70,7 +75,7 @@ class SeededSample(Summary[Sample]):
             for start in range(first, stop, DRAWS_AT_ONCE):
                 numbers = np.arange(start, min(start + DRAWS_AT_ONCE, stop), dtype=np.uint64)
                 more = np.sort(scrambled(streams[place] + numbers * MIXER))[: self.size]
-                rows = order[place].repeat(len(more))
+                rows = place.repeat(len(more))
                 cells = [column.take(rows).flat() for column in columns]
                 places = None if positions is None else positions[rows]
                 sample = self.merge(sample, Sample(cells, places, more))
@@ -87,6 +92,20 @@ class SeededSample(Summary[Sample]):
         kept = kept[: self.size][draws[kept[: self.size]].argsort()]
         positions = None if positions is None else positions[kept]
         return Sample([column.take(kept).flat() for column in columns], positions, draws[kept])
+
+
+def _equal_rows_before(hashes: Array, weights: Array, positions: Array | None) -> Array:
+    """Add up, for each row, the weights of the earlier rows with its hash."""
+    tied = np.zeros(len(hashes), bool)
+    for rows in same_hash(hashes.copy()):
+        tied[rows] = True
+    rows = np.flatnonzero(tied)
+    rows = rows if positions is None else rows[positions[rows].argsort(kind="stable")]
+    rows = rows[hashes[rows].argsort(kind="stable")]
+    opens, before = run_bounds(hashes[rows])[:-1], weights[rows].cumsum() - weights[rows]
+    occurrence = np.zeros(len(hashes), np.int64)
+    occurrence[rows] = before - before[opens][opens.cumsum() - 1]
+    return occurrence
 
 
 @dataclass(frozen=True)
