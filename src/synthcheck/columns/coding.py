@@ -55,6 +55,11 @@ def encode(values: pl.Series) -> tuple[pl.Series, Array]:
     return _encode_by_hash(values)
 
 
+def mostly_repeats(values: pl.Series) -> bool:
+    """Tell from the first rows whether a dictionary would be much shorter than the column."""
+    return values.head(1000).n_unique() <= 700
+
+
 def _encode_by_hash(values: pl.Series) -> tuple[pl.Series, Array]:
     coded = values.rechunk().to_arrow(compat_level=pl.CompatLevel.newest()).dictionary_encode()
     levels, indices = pl.Series(coded.dictionary), pl.Series(coded.indices)

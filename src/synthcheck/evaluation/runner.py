@@ -40,6 +40,7 @@ from synthcheck.metadata import parse_metadata
 from synthcheck.options import Options
 from synthcheck.results import Check, Result
 from synthcheck.results.result import TableSize
+from synthcheck.sources.databases.ahead import opening_ahead
 from synthcheck.sources.files import FileOptions
 from synthcheck.sources.opening import input_files, is_database, open_database
 from synthcheck.summaries.base import both, gather
@@ -62,10 +63,13 @@ def judge_candidates(
         open_side = partial(
             open_database, options=FileOptions(options.get("encoding")), tables=settings.tables
         )
-        tables = open_side(real, "real")
-        require_few_pairs(tables, described, settings.areas)
-        opened = {name: open_side(given, "synthetic") for name, given in candidates.items()}
-        holdout = None if settings.holdout is None else open_side(settings.holdout, "holdout")
+        sides = [(real, "real"), *((given, "synthetic") for given in candidates.values())]
+        sides += [] if settings.holdout is None else [(settings.holdout, "holdout")]
+        with opening_ahead(open_side, sides) as (open_real, *others):
+            tables = open_real()
+            require_few_pairs(tables, described, settings.areas)
+            opened = {name: others.pop(0)() for name in candidates}
+            holdout = others[0]() if others else None
 
         async def work(name: str | None) -> Result:
             named = is_database(real) and is_database(candidates[name])

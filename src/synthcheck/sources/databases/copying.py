@@ -1,12 +1,16 @@
 """Opening a database's tables: each is copied once, and the connection is then let go."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import Any, NoReturn
 
-from synthcheck.columns.table import Table
+import polars as pl
+
+from synthcheck.columns.coding import encode, mostly_repeats
+from synthcheck.columns.column import Column
+from synthcheck.columns.table import MemoryTable, Table
 from synthcheck.errors import InputError
 from synthcheck.output import Scratch
 from synthcheck.sources.databases.addresses import is_relation, public_name
@@ -34,11 +38,23 @@ class DatabaseTable(ScanTable):
         super().__init__(scan, label, [(path, scan) for path in paths], scratch=scratch)
         self.keys = keys or Keys()
 
+    def with_rows(
+        self, cells: Callable[[int], pl.Series | Column], *others: Any, **named: Any
+    ) -> MemoryTable:
+        """Give text that repeats a dictionary, as a Parquet file would, for all checks to share."""
+        return super().with_rows(lambda position: _coded(cells(position)), *others, **named)
+
     def to_spark(self, session: Any, cleanup: ExitStack) -> NoReturn:
         raise InputError(
             f"Spark cannot reach {self.label}. Run without Spark, or pass a Spark frame that "
             "reads it."
         )
+
+
+def _coded(cells: pl.Series | Column) -> pl.Series | Column:
+    if isinstance(cells, pl.Series) and cells.dtype == pl.String and mostly_repeats(cells):
+        return Column(*encode(cells.alias("")))
+    return cells
 
 
 def open_sql(given: Any, side: str, tables: Sequence[str] = ()) -> dict[str, Table]:

@@ -1,7 +1,8 @@
 """Writing a table's batches to private files, so that the database is read only once."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import pyarrow as pa
 from synthcheck.columns.arrow import plain_array
 from synthcheck.columns.column import FIRST_DAY, LAST_DAY
 from synthcheck.output import scratch_file
+from synthcheck.sources.databases.ahead import stop_if_abandoned
 from synthcheck.sources.databases.reader import Batch
 from synthcheck.sources.formats.columnar import TICKS_IN_A_DAY
 
@@ -27,9 +29,8 @@ def spool(batches: Iterable[Batch], untyped: bool) -> tuple[pl.LazyFrame, list[P
             if writer is None or wider != schema:
                 files.close()
                 paths.append(scratch_file())
-                sink = files.enter_context(pa.OSFile(str(paths[-1]), "wb"))
-                schema, writer = wider, files.enter_context(pa.ipc.new_file(sink, wider))
-            writer.write_table(pa.table(list(map(_cast, group.columns, wider.types)), schema=wider))
+                schema, writer = wider, files.enter_context(_writing(paths[-1], wider))
+            writer(group)
     parts = [pl.scan_ipc(path, glob=False, hive_partitioning=False) for path in paths]
     dtypes = parts[-1].collect_schema()
     if untyped:  # A column without a value is text, as in a CSV file.
@@ -38,17 +39,41 @@ def spool(batches: Iterable[Batch], untyped: bool) -> tuple[pl.LazyFrame, list[P
     return frame.select(map(_within_calendar, dtypes.names(), dtypes.dtypes())), paths
 
 
+@contextmanager
+def _writing(path: Path, schema: Any) -> Iterator[Callable[[Any], None]]:
+    """Give a function that writes a table on another thread, while the next one is fetched."""
+    with (
+        pa.OSFile(str(path), "wb") as sink,
+        pa.ipc.new_file(sink, schema) as file,
+        ThreadPoolExecutor(1) as thread,
+    ):
+
+        def write(group: Any) -> None:
+            columns = map(_cast, group.combine_chunks().columns, schema.types)
+            file.write_table(pa.table(list(columns), schema=schema))
+
+        def start(group: Any) -> None:
+            nonlocal writing
+            writing.result()
+            writing = thread.submit(write, group)
+
+        writing = thread.submit(lambda: None)
+        yield start
+        writing.result()
+
+
 def _grouped(batches: Iterable[Batch]) -> Iterator[Any]:
     """Join small batches, since Polars is slow on a column of many chunks."""
     waiting: list[Any] = []
     size = 0
     for table in (pa.Table.from_batches([batch]) for batch in batches):
+        stop_if_abandoned()
         if waiting and (size >= GROUP_BYTES or table.schema != waiting[0].schema):
-            yield pa.concat_tables(waiting).combine_chunks()
+            yield pa.concat_tables(waiting)
             waiting, size = [], 0
         waiting = [*waiting, table] if size else [table]  # A batch without rows is only a schema.
         size += table.num_rows and table.get_total_buffer_size() + 1
-    yield pa.concat_tables(waiting).combine_chunks()
+    yield pa.concat_tables(waiting)
 
 
 def _plain(batch: Batch) -> Any:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns import tagged
+from synthcheck.columns.coding import mostly_repeats
 from synthcheck.columns.column import BLOCK, Array, Column
 from synthcheck.columns.parsing import USUAL_MARKERS, ParseOptions, TextFormat
 from synthcheck.columns.patterns import Pattern
@@ -69,7 +70,7 @@ class FormatsSeen(Summary[frozenset[TextFormat]]):
             return frozenset()
         if column.codes is not None:
             cells = cells.filter(uses(batch, self.field) > 0)
-        elif cells is column.values and cells.head(1000).n_unique() <= 700:
+        elif cells is column.values and mostly_repeats(cells):
             cells = batch.column(self.field.read(coded=True)).values  # As a category is anyway.
         cells = cells.cast(pl.String)
         dates = [form for form in self.text_formats if form.kind == "datetime"]

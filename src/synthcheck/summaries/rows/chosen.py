@@ -93,7 +93,7 @@ class ChosenRows(Summary[Ranked]):
     def fill(self, batch: Batch) -> Ranked:
         rows, ranks = self.choice.rank(batch, self.fields, self.size)
         columns = [batch.column(field) for field in self.fields]
-        if len(rows) > len(columns[0]) // 4:
+        if len(rows) > len(columns[0]) // 4 or batch.knows(_all_hashes, self.fields):
             hashes = _all_hashes(batch, self.fields)[rows]
         else:
             hashes = value_hashes([column.take(rows) for column in columns])
