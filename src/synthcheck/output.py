@@ -63,6 +63,13 @@ def write_text(path: PathLike, text: str) -> None:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
+def write_all(file: IO[bytes], data: bytes) -> None:
+    """Write to an unbuffered file. One write may be partial, and then the next one raises."""
+    view = memoryview(data)
+    while view:
+        view = view[os.write(file.fileno(), view) :]
+
+
 class Scratch:
     """Temporary files that last until `close`, or until nothing refers to this object.
 

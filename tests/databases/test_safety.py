@@ -186,3 +186,12 @@ def test_no_copy_and_no_connection_outlasts_the_call(store, kind):
     synthcheck.infer_metadata(real)
     failure(real, target="absent")
     assert set(os.listdir("/proc/self/fd")) <= before
+
+
+def test_a_failure_of_one_side_ends_the_copy_of_the_other(store):
+    real, endless = store("sqlite", shop(1)), store("sqlite", shop(2))
+    counting = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n"
+    with closing(sqlite3.connect(endless)) as connection:
+        connection.execute(f"CREATE VIEW numbers AS {counting}")
+    with pytest.raises(InputError, match="numbers"):
+        synthcheck.evaluate(real, endless, tables="numbers")

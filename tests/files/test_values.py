@@ -80,6 +80,13 @@ def test_declared_formats_mean_what_they_mean_to_strptime(format_, moment, place
     assert dates.declared(format_).parse(pl.Series([text])).item() == expected
 
 
+@given(st.lists(st.tuples(st.datetimes(dt.datetime(1000, 1, 1)), st.sampled_from([1, 3, 6, 9]))))
+def test_fractions_of_a_second_of_any_lengths(cells):
+    texts = [f"{moment:%Y-%m-%d %H:%M:%S.%f}789"[: 20 + digits] for moment, digits in cells]
+    read = dates.ISO.parse(pl.Series(texts, dtype=pl.String))
+    assert read.to_list() == list(map(dt.datetime.fromisoformat, texts))
+
+
 def test_day_or_month_first(tmp_path):
     unclear = ["01/02/2024", "03/04/2024"] * 2000
     path = one_column(tmp_path, "t", unclear)

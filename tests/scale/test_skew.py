@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 import pytest
+from support import check_of
 from tables import assert_same_result
 
 from synthcheck import evaluate
@@ -82,3 +83,15 @@ def test_long_text_is_read_page_by_page(monkeypatch, tmp_path):
     whole = evaluate(*paths, only="validity,quality,privacy")
     monkeypatch.setattr(parquet_stream, "LARGEST_CHUNK", 1000)
     assert_same_result(evaluate(*paths, only="validity,quality,privacy", memory="1MB"), whole)
+
+
+@pytest.mark.parametrize("copies", [0, 7, 1500])
+def test_only_the_rows_that_repeat_are_shuffled(copies, pooled, tmp_path):
+    real, synthetic = (pl.DataFrame(np.random.default_rng(n).random((ROWS, 6))) for n in (1, 2))
+    real = pl.concat([real, real[5:8]])
+    synthetic = pl.concat([synthetic[copies:], real[:copies]]).sample(ROWS, shuffle=True, seed=0)
+    paths = [saved(t, tmp_path / f"{n}.parquet") for n, t in enumerate((real, synthetic))]
+    streamed = evaluate(*paths, only="privacy", memory="500KB")
+    assert_same_result(streamed, evaluate(*paths, only="privacy"))
+    assert (check_of(streamed, "ExactCopies").failed_rows or 0) == copies
+    assert copies > 7 or sum(pooled) < ROWS / 10

@@ -24,7 +24,7 @@ from synthcheck.metadata import Metadata, Name, TableSpec
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import CountNulls, kind_of
 from synthcheck.summaries.counts.values import FewCounts
-from synthcheck.summaries.keys.uniqueness import GroupSizes, Uniqueness
+from synthcheck.summaries.keys.uniqueness import Uniqueness, group_sizes
 
 FEWEST_ENTITIES = 10
 SHORTEST_MEAN = 1.5
@@ -135,7 +135,7 @@ async def _weigh(
     (field,) = await as_key((stored,), markers)
     if await FewCounts(field, FEWEST_ENTITIES - 1) is not None:
         return None
-    sizes, nulls = await both(GroupSizes((field,)), CountNulls(field))
+    sizes, nulls = await both(group_sizes(field), CountNulls(field))
     lengths, entities = sizes.values.to_numpy(), sizes.rows
     if nulls.values < max((1 - MOST_MISSING) * nulls.rows, SHORTEST_MEAN * entities):
         return None

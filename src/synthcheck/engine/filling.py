@@ -28,7 +28,9 @@ class ThreadPool:
         self._workers = pl.thread_pool_size() - 1
         self._executor = cleanup.enter_context(ThreadPoolExecutor(max(self._workers, 1)))
 
-    def run(self, do: Callable[[Work], None], tasks: Sequence[Work], tick: Tick) -> None:
+    def run[T](
+        self, do: Callable[[T], object], tasks: Sequence[T], tick: Tick = lambda _: None
+    ) -> None:
         """Do every task. If several fail, raise the earliest one's error, as one thread would."""
         queue = deque(enumerate(tasks))
         errors: dict[int, BaseException] = {}

@@ -1,59 +1,39 @@
 """The local engine: it loads the sources that fit in memory, and streams the others."""
 
-import math
-import os
-import tempfile
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import cached_property
-from typing import IO, Any
 
 import numpy as np
 import polars as pl
 
 from synthcheck.columns.column import Column
-from synthcheck.columns.table import Batch, DerivedTable, MemoryTable, Table
+from synthcheck.columns.table import Batch, DerivedTable, Fields, MemoryTable, Table
 from synthcheck.engine import shuffle
 from synthcheck.engine.budget import default_budget
-from synthcheck.engine.filling import Tick
-from synthcheck.engine.routes import Read, Route, Shuffle, Side
-from synthcheck.errors import InputError
+from synthcheck.engine.filling import ThreadPool, Tick
+from synthcheck.engine.routes import Read, Route, Side
+from synthcheck.engine.spills import Spills, spilling
 from synthcheck.sources.lazy import RowStream, Source, reading_from
 
 WORKING_BYTES = 80
 """The memory that one cell takes during a pass, with its sorted copy, codes and temporaries."""
 MIN_BATCH_ROWS, MAX_BATCH_ROWS = 50, 1 << 20
 
-Spill = tuple[IO[bytes], dict[int, list[tuple[int, int]]]]
-"""A file of shuffle blocks, and for each bucket the offsets and sizes of its blocks."""
-
-
-@contextmanager
-def spilling() -> Iterator[None]:
-    """Turn a full disk, met while writing temporary files, into an error that says what to do."""
-    try:
-        yield
-    except (OSError, pl.exceptions.ComputeError) as error:
-        if not any(sign in str(error).lower() for sign in ("no space", "quota", "too large")):
-            raise
-        raise InputError(
-            f"There is no room for temporary files in {tempfile.gettempdir()}. "
-            "Free some space, or set TMPDIR to a folder on a larger disk."
-        ) from None
-
 
 class Local:
     """Gives batches within a memory budget. `loaded` has the tables that turned out to fit."""
 
-    def __init__(self, budget: int | None, cleanup: ExitStack, tick: Tick) -> None:
+    def __init__(
+        self, budget: int | None, cleanup: ExitStack, tick: Tick, pool: Callable[[], ThreadPool]
+    ) -> None:
         self.loaded: dict[Table, MemoryTable] = {}
         self.whole = Batch(self.loaded)
         self._given_budget = budget
         self._used = 0
-        self._cleanup, self._tick = cleanup, tick
+        self._cleanup, self._tick, self._pool = cleanup, tick, pool
         self._streamed: dict[Table, RowStream] = {}
-        self._spills: dict[Any, Spill] = {}
+        self._spills = Spills(self, cleanup, tick)
 
     @cached_property
     def budget(self) -> int:
@@ -87,7 +67,8 @@ class Local:
         else:
             self._streamed[table] = rows
 
-    def _batch_rows(self, table: Table, positions: tuple[int, ...]) -> int:
+    def batch_rows(self, table: Table, positions: tuple[int, ...]) -> int:
+        """Give how many rows of these columns fit in a batch."""
         stream = self._streamed.get(table)
         row_bytes = sum(_cell_bytes(stream.widths[p] if stream else 0) for p in positions)
         rows = (self.budget - self._used) / (row_bytes + 4 * WORKING_BYTES)
@@ -103,17 +84,22 @@ class Local:
             # A broadcast join: each batch of the last side meets all rows of the others.
             parts = self._parts(Read(last.table, last.positions))
             return (Batch(self.loaded | {last.table: part}) for part in parts)
-        return self._shuffled(route)
+        return self._spills.batches(route)
 
-    def _parts(self, read: Read) -> Iterator[MemoryTable]:
+    def ranges(self, read: Read) -> Iterator[range]:
+        """Split a table's rows into batches that fit, and report the progress through them."""
         table, height = read.table, self.height(read.table)
-        step = self._batch_rows(table, read.positions) if read.positions else max(height, 1)
+        step = self.batch_rows(table, read.positions) if read.positions else max(height, 1)
         for start in range(0, max(height, 1), step):
             rows = range(start, min(start + step, height))
-            yield self._part(read, rows)
+            yield rows
             self._tick(rows.stop / max(height, 1))
 
-    def _part(self, read: Read, rows: range) -> MemoryTable:
+    def _parts(self, read: Read) -> Iterator[MemoryTable]:
+        return (self.part(read, rows) for rows in self.ranges(read))
+
+    def part(self, read: Read, rows: range) -> MemoryTable:
+        """Read some rows of an open table."""
         if read.table in self._streamed:
             return self._streamed[read.table].read(read.positions, rows)
 
@@ -123,41 +109,9 @@ class Local:
 
         return read.table.with_rows(cells, len(rows), rows)
 
-    def _shuffled(self, route: Shuffle) -> Iterator[Batch]:
-        sides = route.sides
-        loads = (
-            sum(map(self.height, side.table.sources())) / self._batch_rows(side.table, side.carried)
-            for side in sides
-        )
-        buckets = max(1, math.ceil(sum(loads)))
-        spills = [self._spill(side, buckets) for side in sides]
-
-        def read() -> Iterator[shuffle.Block]:
-            for bucket in range(buckets):
-                for number, (file, index) in enumerate(spills):
-                    for offset, size in index.get(bucket, ()):
-                        file.seek(offset)
-                        yield bucket, number, file.read(size)
-                self._tick((bucket + 1) / buckets)
-
-        max_rows = self._batch_rows(sides[-1].table, sides[-1].carried) if route.splits else None
-        empties = [self.empty_frame(side) for side in sides]
-        return shuffle.collect_batches(read(), sides, empties, max_rows, route.weighted)
-
-    def _spill(self, side: Side, buckets: int) -> Spill:
-        """Hash-partition a side into an anonymous temporary file, once for all passes."""
-        key = (side.key, side.carried, buckets)
-        if key not in self._spills:
-            index = defaultdict(list)
-            with spilling():
-                file = self._cleanup.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
-                for batch in self.batches(side.source):
-                    for bucket, _, data in shuffle.hash_partition(batch, side, 0, buckets):
-                        index[bucket].append((file.tell(), len(data)))
-                        _write(file, data)
-                    del batch
-            self._spills[key] = file, index
-        return self._spills[key]
+    def preload(self, batch: Batch, fields: Fields) -> None:
+        """Read and parse some columns of a batch on all threads."""
+        self._pool().run(batch.column, fields)
 
     def empty_batch(self, tables: set[Table]) -> Batch:
         """Give a batch with no rows of some stored tables."""
@@ -165,7 +119,7 @@ class Local:
         def part(table: Table) -> MemoryTable:
             if isinstance(table, Source):
                 return table.with_rows(table.empty.to_series, 0, range(0))
-            return self._part(Read(table, ()), range(0))
+            return self.part(Read(table, ()), range(0))
 
         return Batch({table: part(table) for table in tables})
 
@@ -177,9 +131,3 @@ class Local:
 def _cell_bytes(width: float) -> float:
     """Count a cell's bytes as read, cleaned and shuffled. Long text is copied more often."""
     return WORKING_BYTES + 3 * width + 3 * max(width - WORKING_BYTES, 0)
-
-
-def _write(file: IO[bytes], data: bytes) -> None:
-    view = memoryview(data)
-    while view:  # An unbuffered write may be partial, and then the next one raises.
-        view = view[os.write(file.fileno(), view) :]

@@ -36,9 +36,8 @@ class Passes:
         self._number = 0
         self._sources: dict[Summary[Any], set[Table]] = {}
         self._cleanup = ExitStack()
-        self._local = Local(
-            MEMORY.get() if memory is None else parse_size(memory), self._cleanup, self._tick
-        )
+        budget = MEMORY.get() if memory is None else parse_size(memory)
+        self._local = Local(budget, self._cleanup, self._tick, lambda: self._thread_pool)
 
     def __enter__(self) -> Self:
         return self

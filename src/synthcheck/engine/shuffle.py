@@ -8,16 +8,15 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns.coding import detached
-from synthcheck.columns.column import Column
-from synthcheck.columns.table import Batch, DerivedTable, MemoryTable
+from synthcheck.columns.column import Array, Column
+from synthcheck.columns.table import Batch, DerivedTable, MemoryTable, Table
 from synthcheck.engine.routes import Side
-from synthcheck.summaries.rows.equality import first_equal_rows
+from synthcheck.summaries.rows.equality import first_equal_rows, row_hashes
 from synthcheck.summaries.rows.violations import MOST_KEPT
 
 ROW, MIXED, WEIGHT = "row", "mixed", "weight"
 EQUAL_ROWS_KEPT = MOST_KEPT + 2
 """So many equal rows keep their positions, which are all that a finding lists."""
-HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 Block = tuple[int, int, bytes]
 """A bucket, the number of a side, and some of that side's rows as Arrow data."""
@@ -35,13 +34,14 @@ def as_frame(batch: Batch, side: Side) -> pl.DataFrame:
     return pl.DataFrame(cells)
 
 
+def key_hashes(batch: Batch, side: Side) -> Array:
+    """Hash the key of each row."""
+    return row_hashes([batch.column(field) for field in side.key])
+
+
 def hash_partition(batch: Batch, side: Side, number: int, buckets: int) -> Iterator[Block]:
     """Split the rows of side `number` into buckets by the hash of their key."""
-    frame = as_frame(batch, side)
-    hashes = np.zeros(frame.height, np.uint64)
-    for field in side.key:
-        column = batch.column(field)
-        hashes = (hashes ^ column.spread(column.values.hash().to_numpy())) * HASH_MULTIPLIER
+    frame, hashes = as_frame(batch, side), key_hashes(batch, side)
     bucket = ((hashes >> np.uint64(32)) % np.uint64(buckets)).astype(np.min_scalar_type(buckets))
     frame, start = frame[bucket.argsort(kind="stable")], 0
     for index, size in enumerate(np.bincount(bucket).tolist()):
@@ -69,8 +69,8 @@ def collect_batches(
     """
 
     def batch(frames: list[list[pl.DataFrame]]) -> Batch:
-        each = zip(sides, frames, empties, strict=True)
-        return Batch({s.table: _part(s, _joined(f or [e])) for s, f, e in each})
+        each = zip(frames, empties, strict=True)
+        return Batch(as_parts(sides, [_joined(some or [empty]) for some, empty in each]))
 
     for _, bucket in itertools.groupby(blocks, key=lambda block: block[0]):
         frames: list[list[pl.DataFrame]] = [[] for _ in sides]
@@ -113,6 +113,11 @@ def _pooled(frame: pl.DataFrame) -> pl.DataFrame:
         weights[rest[0]], weights[rest[1:]] = weights[rest].sum(), 0
     kept = frame.with_columns(pl.Series(WEIGHT, weights)).filter(weights > 0)
     return kept.with_columns(map(detached, kept.select(pl.col(pl.String))))
+
+
+def as_parts(sides: Sequence[Side], frames: Sequence[pl.DataFrame]) -> dict[Table, MemoryTable]:
+    """Undo `as_frame` for each side."""
+    return {side.table: _part(side, frame) for side, frame in zip(sides, frames, strict=True)}
 
 
 def _part(side: Side, frame: pl.DataFrame) -> MemoryTable:

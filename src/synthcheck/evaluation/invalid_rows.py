@@ -11,7 +11,7 @@ import polars as pl
 
 from synthcheck.dataset.database import Database, MatchedTable
 from synthcheck.dataset.names import comparable_fields, distinct_names
-from synthcheck.engine.local import spilling
+from synthcheck.engine.spills import spilling
 from synthcheck.errors import InputError
 from synthcheck.output import PathLike, replacing, scratch_folder
 from synthcheck.results import Check, Result

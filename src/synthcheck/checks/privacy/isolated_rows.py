@@ -20,7 +20,7 @@ from synthcheck.summaries.neighbours.outliers import Unusual
 from synthcheck.summaries.neighbours.two_nearest import TwoNearest
 from synthcheck.summaries.rows.chosen import Failing, IsOneOf, united
 from synthcheck.summaries.rows.distinct import Rows
-from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, IsCopy, Rate, SameRow
+from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, IsCopy, Matches, Rate, SameRow
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import out_of
 
@@ -87,7 +87,7 @@ async def _exposed(place: Neighbourhood, rule: SameRow) -> tuple[Array, bool]:
                 place.rows(side, size, unusual)
                 for side, size in zip(sides, (10 * MOST_UNUSUAL, MOST_UNUSUAL), strict=True)
             ),
-            gather(place.rows(s, MOST_MATCHES, Failing(IsCopy(rule, s))) for s in sides),
+            gather(_copies(place, rule, side) for side in sides),
         ),
     )
     whole = sampled[SYNTHETIC].rows.counts.sum() == place.heights[SYNTHETIC]
@@ -110,6 +110,13 @@ async def _exposed(place: Neighbourhood, rule: SameRow) -> tuple[Array, bool]:
         [*hashes, _copied_outliers(extreme[REAL], extreme[SYNTHETIC], place.pooled)]
     )
     return np.setdiff1d(exposed, np.concatenate(exact)), whole
+
+
+async def _copies(place: Neighbourhood, rule: SameRow, side: int) -> Rows:
+    """Choose some of a side's rows that equal a real one. If it has none, that spares a pass."""
+    if (await Matches(rule))[side].hits:
+        return await place.rows(side, MOST_MATCHES, Failing(IsCopy(rule, side)))
+    return (await sampled_neighbours(place, side)).rows.slice(0, 0)
 
 
 def _copied_loners(real: Sequence[TwoNearest], synthetic: TwoNearest, m: int) -> Array:

@@ -47,6 +47,7 @@ def _writing(path: Path, schema: Any) -> Iterator[Callable[[Any], None]]:
         pa.ipc.new_file(sink, schema) as file,
         ThreadPoolExecutor(1) as thread,
     ):
+        writing = thread.submit(lambda: None)
 
         def write(group: Any) -> None:
             columns = map(_cast, group.combine_chunks().columns, schema.types)
@@ -57,7 +58,6 @@ def _writing(path: Path, schema: Any) -> Iterator[Callable[[Any], None]]:
             writing.result()
             writing = thread.submit(write, group)
 
-        writing = thread.submit(lambda: None)
         yield start
         writing.result()
 

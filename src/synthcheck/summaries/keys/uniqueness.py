@@ -8,9 +8,9 @@ import polars as pl
 
 from synthcheck.columns.coding import add_up, count_codes, encode_together
 from synthcheck.columns.column import Array, Column
-from synthcheck.columns.table import Batch, Fields, per_batch
+from synthcheck.columns.table import Batch, Field, Fields, per_batch
 from synthcheck.summaries.base import Additive, Totals
-from synthcheck.summaries.counts.values import ValueCounts, count_values
+from synthcheck.summaries.counts.values import ValueCounts, count_values, known_counts
 
 
 @per_batch
@@ -130,3 +130,11 @@ class GroupSizes(ByKey, Additive[ValueCounts]):
         (ids,), size = key_ids(batch, self.key)
         sizes = rows_by_id(batch, self.key, ids, size)
         return count_values(pl.Series(sizes[sizes > 0]))
+
+
+async def group_sizes(field: Field) -> ValueCounts:
+    """Give `GroupSizes` of one column, without a shuffle if its values are few enough to count."""
+    counts = await known_counts(field)
+    if counts is None:
+        return await GroupSizes((field,))
+    return count_values(pl.Series(counts.present().counts))
