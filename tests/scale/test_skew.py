@@ -8,7 +8,8 @@ from support import check_of
 from tables import assert_same_result
 
 from synthcheck import evaluate
-from synthcheck.engine import limits, run, shuffle
+from synthcheck.engine import limits, run, shuffle, spills
+from synthcheck.errors import InputError
 from synthcheck.sources import parquet_stream
 from synthcheck.sources.opening import open_table
 from synthcheck.summaries.counts import values
@@ -64,12 +65,13 @@ def test_one_parent_with_most_of_the_children(pooled, tmp_path):
     for side, share in (("real", 0.8), ("synthetic", 0.9)):
         random = np.random.default_rng(0)
         parents = np.where(random.random(ROWS) < share, 5, random.integers(0, 40, ROWS))
-        saved(pl.DataFrame({"user_id": range(40)}), tmp_path / side / "users.parquet")
-        orders = pl.DataFrame({"order_id": range(ROWS), "user_id": parents})
+        users = pl.DataFrame({"user_id": range(40), "income": random.random(40) * share})
+        saved(users, tmp_path / side / "users.parquet")
+        amounts = {"amount": random.random(ROWS) * share, "items": random.poisson(30, ROWS)}
+        orders = pl.DataFrame({"order_id": range(ROWS), "user_id": parents, **amounts})
         saved(orders, tmp_path / side / "orders.parquet")
     sides = tmp_path / "real", tmp_path / "synthetic"
-    whole = evaluate(*sides, only="validity,quality")
-    assert findings(evaluate(*sides, only="validity,quality", memory="200KB")) == findings(whole)
+    assert findings(evaluate(*sides, memory="200KB")) == findings(evaluate(*sides))
     assert 0 < max(pooled) < ROWS / 4
 
 
@@ -95,3 +97,16 @@ def test_only_the_rows_that_repeat_are_shuffled(copies, pooled, tmp_path):
     assert_same_result(streamed, evaluate(*paths, only="privacy"))
     assert (check_of(streamed, "ExactCopies").failed_rows or 0) == copies
     assert copies > 7 or sum(pooled) < ROWS / 10
+
+
+def test_a_sequence_too_long_for_the_budget_is_refused(monkeypatch, tmp_path):
+    monkeypatch.setattr(spills, "SPARE_BYTES", 0)
+    random = np.random.default_rng(0)
+    patients = np.where(random.random(ROWS) < 0.9, 5, random.integers(0, 40, ROWS))
+    visits = pl.DataFrame({"patient_id": patients, "time": range(ROWS), "x": random.random(ROWS)})
+    path = saved(visits, tmp_path / "visits.parquet")
+    with pytest.raises(
+        InputError, match=r"visits.parquet have the same 'patient_id'.*--memory 1GB"
+    ):
+        evaluate(path, path, only="quality", memory="200KB")
+    assert evaluate(path, path, only="quality", memory="1GB").passed

@@ -40,6 +40,11 @@ class Local:
         """The bytes that the run may use."""
         return self._given_budget or default_budget()
 
+    @property
+    def ceiling(self) -> int:
+        """The bytes past which the run stops. A default budget is only a share of what is free."""
+        return self._given_budget or 2 * self.budget
+
     def release(self) -> None:
         """Free the loaded rows now, without waiting for the garbage collector."""
         self.loaded.clear()

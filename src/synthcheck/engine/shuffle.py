@@ -2,7 +2,7 @@
 
 import io
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -20,6 +20,8 @@ EQUAL_ROWS_KEPT = MOST_KEPT + 2
 
 Block = tuple[int, int, bytes]
 """A bucket, the number of a side, and some of that side's rows as Arrow data."""
+Held = list[list[pl.DataFrame]]
+"""For each side, the blocks of a bucket that have been read."""
 
 
 def as_frame(batch: Batch, side: Side) -> pl.DataFrame:
@@ -61,19 +63,22 @@ def collect_batches(
     empties: Sequence[pl.DataFrame],
     max_rows: int | None,
     weighted: bool = False,
+    admit: Callable[[Held], None] = lambda _: None,
 ) -> Iterator[Batch]:
     """Make a batch of each bucket, from blocks that are sorted by bucket and side.
 
     With `max_rows`, a bucket gives several batches, each with about that many of the last side.
     If `weighted`, equal rows are pooled as they come, so that one key cannot fill the memory.
+    `admit` sees what is held each time that it has doubled, and may raise.
     """
 
-    def batch(frames: list[list[pl.DataFrame]]) -> Batch:
+    def batch(frames: Held) -> Batch:
         each = zip(frames, empties, strict=True)
         return Batch(as_parts(sides, [_joined(some or [empty]) for some, empty in each]))
 
     for _, bucket in itertools.groupby(blocks, key=lambda block: block[0]):
-        frames: list[list[pl.DataFrame]] = [[] for _ in sides]
+        frames: Held = [[] for _ in sides]
+        read = admitted = 0
         held, pool_at = 0, [3 * EQUAL_ROWS_KEPT] * len(sides)
         for _, number, data in bucket:
             if max_rows is not None and held >= max_rows:
@@ -88,6 +93,12 @@ def collect_batches(
             ):
                 frames[number] = [_pooled(_joined(frames[number]))]
                 pool_at[number] = max(pool_at[number], 2 * len(frames[number][0]))
+            read += len(data)
+            if max_rows is None and read > 2 * admitted:
+                admit(frames)
+                admitted = read
+        if max_rows is None:
+            admit(frames)
         yield batch(frames)
 
 

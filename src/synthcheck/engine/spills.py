@@ -2,10 +2,11 @@
 
 import math
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from typing import IO, TYPE_CHECKING, Any
 
@@ -20,12 +21,20 @@ from synthcheck.engine.lone_rows import Repeated
 from synthcheck.engine.routes import Read, Shuffle, Side
 from synthcheck.errors import InputError
 from synthcheck.output import write_all
+from synthcheck.wording import listed, quote
 
 if TYPE_CHECKING:
     from synthcheck.engine.local import Local
 
 WIDE_KEY = 5
 """A key of so many columns seldom repeats and is costly to move, so its lone rows stay put."""
+
+CROWDED = 2
+"""A bucket with this many times the rows of a batch owes them to a few keys."""
+WORKING_COPIES = 6
+"""Checking a bucket takes up to so many times its bytes."""
+SPARE_BYTES = 100_000_000
+"""The part of the overhead beyond the budget that a crowded bucket may take."""
 
 Spill = tuple[IO[bytes], dict[int, list[tuple[int, int]]]]
 """A file of shuffle blocks, and for each bucket the offsets and sizes of its blocks."""
@@ -84,7 +93,30 @@ class Spills:
         spills = [self._spill(*each, buckets) for each in zip(sides, marked, strict=True)]
         max_rows = limits[-1] if route.splits else None
         blocks = self._blocks(spills, buckets)
-        yield from shuffle.collect_batches(blocks, sides, empties, max_rows, route.weighted)
+        admit = partial(self._admit, sides, spills, CROWDED * max(limits))
+        yield from shuffle.collect_batches(blocks, sides, empties, max_rows, route.weighted, admit)
+
+    def _admit(
+        self, sides: tuple[Side, ...], spills: list[Spill], crowded: int, held: shuffle.Held
+    ) -> None:
+        """Stop before the rows of one key outgrow the budget."""
+        rows = [sum(map(len, frames)) for frames in held]
+        if sum(rows) <= crowded:
+            return
+        size = sum(frame.estimated_size() for frames in held for frame in frames)
+        if size * WORKING_COPIES <= self._local.ceiling + SPARE_BYTES:
+            return
+        buckets = Counter[int]()
+        for _, index in spills:
+            buckets.update({bucket: sum(n for _, n in blocks) for bucket, blocks in index.items()})
+        side = sides[rows.index(max(rows))]
+        names = listed((quote(field.name) for field in side.key), 4)
+        enough = math.ceil(max(buckets.values()) * WORKING_COPIES / 1e9)
+        raise InputError(
+            f"Very many rows of {side.table.label} have the same {names}. They must be checked "
+            f"together, and do not fit in the memory budget. Pass --memory {enough}GB "
+            "(memory= in Python), or check a table without the commonest such rows."
+        )
 
     def _find_repeated(self, sides: tuple[Side, ...], rows: int) -> Repeated:
         keys = tuple(side.key for side in sides)

@@ -198,7 +198,7 @@ class HistoryCheck(BaseCheck):
                 status = "warn"
                 message += " No two real ones are equal, but real data can hold someone twice."
         keys = CopiedKeys(SameHistory.of(tables), found.timing, found.fewest).fields()
-        violations = await FindViolations(HasKeyIn(keys, tables[SYNTHETIC].keys[0]))
+        violations = await FindViolations(HasKeyIn(keys, tables[SYNTHETIC].key))
         cause = self.cause if status == "fail" else FEW_HISTORIES
         check = blame(violations, self.table.synthetic_rows, message, status, cause)
         return replace(check, values={}, details=check.details | details)

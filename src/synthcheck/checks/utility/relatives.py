@@ -11,6 +11,7 @@ import polars as pl
 from synthcheck.columns.column import Column
 from synthcheck.columns.table import Batch, DerivedTable, Fields
 from synthcheck.summaries.keys.links import Link
+from synthcheck.summaries.keys.totals import Subtotals, total_by_id
 from synthcheck.summaries.keys.uniqueness import is_blank, key_ids
 
 
@@ -41,16 +42,17 @@ class WithChildren(DerivedTable):
     """Some `own` columns, then each row's number of children."""
 
     def __init__(self, names: Sequence[str], link: Link, own: Fields) -> None:
-        super().__init__(names, (link.parent, link.child), own)
-        self._link = link
+        children = Subtotals(link.child, (), ())
+        super().__init__(names, (link.parent, children.key), (*own, children.rows))
 
     def needs(self, position: int) -> Fields:
-        return self.inputs[position : position + 1]
+        return (self.inputs[position],)
 
     def column(self, batch: Batch, position: int) -> Column:
-        if position < len(self.inputs):
+        if position < len(self.inputs) - 1:
             return batch.column(self.inputs[position])
-        return Column(pl.Series(self._link.children_of_parents(batch), dtype=pl.Int64))
+        (parents, children), size = key_ids(batch, *self.keys)
+        return Column(pl.Series(total_by_id(batch, self.inputs[-1], children, size)[parents]))
 
 
 class WithUnit(DerivedTable):

@@ -6,6 +6,7 @@ neither their order nor the key counts. The second brings equal sums together.
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ import polars as pl
 from synthcheck.columns.column import Array, Column, look_up
 from synthcheck.columns.table import ABSENT, Batch, DerivedTable, Field, Fields, per_batch
 from synthcheck.summaries.base import Additive
+from synthcheck.summaries.keys.totals import Subtotals, sums_by_id, total_by_id
 from synthcheck.summaries.keys.uniqueness import key_ids, rows_by_id
 from synthcheck.summaries.rows.equality import MIXER, row_hashes, scrambled
 from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, coarsened
@@ -63,18 +65,24 @@ class Histories(DerivedTable):
     """
 
     def __init__(self, rows: Records, parent: Records | None = None) -> None:
-        parts = [parent, rows] if parent else [rows]
-        super().__init__(
-            ["digest", "timing", "length", *(field.name for field in parts[0].key)],
-            tuple(part.key for part in parts),
-            tuple(field for part in parts for field in part.fields),
-        )
         self.rows, self.parent = rows, parent
+        self.key = (parent or rows).key
         self.timings = [Timing.SAME]
         if rows.times:
             self.timings += [Timing.SHIFTED, Timing.ANY] if rows.values else [Timing.SHIFTED]
         if (rows.times or rows.labels) and rows.labels != rows.values:
             self.timings.append(Timing.UNMEASURED)
+        key, inputs = rows.key, rows.fields
+        self.subtotals = None
+        if not rows.times:  # No row's hash then depends on another row.
+            terms = [partial(_hashes, records=rows, timing=each, times=[]) for each in self.timings]
+            self.subtotals = Subtotals(rows.key, rows.values, terms)
+            key, inputs = self.subtotals.key, self.subtotals.fields()
+        super().__init__(
+            ["digest", "timing", "length", *(field.name for field in self.key)],
+            (parent.key, key) if parent else (key,),
+            (*parent.fields, *inputs) if parent else inputs,
+        )
 
     def column(self, batch: Batch, position: int) -> Column:
         digests, lengths, examples = _entities(batch, self)
@@ -91,17 +99,23 @@ class Histories(DerivedTable):
 def _entities(batch: Batch, table: Histories) -> tuple[Array, Array, Array]:
     """Give the digests timing by timing, and each entity's length and a row that has its key."""
     ids, size = key_ids(batch, *table.keys)
-    lengths = rows_by_id(batch, table.rows.key, ids[-1], size).astype(np.int64)
+    if table.subtotals:
+        lengths = total_by_id(batch, table.subtotals.rows, ids[-1], size)
+    else:
+        lengths = rows_by_id(batch, table.rows.key, ids[-1], size).astype(np.int64)
     examples = np.full(size, -1)
     examples[ids[0]] = np.arange(len(ids[0]))
     kept = np.flatnonzero((lengths > 0) & (examples >= 0))
     digests = []
-    for timing in table.timings:
-        sums = np.full(size, timing, np.uint64)
-        times = [batch.column(field) for field in table.rows.times if timing != Timing.ANY]
-        if timing in (Timing.SHIFTED, Timing.UNMEASURED):
-            times = [_since_first(column, ids[-1], size) for column in times]
-        np.add.at(sums, ids[-1], _hashes(batch, table.rows, timing, times))
+    for place, timing in enumerate(table.timings):
+        if table.subtotals:
+            sums = total_by_id(batch, table.subtotals.sums[place], ids[-1], size)
+        else:
+            times = [batch.column(field) for field in table.rows.times if timing != Timing.ANY]
+            if timing in (Timing.SHIFTED, Timing.UNMEASURED):
+                times = [_since_first(column, ids[-1], size) for column in times]
+            sums = sums_by_id(ids[-1], _hashes(batch, table.rows, timing, times), size)
+        sums += np.uint64(timing)
         if table.parent:  # Its dates may have moved with those of its children.
             dates = [batch.column(field) for field in table.parent.times if timing == Timing.SAME]
             np.add.at(sums, ids[0], _hashes(batch, table.parent, timing, dates) * MIXER)
@@ -224,6 +238,7 @@ class HasKeyIn(RowTest):
 
     listed: Fields
     key: Fields
+    splits = True
 
     @property
     def shown(self) -> tuple[Field]:
