@@ -196,7 +196,7 @@ def test_a_local_spark_gets_the_budget_and_its_death_is_explained(tmp_path):
     assert "Spark stopped, most likely for lack of memory" in run.stderr
 
 
-@pytest.mark.parametrize(("lacking", "advice"), [("pyspark", ".[spark]"), ("java", "Java 17")])
+@pytest.mark.parametrize(("lacking", "advice"), [("pyspark", "[spark]"), ("java", "Java 17")])
 def test_what_to_install_is_named(lacking, advice, tmp_path):
     pl.DataFrame({"x": np.arange(9)}).write_parquet(data := tmp_path / "data.parquet")
     if lacking == "java":

@@ -293,3 +293,12 @@ def test_exact_copies_lead_the_near_ones():
     synthetic = pl.concat([real.head(600), nudged, people(2, 200)])
     result = synthcheck.evaluate(real, synthetic, only="privacy")
     assert result.problems[0].title == "Copies of real rows"
+
+
+def test_a_copy_is_not_recommended_while_privacy_is_unchecked(tmp_path):
+    paths = [tmp_path / f"{name}.csv" for name in ("real", "fresh")]
+    for seed, path in enumerate(paths):
+        people(seed, 300).write_csv(path)
+    out = command("evaluate", paths[0], *paths, "--only=quality", "--target=age").out
+    assert "Check the privacy of real.csv before you ship it" in out
+    assert "The option 'target' played no part, since it acts only in utility" in out

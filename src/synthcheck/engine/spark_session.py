@@ -12,7 +12,7 @@ from synthcheck.errors import InputError
 from synthcheck.sources.spark.tasks import failures_explained, unless_spark_died
 
 CONNECT = "sc://"
-NO_PYSPARK = "Spark needs PySpark. Install synthcheck with its extra: pip install '.[spark]'."
+NO_PYSPARK = "Spark needs the extra 'spark': pip install 'synthcheck[spark]'"
 
 
 def start_session(master: str, budget: int) -> AbstractContextManager[Any]:

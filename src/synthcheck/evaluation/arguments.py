@@ -17,6 +17,13 @@ from synthcheck.results.storage import refuse_input
 from synthcheck.wording import listed, quote, suggestion
 
 SCORED_AREAS = ("validity", "quality")
+AREAS_OF_OPTION = {
+    "constraints": ("validity", "rules"),
+    "known": ("privacy",),
+    "sensitive": ("privacy",),
+    "target": ("utility",),
+    "groups": ("utility",),
+}
 
 
 class Settings:
@@ -38,6 +45,11 @@ class Settings:
         self.known = as_tuple(options.get("known"))
         self.sensitive = as_tuple(options.get("sensitive"))
         self.markers = None if options.get("missing") is None else as_tuple(options["missing"])
+        self.notes = [
+            f"The option {quote(name)} played no part, since it acts only in {listed(areas)}."
+            for name, areas in AREAS_OF_OPTION.items()
+            if set(areas).isdisjoint(self.areas) and as_tuple(options.get(name))
+        ]
         self.holdout, self.extract = options.get("holdout"), options.get("invalid_rows")
         self.outputs = options.get("json"), options.get("html"), options.get("junit"), self.extract
         if options.get("spark") is not None and self.extract is not None:

@@ -139,7 +139,7 @@ async def _result(
         scores=scores,
         checks=checks,
         expected=expected,
-        notes=list(dict.fromkeys(database.notes + notes)),
+        notes=list(dict.fromkeys(settings.notes + database.notes + notes)),
         waived=list(settings.ignore),
         fail_under=settings.fail_under,
         tables=sizes,

@@ -82,7 +82,7 @@ def _parse(text: str, database: Database, metrics: set[str]) -> Waiver:
         return Waiver(text, *places[place], metric)
     if ":" in text and place in places:
         raise InputError(
-            f"Cannot ignore {quote(text)}: no such metric.{suggestion(metric, metrics)}"
+            f"Cannot ignore {quote(text)}: no check has that name.{suggestion(metric, metrics)}"
         )
     raise InputError(
         f"Cannot ignore {quote(text)}: no such table or column."

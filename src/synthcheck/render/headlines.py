@@ -66,7 +66,10 @@ def choice(results: Sequence[Result]) -> tuple[str, str]:
     name = files[0] if len(set(files)) == len(files) and "." in files[0] else best.name
     if passing := sum(result.passed for result in results):
         how = f"It is the best of {passing} that pass" if passing > 1 else "It alone passes"
-        return f"Ship {name}", how + (", but see its warnings first." if best.findings else ".")
+        how += ", but see its warnings first." if best.findings else "."
+        if "privacy" not in best.areas:  # A plain copy of the real data would rank first.
+            return f"Check the privacy of {name} before you ship it", how
+        return f"Ship {name}", how
     if best.near_miss:
         return f"Repair {name}, then check it again", f"No candidate passes. {closeness(best)}"
     return "Ship none of these", f"No candidate passes. {name} ranks first, but it fails too."
