@@ -66,7 +66,9 @@ def _synthcheck(tables):
         return kind.metric, (await check.judge(Context())).details["risk"]
 
     async def work():
-        real, synthetic, holdout = map(open_database, tables, ("real", "synthetic", "holdout"))
+        real, synthetic, holdout = map(
+            open_database, tables, ("real", "synthetic", "holdout"), strict=True
+        )
         metadata = parse_metadata(ADULT / "metadata.json")
         database = await bind(real, synthetic, metadata, None, False, holdout)
         (table,) = database.tables.values()

@@ -321,7 +321,9 @@ def plain(state):
 
 def close(found, wanted):
     if isinstance(found, list) and isinstance(wanted, list):
-        return found == wanted or (len(found) == len(wanted) and all(map(close, found, wanted)))
+        return found == wanted or (
+            len(found) == len(wanted) and all(map(close, found, wanted, strict=True))
+        )
     if isinstance(wanted, float):
         return found == pytest.approx(wanted, rel=1e-9, abs=1e-9, nan_ok=True)
     return found == wanted

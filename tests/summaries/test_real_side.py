@@ -69,7 +69,7 @@ def test_both_tables_are_over_the_sorted_values_of_both_sides(rows, levels):
     values = [np.unique(column) for column in np.concatenate(sides).T]
     for side, table in zip(sides, run(tables()), strict=True):
         wanted = np.zeros([len(each) for each in values], int)
-        np.add.at(wanted, tuple(map(np.searchsorted, values, side.T)), 1)
+        np.add.at(wanted, tuple(map(np.searchsorted, values, side.T, strict=True)), 1)
         assert table.shape == wanted.shape
         assert table.dense().tolist() == wanted.ravel().tolist()
 

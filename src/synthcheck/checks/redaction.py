@@ -114,7 +114,7 @@ async def sharing(*axes: Axis, reveal: bool = False) -> Sharing:
     views = [] if reveal else await _beside_owners(tuple(axis.field for axis in axes))
 
     async def holders(fields: Fields, key: Fields, through: Fields) -> pl.DataFrame:
-        found = Holders(tuple(map(_moved, axes, fields)), key, COMMON_FROM)
+        found = Holders(tuple(map(_moved, axes, fields, strict=True)), key, COMMON_FROM)
         if not through:
             return await found
         joined, direct = await both(found, Holders(axes, through, COMMON_FROM))

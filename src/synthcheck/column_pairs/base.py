@@ -35,7 +35,7 @@ async def open_pair(
     real_data: Any, synthetic_data: Any, continuous: bool | Collection[Name]
 ) -> list[Variable]:
     """Read the first two real columns, and the synthetic ones of the same names."""
-    real, synthetic = map(open_table, (real_data, synthetic_data), SIDES)
+    real, synthetic = map(open_table, (real_data, synthetic_data), SIDES, strict=True)
     names = distinct_names(real.names)[:2]
     if len(names) < 2 or (
         continuous is not True and max(len(real.names), len(synthetic.names)) > 2
@@ -52,7 +52,7 @@ async def open_pair(
         first, second = (await (as_continuous(stored) if numeric else as_discrete(stored))).fields
         return Variable(first, second, numeric)
 
-    return await gather(map(read, range(2), names))
+    return await gather(map(read, range(2), names, strict=True))
 
 
 def _two(data: Any, side: str, parts: str) -> tuple[Any, Any]:
@@ -88,7 +88,7 @@ class SequenceMetric(ColumnPairsMetric):
 
     @classmethod
     async def score(cls, real_data: Any, synthetic_data: Any, *args: Any, **options: Any) -> Score:
-        real, synthetic = map(_open_sequences, (real_data, synthetic_data), SIDES)
+        real, synthetic = map(_open_sequences, (real_data, synthetic_data), SIDES, strict=True)
         keys: list[Fields] = await gather(as_key(side[:1]) for side in (real, synthetic))
         values = (await as_continuous((real[1], synthetic[1]))).fields
         return await cls.measure(*zip(keys, values, strict=True), *args, **options)

@@ -278,7 +278,7 @@ async def _parse(
         )
         return best.field if best else parsed
 
-    return (lead, *await gather(map(read, texts[1:], untyped[1:])))
+    return (lead, *await gather(map(read, texts[1:], untyped[1:], strict=True)))
 
 
 async def _loses_meaning(read: Parsed) -> bool:

@@ -119,7 +119,8 @@ async def _result(
     )
     scores, expected = area_scores(checks, settings.areas)
     required = partial(held_to, settings.fail_under.get("validity"))
-    checks = list(map(required, measured, map(waivers.apply, measured, checks)))
+    waived = map(waivers.apply, measured, checks, strict=True)
+    checks = list(map(required, measured, waived, strict=True))
     checks = pairs_after_their_columns(measured, checks)
     charts = await illustrate(database, measured, checks, settings.reveal, chart_all)
     further = [c for kind in catalogue.classes(scope.areas) for c in kind.conclude(scope, checks)]

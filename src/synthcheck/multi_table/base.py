@@ -29,7 +29,9 @@ class DatabaseAverage(Average, MultiTableMetric):
         database = await open_tables(real_data, synthetic_data, metadata)
         tables = database.tables
         parts = await gather(cls.parts(table, options, f"{n}.") for n, table in tables.items())
-        breakdown = dict(zip(tables, map(cls.breakdown, tables.values(), parts), strict=True))
+        breakdown = dict(
+            zip(tables, map(cls.breakdown, tables.values(), parts, strict=True), strict=True)
+        )
         return cls.mean([part for some in parts for part in some], breakdown, database.private)
 
 

@@ -161,7 +161,7 @@ class PolymorphicRelationship(BaseConstraint):
         keys = await read_keys(applied.keys)
         if applied.columns:
             types = (await applied.columns[0].read())[::-1]
-            return [Part(applied.table, await gather(map(self._typed, keys, types)))]
+            return [Part(applied.table, await gather(map(self._typed, keys, types, strict=True)))]
         synthetic, real = map(self._untyped, keys)
         *parents, child = applied.keys
         return await applied.by_table([child, *parents], list(zip(synthetic, real, strict=True)))

@@ -86,7 +86,7 @@ class ConstantInSequence(BaseConstraint):
 
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         lines = await timelines(columns[1:], None)
-        return list(map(DiffersInSequence, lines, await columns[0].read()))[::-1]
+        return list(map(DiffersInSequence, lines, await columns[0].read(), strict=True))[::-1]
 
 
 @dataclass
@@ -187,7 +187,7 @@ class FinalState(_OverTime):
 
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         finals = await gather(is_listed(field, [self.value]) for field in await columns[0].read())
-        return list(map(LeavesState, await self.timelines(columns), finals))[::-1]
+        return list(map(LeavesState, await self.timelines(columns), finals, strict=True))[::-1]
 
     async def idle(self, columns: list[MatchedColumn]) -> str | None:
         return await unless_found(columns[0], [self.value])

@@ -93,7 +93,7 @@ async def propose(
         lines = np.vstack([hashes[list(core)], owners.astype(np.uint64)])
         return float(np.unique(lines, axis=1).shape[1] / len(owners))
 
-    found = await gather(map(search, anchors, blocks))
+    found = await gather(map(search, anchors, blocks, strict=True))
     rising = sorted(filter(None, found), key=lambda proposal: proposal.signal)
     kept = {p.places: p for p in rising if 1 < len(p.places) < len(rates) and is_sparse(p.core)}
     return sorted(kept.values(), key=lambda proposal: -proposal.signal)

@@ -303,7 +303,7 @@ class CopiedFamilies(HistoryCheck):
             _records(child, [each.child for each in links], _columns(child, database)),
             _records(self.table, [each.parent for each in links], _columns(self.table, database)),
         )
-        return list(map(Histories, children, parents))
+        return list(map(Histories, children, parents, strict=False))
 
     def claim(self, copies: int, entities: int, fewest: int) -> str:
         child, key = quote(self.family.child), quote(key_label(self.family.child_key))

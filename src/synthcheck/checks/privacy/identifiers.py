@@ -198,7 +198,7 @@ def _capacity(form: Form, fixed: bool) -> int:
             return 1
         return 10 if high <= "9" else 26 if low >= "A" else 36
 
-    return math.prod(map(choices, form.low.decode(), form.high.decode()))
+    return math.prod(map(choices, form.low.decode(), form.high.decode(), strict=True))
 
 
 def _at_least(count: int, mean: float) -> float:

@@ -66,7 +66,9 @@ class RepeatedRows(TableCheck):
             return _judge(repeats, [c for c in columns if c not in view], alpha)
 
         async def explain(context: Context) -> Check:
-            checks = await gather(map(partial(judge, context.alpha / len(views)), found, views))
+            checks = await gather(
+                map(partial(judge, context.alpha / len(views)), found, views, strict=True)
+            )
             return max(checks, key=lambda check: (check.status == "fail", check.is_finding))
 
         return Score(min(1.0, *(repeats.kept for repeats in found)), explain=explain)

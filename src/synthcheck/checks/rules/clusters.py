@@ -76,8 +76,8 @@ async def compare_breaks(
     if (keys := await entity_keys(database, table.name)) is None:
         return [by_row]
     (real, synthetic), (exceptions, broken) = await both(
-        gather(map(_entities, keys, (table.real_rows, table.synthetic_rows))),
-        gather(map(_violating, (real_test, test), keys)),
+        gather(map(_entities, keys, (table.real_rows, table.synthetic_rows), strict=True)),
+        gather(map(_violating, (real_test, test), keys, strict=True)),
     )
     if exceptions is None or broken is None:
         return [by_row]

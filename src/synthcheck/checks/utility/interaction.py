@@ -116,7 +116,7 @@ class Interaction(BaseCheck):
 async def _search(scope: Scope, table: str) -> tuple[list[Finding], str]:
     """Screen a table's triples on a sample and verify the best. Also say how that was done."""
     samples = await comparable_samples(scope, table, Interaction.metric)
-    axes = await gather(map(coarse_axes, samples.features, samples.real.columns))
+    axes = await gather(map(coarse_axes, samples.features, samples.real.columns, strict=True))
     each = max(USUAL_SPLITS // len(axes), 1)
     by_column = [
         [Split(at, pair, mask) for mask in _cuts(pair[0], place_on(pair[0], values))[:each]]

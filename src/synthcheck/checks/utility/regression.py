@@ -247,8 +247,12 @@ async def _terms(outcome: Outcome, at: int) -> list[Term]:
 def _effects(outcome: Outcome, terms: list[Term]) -> list[Effect]:
     """Fit as many terms as the smaller side can bear, those closest to the outcome first."""
     ys, units = _responses(outcome)
-    terms = [term for term in terms if min(map(_support, term.values, units)) >= ROWS_PER_TERM]
-    most = min(min(map(_support, ys, units)) // ROWS_PER_TERM, MOST_TERMS)
+
+    def support(sides: list[Array]) -> int:
+        return min(map(_support, sides, units, strict=True))
+
+    terms = [term for term in terms if support(term.values) >= ROWS_PER_TERM]
+    most = min(support(ys) // ROWS_PER_TERM, MOST_TERMS)
     if not terms or not most:
         return []
     # The order is taken from both sides together, so that it favours neither.
@@ -285,7 +289,9 @@ def _fitted(outcome: Outcome, terms: list[Term]) -> list[Effect]:
     xs = [np.column_stack(each) for each in zip(*(term.values for term in terms), strict=True)]
     # The ridge grows with the rows, so that both sides are shrunk alike.
     ridges = [(0.1 if logistic else 0.001) * len(each) / smaller for each in ys]
-    betas, variances = zip(*map(fit, xs, ys, units, [logistic] * 2, ridges), strict=True)
+    betas, variances = zip(
+        *map(fit, xs, ys, units, [logistic] * 2, ridges, strict=True), strict=True
+    )
     # A small side can miss the rare rows that make a term uncertain. The larger one shows them.
     sizes = [each.max() + 1 for each in units]
     large = int(sizes[1] > sizes[0])

@@ -87,7 +87,9 @@ class ConstraintAdherence(BaseCheck):
             Joined(synthetic, tuple(each.synthetic for each in own[::step]), 1),
         )
         reals, synthetics = (join.fields()[::step] for join in joins)
-        return list(map(Variable, reals, synthetics, (each.continuous for each in own)))
+        return list(
+            map(Variable, reals, synthetics, (each.continuous for each in own), strict=True)
+        )
 
 
 def _without_code(parameters: Mapping[str, Any]) -> dict[str, Any]:

@@ -54,12 +54,14 @@ class ParentChildDetectionMetric(DetectionMetric):
             if not any(ends):
                 raise Undefined("real", "The two tables have only keys, free text and PII.")
             parents, children = [await read_sides(end) if end else [(), ()] for end in ends]
-            sides = await gather(map(_joined, database.links(link), parents, children))
+            sides = await gather(map(_joined, database.links(link), parents, children, strict=True))
             return cls.single_table_metric.tell_apart(*sides)
 
         scores = await gather(attempt(measure(link)) for link in links)
         names = [listed(quote(f"{link.child}.{n}") for n in link.child_key) for link in links]
-        return mean_of(list(map(Part, links, names, scores)), {}, cls.area, database.private)
+        return mean_of(
+            list(map(Part, links, names, scores, strict=True)), {}, cls.area, database.private
+        )
 
 
 def _relationship(database: Database, given: Any) -> Relationship:

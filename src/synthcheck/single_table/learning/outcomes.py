@@ -78,7 +78,9 @@ async def open_examples(
     require_values(table.real_rows, table.synthetic_rows, InputError)
     others = [column for column in features(table, marked[0]) if column not in marked]
     values = [value for _, value in labels.values()]
-    read = await gather(map(_read, marked + others, [[v] for v in values] + [[]] * len(others)))
+    read = await gather(
+        map(_read, marked + others, [[v] for v in values] + [[]] * len(others), strict=True)
+    )
     rows = await gather(shuffled(tuple(fields[side] for fields in read)) for side in range(3))
     wanted = await gather(shuffled(fields[3:]) for fields in read[: len(marked)])
     marks = [
@@ -127,7 +129,7 @@ def _encoded(sides: list[Columns], continuous: list[bool], marks: list[Array]) -
         cells[np.column_stack([values.is_null().to_numpy() for values in side])] = np.nan
         return Examples(cells, kinds, marked)
 
-    return list(map(examples, sides, marks))
+    return list(map(examples, sides, marks, strict=True))
 
 
 def chances(training: Examples, *asked: Examples) -> list[Array]:

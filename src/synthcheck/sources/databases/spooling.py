@@ -36,7 +36,7 @@ def spool(batches: Iterable[Batch], untyped: bool) -> tuple[pl.LazyFrame, list[P
     if untyped:  # A column without a value is text, as in a CSV file.
         dtypes = pl.Schema({n: pl.String() if d == pl.Null else d for n, d in dtypes.items()})
     frame = pl.concat(part.cast(dtypes) for part in parts)
-    return frame.select(map(_within_calendar, dtypes.names(), dtypes.dtypes())), paths
+    return frame.select(map(_within_calendar, dtypes.names(), dtypes.dtypes(), strict=True)), paths
 
 
 @contextmanager
@@ -50,7 +50,7 @@ def _writing(path: Path, schema: Any) -> Iterator[Callable[[Any], None]]:
         writing = thread.submit(lambda: None)
 
         def write(group: Any) -> None:
-            columns = map(_cast, group.combine_chunks().columns, schema.types)
+            columns = map(_cast, group.combine_chunks().columns, schema.types, strict=True)
             file.write_table(pa.table(list(columns), schema=schema))
 
         def start(group: Any) -> None:
@@ -104,7 +104,7 @@ def _widened(first: Any, second: Any, untyped: bool) -> Any:
         except pa.ArrowException:
             return one.with_type(pa.large_string())
 
-    return first if first == second else pa.schema(map(wider, first, second))
+    return first if first == second else pa.schema(map(wider, first, second, strict=True))
 
 
 def _cast(cells: Any, kind: Any) -> Any:

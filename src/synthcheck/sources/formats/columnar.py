@@ -75,7 +75,7 @@ def _through_arrow(path: Location, parquet: bool) -> Scan:
     from synthcheck.columns.arrow import is_plain, plain_array
 
     def converted(batch: Any) -> Any:
-        return pa.table(list(map(plain_array, batch.columns, schema)), names=numbers)
+        return pa.table(list(map(plain_array, batch.columns, schema, strict=True)), names=numbers)
 
     batches: Iterable[Any]
     copy = scratch_file()

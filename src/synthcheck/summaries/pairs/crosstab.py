@@ -107,7 +107,7 @@ def associations(tables: Array) -> list[float]:
     squares = (np.square(tables) / np.maximum(by_row, 1)[:, :, None]).sum(axis=1)
     totals = (squares / np.maximum(by_column, 1)).sum(axis=1)
     lines = (np.count_nonzero(margin, axis=1).tolist() for margin in (by_row, by_column))
-    return list(map(cramers_v, totals.tolist(), *lines))
+    return list(map(cramers_v, totals.tolist(), *lines, strict=True))
 
 
 def lined_up(real: Crosstab, synthetic: Crosstab) -> tuple[Array, Array, Array]:

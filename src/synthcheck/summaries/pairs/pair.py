@@ -86,7 +86,7 @@ _shared_embedded_table = shared(_embedded_table)
 
 @shared
 async def _pooled_cells(rows: Axes, columns: Axes, threshold: float) -> AlignedCounts:
-    return pooled_cells(*await gather(map(_table, rows, columns, (threshold, 0))))
+    return pooled_cells(*await gather(map(_table, rows, columns, (threshold, 0), strict=True)))
 
 
 class Pair:
@@ -109,7 +109,7 @@ class Pair:
         """Give awaitables of the real and the synthetic table; none unless it is materialised."""
         if not self.materialised:
             return []
-        return list(map(_table, *self.materialised, (self.threshold, 0)))
+        return list(map(_table, *self.materialised, (self.threshold, 0), strict=True))
 
     async def aligned_counts(self) -> AlignedCounts:
         """Count each combination of values on both sides, without keeping the values."""
@@ -145,7 +145,7 @@ async def pair_of(
 
 async def contingency_tables(rows: Axes, columns: Axes) -> tuple[Crosstab, Crosstab]:
     """Count two columns together on the real and on the synthetic side, in tables of one shape."""
-    real, synthetic = await gather(map(_table, rows, columns))
+    real, synthetic = await gather(map(_table, rows, columns, strict=True))
     return real, synthetic
 
 

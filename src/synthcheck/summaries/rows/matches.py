@@ -228,7 +228,8 @@ class Form:
     high: bytes
 
     def __add__(self, other: Form) -> Form:
-        low, high = map(min, self.low, other.low), map(max, self.high, other.high)
+        low = map(min, self.low, other.low, strict=True)
+        high = map(max, self.high, other.high, strict=True)
         return Form(self.cells + other.cells, bytes(low), bytes(high))
 
 

@@ -155,7 +155,8 @@ def _compare(counts: Array, alpha: float, effects: Array) -> Iterator[Difference
     )
     material |= trend & (np.abs(correlations[0] - correlations[1]) >= CORRELATION_CHANGE)
     figures = beyond_chance.tolist(), material.tolist(), np.maximum(misplaced, 0).tolist()
-    return map(Difference, *figures, residuals, variances, zip(*correlations.tolist(), strict=True))
+    by_pair = zip(*correlations.tolist(), strict=True)
+    return map(Difference, *figures, residuals, variances, by_pair, strict=True)
 
 
 def rank_products(counts: Array) -> Array:

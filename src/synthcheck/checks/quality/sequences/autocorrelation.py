@@ -106,7 +106,7 @@ class Autocorrelation(SequenceQuality):
 
     async def chart(self, reveal: bool) -> Picture:
         ranks = await ranking(self.columns[0], DRAWN_BINS)
-        sides = await gather(map(Transitions, self.sequences.sides, ranks.sides))
+        sides = await gather(map(Transitions, self.sequences.sides, ranks.sides, strict=True))
         ends = zip(ranks.bounds, ranks.bounds[1:], strict=False)
         labels = [f"{low:.0%} to {high:.0%}" if low < high else "in between" for low, high in ends]
         grid = step_grid(labels, ranks.sides[0].size, sides, reveal)

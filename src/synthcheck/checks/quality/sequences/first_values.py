@@ -45,7 +45,7 @@ class FirstValues(SequenceQuality):
         (column,) = self.columns
         numeric = column.spec.continuous
         states = (await (ranking(column, RANK_BINS) if numeric else categories(column))).sides
-        counts = await gather(map(FirstStates, self.sequences.sides, states))
+        counts = await gather(map(FirstStates, self.sequences.sides, states, strict=True))
         return [side[:-2] for side in counts] if numeric else counts
 
     async def differences(self) -> list[Difference]:

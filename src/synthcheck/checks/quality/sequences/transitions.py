@@ -29,7 +29,7 @@ class CategoryTransitions(SequenceQuality):
 
     async def _steps(self) -> list[Sums]:
         states = await categories(self.columns[0])
-        return await gather(map(Transitions, self.sequences.sides, states.sides))
+        return await gather(map(Transitions, self.sequences.sides, states.sides, strict=True))
 
     async def differences(self) -> list[Difference]:
         sides, states = await self._steps(), (await categories(self.columns[0])).words

@@ -94,7 +94,7 @@ class SequenceRule(LearnedRule, SequenceCheck):
         keys = [side.key for side in self.sequences.sides]
         lengths, found = await both(
             gather(map(GroupSizes, keys)),
-            gather(map(ViolatingEntities, (self.real_test, self.test), keys)),
+            gather(map(ViolatingEntities, (self.real_test, self.test), keys, strict=True)),
         )
         real, synthetic = (
             round(broken.count / max(every.rows, 1), 5)

@@ -35,7 +35,7 @@ class ConstantRule(SequenceRule):
             rule = cls(scope, sequences, column)
             key = sequences.parameters(index=False)
             rule.enforce_by("ConstantInSequence", column_name=column.name, **key)
-            tests = list(map(DiffersInSequence, sequences.sides, fields))
+            tests = list(map(DiffersInSequence, sequences.sides, fields, strict=True))
             # Slips are single rows. A change that lasts, such as a move, shows that it can happen.
             rule.most_exceptions = changes if sequences.ordered else 0
             return [rule.propose(tests, trials, by_chance)]
