@@ -123,9 +123,8 @@ def relation_rows(relation: Any) -> Rows:
     """Run a relation's query."""
     cells = (f"{_cell(f'#{n}', kind.id)} AS c{n}" for n, kind in enumerate(relation.types, 1))
     selected = relation.project(", ".join(cells))
-    # DuckDB renamed this method in version 1.5.
-    stream = getattr(selected, "to_arrow_reader", None) or selected.fetch_arrow_reader
-    return Rows(relation.columns, from_arrow(stream(BATCH_CELLS // len(relation.columns))))
+    stream = selected.to_arrow_reader(BATCH_CELLS // len(relation.columns))
+    return Rows(relation.columns, from_arrow(stream))
 
 
 def _cell(column: str, kind: str) -> str:
