@@ -14,7 +14,7 @@ import polars as pl
 
 from synthcheck.checks.entities import entity_of
 from synthcheck.columns.coding import encode, run_bounds
-from synthcheck.columns.column import Array, Column
+from synthcheck.columns.column import Array, Column, to_floats
 from synthcheck.columns.table import Batch, Field, Fields, MemoryTable
 from synthcheck.dataset.database import Database
 from synthcheck.summaries.base import both, gather, shared
@@ -131,7 +131,7 @@ class EntitySample:
 
     def numbers(self, field: Field) -> Array:
         """Give a column of numbers or dates as floats, with NaN where it has no value."""
-        return self.cells(field).to_physical().cast(pl.Float64).to_numpy()
+        return to_floats(self.cells(field).to_physical())
 
     def groups(self, axis: Axis) -> Array:
         """Give each row's group on a real axis."""

@@ -6,10 +6,8 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
-from synthcheck.columns.column import CellError
+from synthcheck.columns.column import MOST_DIGITS, CellError
 
-MOST_DIGITS = 38
-"""The precision of Polars' decimals."""
 UUID_GROUPS = r"^(.{8})(.{4})(.{4})(.{4})"
 
 

@@ -17,6 +17,8 @@ DAY = 86_400_000_000
 """In microseconds."""
 FIRST_DAY, LAST_DAY = ((day - dt.date(1970, 1, 1)).days for day in (dt.date.min, dt.date.max))
 OUTSIDE_CALENDAR = "has a date outside the years 1 to 9999. Correct it, or leave the cell empty."
+MOST_DIGITS = 38
+"""The precision of Polars' decimals."""
 BLOCK = 1 << 16
 """The number of rows that fit in the CPU cache together with their temporaries."""
 
@@ -43,6 +45,14 @@ def to_floats(values: pl.Series) -> Array:
     """Give numbers as floats, with NaN for null. `to_numpy` alone takes five times as long."""
     floats = values.cast(pl.Float64)
     return (floats.fill_null(np.nan) if floats.has_nulls() else floats).to_numpy()
+
+
+def finite_floats(values: pl.Series) -> Array:
+    """Give numbers as floats, and dates as microseconds. What is not finite is NaN."""
+    cells = values.dt.epoch("us") if values.dtype == pl.Datetime else values
+    numbers = to_floats(cells)
+    infinite = np.isinf(numbers)
+    return np.where(infinite, np.nan, numbers) if infinite.any() else numbers
 
 
 @dataclass(frozen=True, eq=False)

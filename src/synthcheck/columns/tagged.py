@@ -46,6 +46,11 @@ def untag(value: Any) -> Any:
     digits = value[2:]
     if value.startswith(TAGS["datetime"]):
         return EPOCH + dt.timedelta(microseconds=int(digits))
+    return number_from(digits)
+
+
+def number_from(digits: str) -> int | float:
+    """Read a number, as an exact integer if it is written as one."""
     return int(digits) if digits.lstrip("-").isdigit() else float(digits)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from synthcheck.columns.column import DAY
 from synthcheck.columns.dates import DATE_FORMATS, Dates
 from synthcheck.columns.numbers import EXACT_FORMATS, Boolean, Whole
 from synthcheck.columns.table import Field, Table
@@ -51,7 +52,7 @@ from synthcheck.summaries.rows.violations import CountViolations, FindViolations
 
 MOST_CODES = 12
 FEWEST_ROWS_TO_JUDGE = 10
-MONTH = 31 * 86_400 * 10**6
+MONTH = 31 * DAY
 EMAIL = r"^\s*[^@\s]+@[^@\s]+\.[^@\s]+\s*$"
 SEVEN_DIGITS = r"^(?:[^0-9]*[0-9]){7}"
 SMALL_DECIMAL = r"^-?[0-9]{1,6}\.[0-9]+(?:e-[0-9]+)?$"

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from synthcheck.columns.normalise import fold
+from synthcheck.columns.normalise import fold_name
 from synthcheck.columns.table import Field, Table
 from synthcheck.metadata import Name
 
@@ -27,7 +27,7 @@ def distinct_names(names: Sequence[Name]) -> list[Name]:
 def _folded(name: Name) -> str:
     if re.fullmatch(r"unnamed: \d+", str(name).casefold()):  # What pandas makes of an empty name.
         return ""
-    return fold(name, keep_accents=True).replace("_", "")
+    return fold_name(name)
 
 
 def match_names(wanted: Sequence[Name], offered: Sequence[Name]) -> dict[Name, int]:

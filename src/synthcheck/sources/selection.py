@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from synthcheck.columns.normalise import fold
+from synthcheck.columns.normalise import fold_name
 from synthcheck.errors import InputError
 from synthcheck.wording import listed, quote, suggestion
 
@@ -30,9 +30,5 @@ def _find(name: str, offered: list[str]) -> str | None:
     """Find a name exactly, or else the only one that differs in letter case and spacing."""
     if name in offered:
         return name
-    close = [other for other in offered if _folded(other) == _folded(name)]
+    close = [other for other in offered if fold_name(other) == fold_name(name)]
     return close[0] if len(close) == 1 else None
-
-
-def _folded(name: str) -> str:
-    return fold(name, keep_accents=True).replace("_", "")

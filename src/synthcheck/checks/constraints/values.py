@@ -9,6 +9,7 @@ import polars as pl
 
 from synthcheck.columns import tagged
 from synthcheck.columns.table import Field
+from synthcheck.columns.tagged import number_from
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.constraints.logic import IsListed
@@ -52,7 +53,7 @@ def _meanings(value: Any, untyped: bool) -> list[Any]:
             found.append(instant(value))
         if untyped:
             with contextlib.suppress(ValueError):
-                found.append(int(value) if value.lstrip("-").isdigit() else float(value))
+                found.append(number_from(value))
             found += [value.lower() == "true"] * (value.lower() in ("true", "false"))
     elif untyped and value is not None:
         found.append(str(value))

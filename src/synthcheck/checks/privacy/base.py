@@ -21,8 +21,8 @@ from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.counts.nulls import height
 from synthcheck.summaries.neighbours.blocks import collision_rate
-from synthcheck.summaries.rows.chosen import value_hashes
 from synthcheck.summaries.rows.distinct import Rows
+from synthcheck.summaries.rows.equality import value_hashes
 from synthcheck.summaries.rows.matches import IsCopy, Matches, MatchesByOwner, Rate, SameRow
 from synthcheck.summaries.rows.violations import FindViolations
 from synthcheck.wording import counted, percent, printable

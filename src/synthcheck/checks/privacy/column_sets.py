@@ -8,16 +8,10 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns.coding import run_bounds
-from synthcheck.columns.column import Array, Column
+from synthcheck.columns.column import Array, Column, finite_floats
 from synthcheck.columns.table import Fields
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.neighbours.blocks import (
-    HASHES,
-    Block,
-    BlockKey,
-    as_floats,
-    collision_rate,
-)
+from synthcheck.summaries.neighbours.blocks import HASHES, Block, BlockKey, collision_rate
 from synthcheck.summaries.rows.chosen import ANY_ROWS, Choice, ChosenRows, Ranked
 from synthcheck.summaries.rows.distinct import Rows
 from synthcheck.summaries.rows.equality import MIXER, scrambled
@@ -101,7 +95,7 @@ async def propose(
 
 def _step(values: pl.Series) -> float:
     """Give the least step between two values, as a share of their range."""
-    levels = np.unique(as_floats(values))
+    levels = np.unique(finite_floats(values))
     levels = levels[~np.isnan(levels)] / 2
     return float(np.diff(levels).min() / (levels[-1] - levels[0])) if len(levels) > 1 else 1.0
 

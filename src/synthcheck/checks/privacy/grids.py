@@ -9,9 +9,8 @@ from itertools import combinations
 
 from synthcheck.columns.column import Column
 from synthcheck.summaries.neighbours.blocks import collision_rate
-from synthcheck.summaries.rows.chosen import value_hashes
 from synthcheck.summaries.rows.distinct import Rows
-from synthcheck.summaries.rows.equality import MIXER
+from synthcheck.summaries.rows.equality import MIXER, value_hashes
 
 MOST_AXES = 30
 MOST_TRIED = 20

@@ -31,7 +31,7 @@ from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.counts.aligned import side_by_side
 from synthcheck.summaries.counts.nulls import CountNulls, Dtype
 from synthcheck.summaries.counts.values import ValueCounts
-from synthcheck.summaries.numeric.extent import is_residue, noise, noise_at_zero
+from synthcheck.summaries.numeric.extent import is_residue, noise_around, noise_at_zero
 from synthcheck.summaries.numeric.order import (
     KSStatistic,
     Ranks,
@@ -164,7 +164,7 @@ async def _grid(real: Field, synthetic: Field) -> RankGrid:
             points, zero = np.unique(np.where(tiny, 0.0, points)), near
 
     async def rank_of(points: Array) -> Array:
-        slack = np.where(points == 0, zero, noise(points)) if zero else noise(points)
+        slack = noise_around(points, zero)
         with np.errstate(over="ignore"):
             lows, highs = points - slack, points + slack
         return np.array(await gather(Ranks(field, lows, highs) for field in sides))

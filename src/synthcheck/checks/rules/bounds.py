@@ -23,7 +23,7 @@ from synthcheck.checks.rules.exceptions import CONTRAST, allowance, most_in_samp
 from synthcheck.checks.rules.numbers import marks_of, quantities
 from synthcheck.checks.rules.orders import OrderRule
 from synthcheck.checks.score import Cause
-from synthcheck.columns.column import Array
+from synthcheck.columns.column import Array, to_floats
 from synthcheck.dataset.database import MatchedTable
 from synthcheck.summaries.base import both, gather, in_waves, shared
 from synthcheck.summaries.counts.nulls import Dtype
@@ -212,7 +212,7 @@ async def _points(number: Quantity) -> tuple[Array, bool]:
     narrow = (await Dtype(number.real)).values.dtype == pl.Float32
     if facet and facet.leads and len(facet.counts) <= MOST_POINTS:
         assert isinstance(facet.real, ByValue)
-        return _tidy(facet.real.values.cast(float).to_numpy(), narrow), True
+        return _tidy(to_floats(facet.real.values), narrow), True
     low, high = marks[len(marks) // 100], marks[-1 - len(marks) // 100]
     if not 0 < high - low < math.inf:
         return np.zeros(0), False

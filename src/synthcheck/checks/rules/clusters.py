@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from synthcheck.checks.entities import entity_of
+from synthcheck.columns.column import to_floats
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import Database, MatchedTable
 from synthcheck.summaries.base import both, gather, shared
@@ -35,7 +36,7 @@ async def entity_keys(database: Database, name: str) -> tuple[Fields, Fields] | 
 async def _entities(key: Fields, rows: int) -> Clusters:
     """Group all rows by entity. A row that belongs to nobody is an entity of its own."""
     found = await GroupSizes(key)
-    sizes, times = found.values.cast(float).to_numpy(), found.counts
+    sizes, times = to_floats(found.values), found.counts
     unowned = rows - int(sizes @ times)
     return Clusters(int(times.sum()) + unowned, float(sizes**2 @ times) + unowned)
 

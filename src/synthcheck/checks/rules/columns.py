@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from synthcheck.checks.base import Scope
-from synthcheck.columns.column import Array, Kind
+from synthcheck.columns.column import Array, Kind, to_floats
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedColumn, MatchedTable
 from synthcheck.summaries.base import both, shared
@@ -107,7 +107,7 @@ def _fills_its_scale(counts: ValueCounts) -> bool:
 
     Scattered ones, such as a customer's income on each of their orders, merely identify someone.
     """
-    steps = np.diff(counts.values.to_physical().cast(float).to_numpy())
+    steps = np.diff(to_floats(counts.values.to_physical()))
     return bool(np.median(steps) <= 1.5 * steps.min())
 
 

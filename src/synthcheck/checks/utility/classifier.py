@@ -10,7 +10,7 @@ from synthcheck.checks.utility.encoder import Encoder
 from synthcheck.checks.utility.models import boosted_trees
 from synthcheck.checks.utility.samples import Samples
 from synthcheck.columns.column import Array, Column
-from synthcheck.summaries.rows.equality import canonical, row_hashes
+from synthcheck.summaries.rows.equality import value_hashes
 
 LARGEST_GROUP = 0.1
 """Equal rows do not tie entities into a group that would hold more than this share of all rows."""
@@ -91,7 +91,7 @@ class Classifier:
 
 def _numbered(columns: list[pl.Series]) -> Array:
     """Give equal rows the same number, whatever their dtypes."""
-    hashes = row_hashes([canonical(Column(values)) for values in columns])
+    hashes = value_hashes([Column(values) for values in columns])
     return np.unique(hashes, return_inverse=True)[1]
 
 

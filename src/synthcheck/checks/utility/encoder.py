@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns.coding import positions
-from synthcheck.columns.column import Array
-from synthcheck.summaries.neighbours.blocks import as_floats
+from synthcheck.columns.column import Array, finite_floats
 
 MOST_LEVELS = 100
 FARTHEST = 1e6
@@ -50,7 +49,7 @@ class Numbers:
     @classmethod
     def fit(cls, values: pl.Series) -> Numbers:
         """Measure the finite values."""
-        numbers = as_floats(values)
+        numbers = finite_floats(values)
         present = np.sort(numbers[~np.isnan(numbers)]).clip(-1e150, 1e150)
         mean, deviation = (present.mean(), present.std()) if len(present) else (0, 0)
         return cls(float(mean), float(deviation) or 1.0, len(present) < len(numbers))
@@ -59,7 +58,7 @@ class Numbers:
         """Standardise. What is missing or infinite is NaN."""
         with np.errstate(over="ignore"):
             return np.asarray(
-                ((as_floats(values) - self.mean) / self.deviation).clip(-FARTHEST, FARTHEST)
+                ((finite_floats(values) - self.mean) / self.deviation).clip(-FARTHEST, FARTHEST)
             )
 
     def linear(self, values: pl.Series) -> Array:

@@ -11,11 +11,10 @@ from synthcheck.checks.significance import rates_differ
 from synthcheck.checks.utility.encoder import Encoder, Numbers
 from synthcheck.checks.utility.partition import partition_of
 from synthcheck.checks.utility.samples import Samples, Side, samples_of
-from synthcheck.columns.column import Array
+from synthcheck.columns.column import Array, finite_floats
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.results import Check
 from synthcheck.summaries.base import shared
-from synthcheck.summaries.neighbours.blocks import as_floats
 from synthcheck.wording import counted, quote
 
 FEWEST_ROWS = 30
@@ -145,7 +144,7 @@ async def outcome_of(scope: Scope, target: MatchedColumn) -> Outcome:
 
 def _rescaled(sides: list[pl.Series]) -> list[pl.Series]:
     """Bring extreme numbers to where floats can tell them apart and square them."""
-    largest = np.nanmax(np.abs(as_floats(sides[0])), initial=0)
+    largest = np.nanmax(np.abs(finite_floats(sides[0])), initial=0)
     if largest > 2**52 and all(side.dtype.is_integer() for side in sides):
         wide = [side.cast(pl.Int128, strict=False) for side in sides]
         least = wide[0].drop_nulls().sort().head(1)

@@ -9,7 +9,7 @@ import polars as pl
 from synthcheck.checks.redaction import common_levels, round_positions
 from synthcheck.checks.utility.samples import Feature, Samples
 from synthcheck.columns.coding import positions
-from synthcheck.columns.column import Array, per_second
+from synthcheck.columns.column import Array, per_second, to_floats
 from synthcheck.columns.tagged import python_values
 from synthcheck.summaries.base import gather, shared
 from synthcheck.summaries.counts.aligned import materialised_counts
@@ -52,7 +52,7 @@ class Partition:
             places = positions(values, axis.values)
             parts = np.where(places < 0, len(self.names) - 2, self.homes[places])
         else:
-            numbers = values.to_physical().cast(pl.Float64).to_numpy()
+            numbers = to_floats(values.to_physical())
             parts = axis.edges.searchsorted(numbers, "right")
         return np.where(values.is_null().to_numpy(), len(self.names) - 1, parts)
 

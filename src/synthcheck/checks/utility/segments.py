@@ -13,7 +13,7 @@ from synthcheck.checks.redaction import may_show, sharing
 from synthcheck.checks.utility.encoder import Categories
 from synthcheck.checks.utility.samples import Feature
 from synthcheck.columns.coding import code_type, count_codes, positions
-from synthcheck.columns.column import Array, look_up
+from synthcheck.columns.column import Array, look_up, to_floats
 from synthcheck.columns.table import Batch, per_batch
 from synthcheck.summaries.base import Additive, gather
 from synthcheck.summaries.counts.values import coded
@@ -43,7 +43,7 @@ def place_on(axis: Axis, values: pl.Series) -> Array:
     """Give the line of each value."""
     if isinstance(axis, Levels):
         return positions(values, axis.values) % (len(axis.values) + 1)
-    numbers = values.to_physical().cast(pl.Float64).to_numpy()
+    numbers = to_floats(values.to_physical())
     return np.where(np.isnan(numbers), axis.size - 2, axis.edges.searchsorted(numbers, "right"))
 
 

@@ -5,10 +5,9 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from synthcheck.columns.column import Array
+from synthcheck.columns.column import Array, finite_floats
 from synthcheck.errors import InputTypeError
 from synthcheck.single_table.efficacy.base import FOR_NETWORKS, MLEfficacyMetric
-from synthcheck.summaries.neighbours.blocks import as_floats
 
 
 def _r_squared(truth: Array, predicted: Array) -> float:
@@ -32,8 +31,8 @@ class RegressionEfficacyMetric(MLEfficacyMetric):
     ) -> tuple[Array, Array]:
         if truth.dtype == pl.String:
             raise InputTypeError(f"The target of {cls.__name__} must hold numbers.")
-        model.fit(known, as_floats(taught).astype(known.dtype))
-        return as_floats(truth), model.predict(asked).astype(float)
+        model.fit(known, finite_floats(taught).astype(known.dtype))
+        return finite_floats(truth), model.predict(asked).astype(float)
 
 
 class LinearRegression(RegressionEfficacyMetric):

@@ -6,9 +6,8 @@ import numpy as np
 import polars as pl
 
 from synthcheck.checks.utility.encoder import FARTHEST, Encoder, Numbers
-from synthcheck.columns.column import Array
+from synthcheck.columns.column import Array, finite_floats
 from synthcheck.single_table.learning.rows import Columns
-from synthcheck.summaries.neighbours.blocks import as_floats
 
 MOST_LEVELS = 1000
 """Beyond this many categories in a column, the rarest are pooled."""
@@ -56,7 +55,7 @@ def _quartiles(line: Array) -> Array:
 
 def in_own_units(columns: Columns, means_of: Columns | None = None) -> Array:
     """Give unscaled numbers. A missing one is NaN, or the mean of its column in `means_of`."""
-    matrix = np.column_stack([as_floats(values) for values in columns])
+    matrix = np.column_stack([finite_floats(values) for values in columns])
     if means_of is None:
         return matrix
     return np.where(np.isnan(matrix), [Numbers.fit(values).mean for values in means_of], matrix)

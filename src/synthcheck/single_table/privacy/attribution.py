@@ -5,7 +5,7 @@ import math
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.column import Array, Column
+from synthcheck.columns.column import Array, Column, to_floats
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.dataset.resolve import as_continuous, as_discrete
@@ -48,7 +48,7 @@ def _cut(values: pl.Series, real: Range, bins: int) -> pl.Series:
     low, high = (0.0, 1.0) if real.empty else (float(real.low), float(real.high))
     margin = 0.001 * (abs(low) or 1.0) if low == high else 0.0
     edges = 2 * np.linspace((low - margin) / 2, (high + margin) / 2, bins + 1)[1:-1]  # No overflow.
-    numbers = values.to_physical().cast(pl.Float64).to_numpy()
+    numbers = to_floats(values.to_physical())
     return pl.Series(np.where(np.isnan(numbers), -1, edges.searchsorted(numbers, "left")))
 
 

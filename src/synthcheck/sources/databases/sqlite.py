@@ -15,6 +15,7 @@ from typing import Any
 
 import polars as pl
 
+from synthcheck.columns.tagged import number_from
 from synthcheck.sources.databases import sqlite_arrow
 from synthcheck.sources.databases.reader import (
     Array,
@@ -200,6 +201,6 @@ def _from_literals(literals: Row) -> Array:
             return literal[1:-1].replace("''", "'")
         if literal[0] == "X":
             return bytes.fromhex(literal[2:-1])
-        return int(literal) if literal.lstrip("-").isdigit() else float(literal)
+        return number_from(literal)
 
     return _column(list(map(value, literals)))

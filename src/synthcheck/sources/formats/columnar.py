@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from synthcheck.columns.column import FIRST_DAY, LAST_DAY, OUTSIDE_CALENDAR, CellError
+from synthcheck.columns.column import DAY, FIRST_DAY, LAST_DAY, OUTSIDE_CALENDAR, CellError
 from synthcheck.output import scratch_file
 from synthcheck.sources.formats.file_io import utf8_path
 from synthcheck.sources.formats.scan import Scan, limit_columns
@@ -16,7 +16,7 @@ from synthcheck.sources.locations import Location, Remote
 from synthcheck.wording import quote
 
 PANDAS_INDEX = re.compile(r"__index_level_\d+__")
-TICKS_IN_A_DAY = {"ms": 86_400_000, "us": 86_400_000_000}
+TICKS_IN_A_DAY = {"ms": DAY // 1000, "us": DAY}
 
 
 def scan_parquet(path: Location) -> Scan:

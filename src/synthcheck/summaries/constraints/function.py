@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns import tagged
-from synthcheck.columns.column import Array, Column
+from synthcheck.columns.column import Array, Column, to_floats
 from synthcheck.columns.containers import to_column
 from synthcheck.columns.table import Batch, Fields
 from synthcheck.errors import InputError, InputTypeError
@@ -80,7 +80,7 @@ def _equal(first: Column, second: Column) -> Array:
     ours, theirs = first.flat(), second.flat()
     dtypes = ours.dtype, theirs.dtype
     if first.kind == second.kind == "number" and any(dtype.is_float() for dtype in dtypes):
-        a, b = (cells.cast(pl.Float64).to_numpy() for cells in (ours, theirs))
+        a, b = to_floats(ours), to_floats(theirs)
         noise = FLOAT32_NOISE if pl.Float32 in dtypes else RELATIVE_NOISE
         return np.isclose(a, b, noise, 0, equal_nan=True)
     if ours.dtype != theirs.dtype:

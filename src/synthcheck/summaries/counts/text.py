@@ -7,19 +7,16 @@ import polars as pl
 
 from synthcheck.columns import tagged
 from synthcheck.columns.coding import mostly_repeats
-from synthcheck.columns.column import BLOCK, Array, Column
+from synthcheck.columns.column import BLOCK, MOST_DIGITS, Array, Column
 from synthcheck.columns.parsing import USUAL_MARKERS, ParseOptions, TextFormat
-from synthcheck.columns.patterns import Pattern
+from synthcheck.columns.patterns import Captured, Pattern
 from synthcheck.columns.table import Batch, Field, per_batch
 from synthcheck.summaries.base import Additive, Priority, ShortCircuit, Summary, Totals
 from synthcheck.summaries.counts.nulls import uses
 from synthcheck.summaries.counts.values import ValueCounts, count_values
 from synthcheck.summaries.rows.predicates import CellTest
 
-Captured = frozenset[tuple[str, str | None]]
-
 SAMPLE_SIZE = 48
-MOST_DIGITS = 38
 CODE_LIKE = rf"^\s*(\+[0-9]{{7,}}|-?0[0-9]+|[0-9]{{{MOST_DIGITS + 1},}})\s*$"
 MOST_PLACEHOLDERS = 3
 DAY_LIKE = r"[0-9A-Za-z]+[-/. ]+[^-/., ]+[-/., ]+[0-9]"

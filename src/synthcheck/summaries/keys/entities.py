@@ -9,8 +9,7 @@ from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import Batch, DerivedTable, Fields, per_batch
 from synthcheck.summaries.base import Additive, Summary, Totals, shared
 from synthcheck.summaries.keys.uniqueness import is_blank
-from synthcheck.summaries.rows.chosen import value_hashes
-from synthcheck.summaries.rows.equality import row_hashes
+from synthcheck.summaries.rows.equality import row_hashes, value_hashes
 from synthcheck.summaries.rows.predicates import RowTest
 from synthcheck.summaries.rows.violations import failing
 

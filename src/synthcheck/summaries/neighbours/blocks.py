@@ -7,11 +7,17 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from synthcheck.columns.column import Array, Column, to_floats
+from synthcheck.columns.column import Array, Column, finite_floats
 from synthcheck.columns.table import Batch, Fields, per_batch
-from synthcheck.summaries.rows.chosen import Choice, value_hashes
+from synthcheck.summaries.rows.chosen import Choice
 from synthcheck.summaries.rows.distinct import Rows
-from synthcheck.summaries.rows.equality import MIXER, canonical, canonical_cells, row_hashes
+from synthcheck.summaries.rows.equality import (
+    MIXER,
+    canonical,
+    canonical_cells,
+    row_hashes,
+    value_hashes,
+)
 
 BINS = 8
 MOST_COLLISIONS = 1e-4
@@ -31,16 +37,8 @@ class BlockKey:
         return value_hashes([c if edges is None else _binned(c, edges) for c, edges in pairs])
 
 
-def as_floats(values: pl.Series) -> Array:
-    """Give numbers as floats, and dates as microseconds. What is not finite is NaN."""
-    cells = values.dt.epoch("us") if values.dtype == pl.Datetime else values
-    numbers = to_floats(cells)
-    infinite = np.isinf(numbers)
-    return np.where(infinite, np.nan, numbers) if infinite.any() else numbers
-
-
 def _binned(column: Column, edges: Array) -> Column:
-    numbers, bins = as_floats(column.values), np.zeros(len(column.values), np.uint8)
+    numbers, bins = finite_floats(column.values), np.zeros(len(column.values), np.uint8)
     for edge in edges:
         bins += numbers > edge
     return Column(pl.Series(np.arange(len(edges) + 1)), column.spread(bins))
@@ -78,7 +76,7 @@ def block_keys(sample: Rows, continuous: Sequence[bool]) -> tuple[BlockKey, ...]
 
 def _edges(values: pl.Series) -> Array:
     """Cut at quantiles, halfway between two values, so that a slight change seldom crosses one."""
-    numbers = as_floats(values)
+    numbers = finite_floats(values)
     numbers = np.sort(numbers[~np.isnan(numbers)])
     levels = np.unique(numbers)
     if len(levels) < 2:

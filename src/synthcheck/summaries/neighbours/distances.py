@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns.coding import code_type, encode_together, stretches
-from synthcheck.columns.column import Array
+from synthcheck.columns.column import Array, to_floats
 from synthcheck.summaries.numeric.extent import Range
 
 Scale = Range | None
@@ -95,7 +95,7 @@ def _codes(ours: pl.Series, theirs: pl.Series) -> Sides:
 
 def _shares(values: pl.Series, scale: Range) -> Array:
     """Place values in the range, from 0 to 1. An infinite one counts as missing."""
-    numbers = values.to_physical().cast(pl.Float64).to_numpy()
+    numbers = to_floats(values.to_physical())
     with np.errstate(over="ignore"):
         shares = (numbers - float(scale.low)) / float(scale.width)
     return np.where(np.isfinite(numbers), shares, np.nan)

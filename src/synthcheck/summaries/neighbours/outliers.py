@@ -7,10 +7,9 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns.coding import encode_together
-from synthcheck.columns.column import Array, look_up
+from synthcheck.columns.column import Array, finite_floats, look_up
 from synthcheck.columns.table import Batch, Fields
 from synthcheck.summaries.counts.values import coded
-from synthcheck.summaries.neighbours.blocks import as_floats
 from synthcheck.summaries.rows.chosen import Choice, lowest
 from synthcheck.summaries.rows.distinct import Rows
 
@@ -41,12 +40,12 @@ class Unusual(Choice):
 
 
 def _of_numbers(values: pl.Series, sample: pl.Series) -> Array:
-    known = as_floats(sample)
+    known = finite_floats(sample)
     present = known[~np.isnan(known)]
     centre = np.median(present) if len(present) else 0.0
     with np.errstate(over="ignore", invalid="ignore"):
         spread = np.abs(present - centre).mean() if len(present) else 0.0
-        surprise = np.abs(as_floats(values) - centre) / (spread or 1.0)
+        surprise = np.abs(finite_floats(values) - centre) / (spread or 1.0)
     surprise[~np.isfinite(surprise)] = -np.log((len(known) - len(present) + 1) / (len(known) + 1))
     return np.asarray(surprise)
 

@@ -73,6 +73,11 @@ def noise_at_zero(*ends: float) -> float:
     return min(scale * ZERO_NOISE, MOST_ZERO_NOISE)
 
 
+def noise_around(points: Array, zero: float) -> Array:
+    """Like `noise`, but a point at 0 gets `zero`, which comes from `noise_at_zero`."""
+    return np.where(points == 0, zero, noise(points)) if zero else noise(points)
+
+
 def is_residue(values: Array) -> Array:
     """Mark the floats with only a few bits, which is all that a cancelled sum leaves behind."""
     return np.asarray(np.frexp(values)[0] * 2**RESIDUE_BITS % 1 == 0)

@@ -15,7 +15,13 @@ from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, per_batch
 from synthcheck.summaries.base import Additive, Summary, gather, shared
 from synthcheck.summaries.counts.nulls import CountNulls
-from synthcheck.summaries.numeric.extent import floats, is_residue, noise, noise_at_zero, numbers
+from synthcheck.summaries.numeric.extent import (
+    floats,
+    is_residue,
+    noise_around,
+    noise_at_zero,
+    numbers,
+)
 from synthcheck.summaries.rows.predicates import CellTest
 from synthcheck.summaries.rows.violations import CountViolations
 
@@ -137,10 +143,6 @@ async def _refine(
     fields: Sequence[Field], is_open: Callable[[Grid], Array], blur: bool, zero: float = 0.0
 ) -> Grid:
     """With `blur`, values within noise of a point count as it. Those up to `zero` count as 0."""
-
-    def around(points: Array) -> Array:
-        return np.where(points == 0, zero, noise(points)) if zero else noise(points)
-
     found = await gather(map(_first_points, fields))
     grid = None
     while True:
@@ -148,7 +150,7 @@ async def _refine(
         if zero:
             points[np.abs(points) <= zero] = 0
         points = _distinct(points)
-        slack = around(points) if blur else 0
+        slack = noise_around(points, zero) if blur else 0
         with np.errstate(over="ignore"):
             lows, highs = points - slack, points + slack
         complete = all(stride == 1 for _, stride in found)
@@ -171,7 +173,7 @@ async def _refine(
             return grid
         lows, highs = points[cells], points[cells + 1]
         if blur:
-            lows, highs = lows + around(lows), highs - around(highs)
+            lows, highs = lows + noise_around(lows, zero), highs - noise_around(highs, zero)
         found = await gather(Points(field, lows, highs) for field in fields)
 
 

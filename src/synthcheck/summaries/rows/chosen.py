@@ -15,15 +15,10 @@ from synthcheck.columns.column import Array, Column
 from synthcheck.columns.table import ABSENT, Batch, Fields, per_batch
 from synthcheck.summaries.base import Summary
 from synthcheck.summaries.rows.distinct import Rows, stacked
-from synthcheck.summaries.rows.equality import canonical, canonical_cells, row_hashes
+from synthcheck.summaries.rows.equality import canonical_cells, row_hashes, value_hashes
 from synthcheck.summaries.rows.owners import lowest_owners, owner_hashes
 from synthcheck.summaries.rows.predicates import RowTest
 from synthcheck.summaries.rows.violations import failing
-
-
-def value_hashes(columns: Sequence[Column]) -> Array:
-    """Hash each row's values, the same whatever their dtypes."""
-    return row_hashes([canonical(column) for column in columns])
 
 
 @dataclass(frozen=True, eq=False)

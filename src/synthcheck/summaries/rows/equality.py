@@ -27,6 +27,11 @@ def row_hashes(columns: Sequence[Column]) -> Array:
     return hashes
 
 
+def value_hashes(columns: Sequence[Column]) -> Array:
+    """Hash each row's values, the same whatever their dtypes."""
+    return row_hashes([canonical(column) for column in columns])
+
+
 @per_batch
 def first_equal(batch: Batch, *keys: Fields) -> list[Array]:
     """Apply `first_equal_rows` to comparable keys of several tables."""

@@ -6,7 +6,7 @@ from synthcheck.columns.coding import run_bounds
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Fields, per_batch
 from synthcheck.summaries.keys.uniqueness import is_blank
-from synthcheck.summaries.rows.equality import canonical, row_hashes
+from synthcheck.summaries.rows.equality import value_hashes
 
 NOBODY = np.uint64(0)
 """The owner of a row whose key is blank. Each such row counts as an entity of its own."""
@@ -19,7 +19,7 @@ OWNERS_KEPT = 3
 @per_batch
 def owner_hashes(batch: Batch, key: Fields) -> Array:
     """Hash each row's key, whatever its dtypes."""
-    hashes = row_hashes([canonical(batch.column(field)) for field in key]) | np.uint64(1)
+    hashes = value_hashes([batch.column(field) for field in key]) | np.uint64(1)
     hashes[is_blank(batch, key)] = NOBODY
     return hashes
 

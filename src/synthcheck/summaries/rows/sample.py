@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns.coding import run_bounds
-from synthcheck.columns.column import Array, Column
+from synthcheck.columns.column import Array, Column, to_floats
 from synthcheck.columns.table import Batch, DerivedTable, Field, Fields
 from synthcheck.summaries.base import Summary
 from synthcheck.summaries.rows.distinct import stacked
@@ -118,7 +118,7 @@ class Roughly:
         """Give a float for each row, NaN where it has no value."""
         values = column.flat()
         if column.kind == "datetime":
-            return values.dt.epoch("us").cast(pl.Float64).to_numpy()
+            return to_floats(values.dt.epoch("us"))
         return values.cast(pl.Float32).to_numpy()
 
 

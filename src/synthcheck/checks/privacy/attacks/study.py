@@ -10,7 +10,7 @@ import polars as pl
 from synthcheck.checks.privacy.base import read_sides
 from synthcheck.checks.score import Undefined, require_values
 from synthcheck.columns.coding import encode_together
-from synthcheck.columns.column import Array
+from synthcheck.columns.column import Array, to_floats
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.counts.nulls import height
@@ -68,7 +68,7 @@ class Attribute:
     @cached_property
     def numbers(self) -> Array:
         """The levels of a continuous column, as floats."""
-        return self.levels.to_physical().cast(pl.Float64).to_numpy()
+        return to_floats(self.levels.to_physical())
 
     @cached_property
     def extent(self) -> Range | None:
