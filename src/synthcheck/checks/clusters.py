@@ -12,12 +12,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from synthcheck.checks.entities import entity_of
+from synthcheck.checks.entities import entity_keys
 from synthcheck.columns.coding import encode, run_bounds
 from synthcheck.columns.column import Array, Column, to_floats
 from synthcheck.columns.table import Batch, Field, Fields, MemoryTable
-from synthcheck.dataset.database import Database
-from synthcheck.summaries.base import both, gather, shared
+from synthcheck.dataset.database import Database, read_columns
+from synthcheck.summaries.base import both, shared
 from synthcheck.summaries.counts.values import ValueCounts
 from synthcheck.summaries.keys.entities import SomeEntities, Violators
 from synthcheck.summaries.keys.uniqueness import GroupSizes
@@ -186,11 +186,7 @@ class Clusters:
 
     async def keys(self) -> tuple[Fields, Fields] | None:
         """Give the real and the synthetic key of the entities."""
-        entity = self.database and await entity_of(self.database, self.table)
-        if not entity:
-            return None
-        real, synthetic = zip(*await gather(c.read() for c in entity.key), strict=True)
-        return real, synthetic
+        return await entity_keys(self.database, self.table) if self.database else None
 
     async def sample(self) -> EntitySample | None:
         """Give the real rows that effects are measured on; None if rows are independent."""
@@ -235,8 +231,8 @@ async def _table_sample(clusters: Clusters) -> EntitySample | None:
     if clusters.database is None or (keys := await clusters.keys()) is None:
         return None
     columns = clusters.database.tables[clusters.table].columns.values()
-    sides = await gather(column.read() for column in columns)
-    return await entity_sample(keys[0], tuple(real for real, _ in sides))
+    real, _ = await read_columns(columns)
+    return await entity_sample(keys[0], real)
 
 
 @shared

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from synthcheck.checks.redaction import owners_of
-from synthcheck.columns.table import Owner
-from synthcheck.dataset.database import Database, MatchedColumn
+from synthcheck.columns.table import Fields, Owner
+from synthcheck.dataset.database import Database, MatchedColumn, read_columns
 from synthcheck.metadata import Relationship
 from synthcheck.metadata.model import key_label
 from synthcheck.summaries.base import gather, shared
@@ -57,12 +57,18 @@ async def entity_of(database: Database, name: str) -> Entity | None:
     return Entity(tuple(table.columns[field.name] for field in key), links.get(key))
 
 
+@shared
+async def entity_keys(database: Database, name: str) -> tuple[Fields, Fields] | None:
+    """Give the real and the synthetic key of a table's entities, if it has any."""
+    entity = await entity_of(database, name)
+    return None if entity is None else await read_columns(entity.key)
+
+
 def usable_links(database: Database, name: str) -> list[Relationship]:
     """Give a table's relationships with other tables, where both sides have the keys."""
     links = (
         link
         for link in database.metadata.relationships
-        if (link.parent == name) != (link.child == name)
-        and not any(column.absent for end in database.key_columns(link) for column in end)
+        if (link.parent == name) != (link.child == name) and database.has_keys(link)
     )
     return sorted(links, key=lambda link: (link.parent, link.child, key_label(link.child_key)))

@@ -1,5 +1,6 @@
 """The real and the synthetic tables, matched to each other and to the metadata."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from synthcheck.columns.table import ABSENT, Field, Fields, Table
@@ -43,6 +44,12 @@ class MatchedColumn:
 async def resolved(column: MatchedColumn) -> Resolved:
     """Resolve a column's type, once."""
     return await resolve_types((column.real, column.synthetic), column.spec, column.markers)
+
+
+async def read_columns(columns: Iterable[MatchedColumn]) -> tuple[Fields, Fields]:
+    """Give the real fields of one or more columns, and then the synthetic ones."""
+    real, synthetic = zip(*await gather(column.read() for column in columns), strict=True)
+    return real, synthetic
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +130,10 @@ class Database:
         """Give the parent's and the child's columns of a relationship."""
         parent, child = self.tables[link.parent].columns, self.tables[link.child].columns
         return [parent[name] for name in link.parent_key], [child[name] for name in link.child_key]
+
+    def has_keys(self, link: Relationship) -> bool:
+        """Tell whether the synthetic side has the key columns at both ends of a relationship."""
+        return not any(column.absent for end in self.key_columns(link) for column in end)
 
     def links(self, link: Relationship) -> tuple[StoredLink, StoredLink]:
         """Give a relationship on the real and on the synthetic side."""

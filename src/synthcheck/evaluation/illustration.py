@@ -33,8 +33,7 @@ def subjects(database: Database) -> list[Subject]:
     links = [
         link
         for link in database.metadata.relationships
-        if {link.parent, link.child} <= tables.keys()
-        and not any(column.absent for side in database.key_columns(link) for column in side)
+        if {link.parent, link.child} <= tables.keys() and database.has_keys(link)
     ]
     return [*columns, *links]
 

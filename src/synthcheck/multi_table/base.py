@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from synthcheck.base import BaseMetric
 from synthcheck.checks.score import Score, Undefined, attempt
 from synthcheck.dataset.binding import open_tables
+from synthcheck.dataset.database import Database
 from synthcheck.errors import InputError
 from synthcheck.metadata import Relationship, parse_metadata
 from synthcheck.single_table.averages import Average, Part, breakdown_of, mean_of
@@ -17,6 +18,14 @@ from synthcheck.wording import listed, quote
 
 class MultiTableMetric(BaseMetric):
     """A metric of a database: dicts of tables, or folders."""
+
+
+async def open_matching(real_data: Any, synthetic_data: Any, metadata: Any) -> Database:
+    """Open a database for a metric that needs the same tables and columns on both sides."""
+    database = await open_tables(real_data, synthetic_data, metadata)
+    if mismatches := database.mismatches():
+        raise InputError(" ".join(mismatches))
+    return database
 
 
 class DatabaseAverage(Average, MultiTableMetric):

@@ -3,9 +3,8 @@
 from typing import Any, ClassVar
 
 from synthcheck.checks.score import Score, attempt
-from synthcheck.dataset.binding import open_tables
-from synthcheck.errors import IncomputableMetricError, InputError
-from synthcheck.multi_table.base import MultiTableMetric
+from synthcheck.errors import IncomputableMetricError
+from synthcheck.multi_table.base import MultiTableMetric, open_matching
 from synthcheck.single_table import detection
 from synthcheck.single_table.averages import Part, breakdown_of, mean_of
 from synthcheck.single_table.base import SingleTableMetric
@@ -25,9 +24,7 @@ class MultiSingleTableMetric(MultiTableMetric):
     async def score(
         cls, real_data: Any, synthetic_data: Any, metadata: Any = None, **options: Any
     ) -> Score:
-        database = await open_tables(real_data, synthetic_data, metadata)
-        if mismatches := database.mismatches():
-            raise InputError(" ".join(mismatches))
+        database = await open_matching(real_data, synthetic_data, metadata)
         tables = {name: table for name, table in database.tables.items() if usable_columns(table)}
         if not tables:
             raise IncomputableMetricError("No table has more than keys, free text and PII.")

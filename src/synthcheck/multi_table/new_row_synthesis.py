@@ -4,9 +4,8 @@ from typing import Any
 
 from synthcheck import single_table
 from synthcheck.checks.score import Score
-from synthcheck.dataset.binding import open_tables
 from synthcheck.errors import InputError
-from synthcheck.multi_table.base import MultiTableMetric
+from synthcheck.multi_table.base import MultiTableMetric, open_matching
 from synthcheck.single_table.averages import Part, breakdown_of, mean_of
 from synthcheck.summaries.base import gather
 from synthcheck.wording import quote
@@ -30,9 +29,7 @@ class NewRowSynthesis(MultiTableMetric):
     async def score(
         cls, real_data: Any, synthetic_data: Any, metadata: Any = None, **options: Any
     ) -> Score:
-        database = await open_tables(real_data, synthetic_data, metadata)
-        if mismatches := database.mismatches():
-            raise InputError(" ".join(mismatches))
+        database = await open_matching(real_data, synthetic_data, metadata)
         tables = {name: table for name, table in database.tables.items() if table.modelled()}
         if not tables:
             raise InputError("No table has numbers, dates or categories besides its keys and PII.")

@@ -17,7 +17,7 @@ from synthcheck.checks.constraints.keys import read_keys, require_same_width
 from synthcheck.checks.constraints.parameters import ColumnName, Key, key_names
 from synthcheck.columns.alias import apart
 from synthcheck.columns.table import Fields, MemoryTable
-from synthcheck.dataset.database import Database, MatchedColumn
+from synthcheck.dataset.database import Database, MatchedColumn, read_columns
 from synthcheck.dataset.resolve import as_discrete, comparable
 from synthcheck.errors import InputError
 from synthcheck.metadata import Name
@@ -61,7 +61,7 @@ class DenormalizedTable(BaseConstraint):
 
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         width = len(key_names(self.denormalized_primary_key))
-        real, synthetic = zip(*await gather(column.read() for column in columns), strict=True)
+        real, synthetic = await read_columns(columns)
         if len(columns) == width:
             return [Never(synthetic[0])]
         return [Disagrees(fields[:width], fields[width:]) for fields in (synthetic, real)]

@@ -11,7 +11,7 @@ from synthcheck.checks.privacy.column_sets import MOST_CHANCE, propose
 from synthcheck.checks.privacy.exact_copies import same_record
 from synthcheck.checks.privacy.holdout_votes import CLEAR_EXCESS
 from synthcheck.checks.privacy.near_copies import NOTABLE_EXCESS
-from synthcheck.checks.privacy.people import entity_keys
+from synthcheck.checks.privacy.people import people_keys
 from synthcheck.checks.score import Cause, Context, Score, Undefined
 from synthcheck.checks.violations import passing
 from synthcheck.dataset.database import Database, MatchedColumn, MatchedTable
@@ -57,7 +57,7 @@ class CopiedColumns(BaseCheck):
         columns = by_name(c for c in table.columns.values() if _is_comparable(c, keys))
         if len(columns) < 3 or not (table.real_rows and table.synthetic_rows):
             return []
-        sides, owners = await both(read_sides(columns), entity_keys(scope.database, table.name))
+        sides, owners = await both(read_sides(columns), people_keys(scope.database, table.name))
         continuous = [column.spec.continuous for column in columns]
         proposals = await propose(
             sides, continuous, table.real_rows, owners[REAL] if owners else ()

@@ -17,7 +17,7 @@ from synthcheck.checks.privacy.base import (
     read_sides,
     record_columns,
 )
-from synthcheck.checks.privacy.people import entity_keys
+from synthcheck.checks.privacy.people import people_keys
 from synthcheck.checks.score import Cause, Context, Score, judged, require_values
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import Database, MatchedTable
@@ -69,7 +69,7 @@ class ExactCopies(TableCheck):
 async def same_record(table: MatchedTable, database: Database) -> SameRecord:
     """Give the rule by which a row is a copy."""
     columns = record_columns(table, database)
-    sides, owners = await both(read_sides(columns), entity_keys(database, table.name))
+    sides, owners = await both(read_sides(columns), people_keys(database, table.name))
     numeric = [place for place, column in enumerate(columns) if column.spec.sdtype == "numerical"]
     shapes = zip(numeric, await gather(Dtype(sides[REAL][p]) for p in numeric), strict=True)
     floats = tuple(p for p, shape in shapes if shape.values.dtype == pl.Float64)

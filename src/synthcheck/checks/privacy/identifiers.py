@@ -11,7 +11,7 @@ from synthcheck.checks.privacy.base import (
     own_keys,
     read_sides,
 )
-from synthcheck.checks.privacy.people import entity_keys
+from synthcheck.checks.privacy.people import people_keys
 from synthcheck.checks.score import Cause, Context, Score, Undefined, require_rows
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedColumn
@@ -80,7 +80,7 @@ class IdentifierReuse(ColumnCheck):
         column = self.column
         personal, declared = _points_to_one_person(column), _is_declared(column)
         sides, owners = await both(
-            read_sides([column]), entity_keys(self.scope.database, self.table.name)
+            read_sides([column]), people_keys(self.scope.database, self.table.name)
         )
         rule = SameValue(sides, addresses=personal, owners=owners)
         evidence, rows = await both(Evidence.of(rule), height(column.synthetic.table))

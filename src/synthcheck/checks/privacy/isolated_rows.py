@@ -10,7 +10,7 @@ from synthcheck.checks.base import Group, TableCheck
 from synthcheck.checks.privacy.base import beyond_chance, by_name, record_columns
 from synthcheck.checks.privacy.exact_copies import same_record
 from synthcheck.checks.privacy.neighbourhood import Neighbourhood, neighbourhood, sampled_neighbours
-from synthcheck.checks.privacy.people import entity_keys
+from synthcheck.checks.privacy.people import people_keys
 from synthcheck.checks.score import Cause, Context, Score, Undefined
 from synthcheck.checks.violations import blame, passing
 from synthcheck.columns.column import Array
@@ -50,7 +50,7 @@ class IsolatedRowCopies(TableCheck):
 
     async def measure(self) -> Score:
         columns = tuple(by_name(record_columns(self.table, self.scope.database)))
-        keys = await entity_keys(self.scope.database, self.table.name)
+        keys = await people_keys(self.scope.database, self.table.name)
         place = await neighbourhood(columns, keys)
         if place.heights[REAL] < FEWEST_ROWS:
             raise Undefined("real", f"It takes {FEWEST_ROWS} real rows to tell which are unusual.")

@@ -18,7 +18,7 @@ from synthcheck.checks.privacy.base import (
 )
 from synthcheck.checks.privacy.holdout_votes import CLEAR_EXCESS, NEAR_COPIES, measure_near_copies
 from synthcheck.checks.privacy.neighbourhood import Neighbourhood, neighbourhood, sampled_neighbours
-from synthcheck.checks.privacy.people import entity_keys
+from synthcheck.checks.privacy.people import people_keys
 from synthcheck.checks.score import Cause, Context, Score, judged
 from synthcheck.checks.violations import blame
 from synthcheck.columns.column import Array
@@ -124,7 +124,7 @@ class NearCopies(TableCheck):
 
     async def measure(self) -> Score:
         columns = tuple(by_name(record_columns(self.table, self.scope.database)))
-        keys = await entity_keys(self.scope.database, self.table.name)
+        keys = await people_keys(self.scope.database, self.table.name)
         place = await neighbourhood(columns, keys)
         sides = await gather(sampled_neighbours(place, side) for side in range(len(place.sides)))
         usual = Closeness.at(USUAL_RATIO, sides)

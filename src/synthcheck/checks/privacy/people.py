@@ -11,7 +11,7 @@ from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, Matches, SameRow
 
 
 @shared
-async def entity_keys(database: Database, name: str) -> tuple[Fields, ...]:
+async def people_keys(database: Database, name: str) -> tuple[Fields, ...]:
     """Give the entity's key on each side, or nothing if rows are to be taken one by one.
 
     A few entities cannot stand for fresh ones. And those that may be no people, such as shops,

@@ -7,9 +7,15 @@ from functools import partial
 from typing import Self
 
 from synthcheck.checks.base import Group, Scope, TableCheck
-from synthcheck.checks.quality.variety import Repeats, entity_keys, is_compared, own_keys, varies
+from synthcheck.checks.quality.variety import (
+    Repeats,
+    columns_in_keys,
+    grouping_keys,
+    is_compared,
+    varies,
+)
 from synthcheck.checks.score import Cause, Context, Score, judged
-from synthcheck.dataset.database import MatchedColumn
+from synthcheck.dataset.database import MatchedColumn, read_columns
 from synthcheck.results import Check
 from synthcheck.summaries.base import gather
 from synthcheck.summaries.rows.repeats import row_spectrum
@@ -41,7 +47,10 @@ class RepeatedRows(TableCheck):
         return [check for check in await super().plan(scope) if check._compared()]
 
     def _compared(self) -> list[MatchedColumn]:
-        keys, waived = own_keys(self.table), self.scope.waived_columns(self.table.name, self.metric)
+        keys, waived = (
+            columns_in_keys(self.table),
+            self.scope.waived_columns(self.table.name, self.metric),
+        )
         return [
             column
             for name, column in self.table.columns.items()
@@ -61,7 +70,7 @@ class RepeatedRows(TableCheck):
 
         async def judge(alpha: float, repeats: Repeats, view: list[MatchedColumn]) -> Check:
             if repeats.count > repeats.expected or repeats.has_spike(MATERIAL_SHARE, alpha):
-                real = tuple(side[0] for side in await gather(c.read() for c in view))
+                real, _ = await read_columns(view)
                 repeats = await repeats.by_entity(real, self.clusters)
             return _judge(repeats, [c for c in columns if c not in view], alpha)
 
@@ -82,10 +91,10 @@ class RepeatedRows(TableCheck):
         ]
 
     async def _repeats(self, columns: list[MatchedColumn]) -> Repeats:
-        sides = zip(*await gather(column.read() for column in columns), strict=True)
+        sides = await read_columns(columns)
         real, synthetic = await gather(map(row_spectrum, sides))
         clusters = (
-            bool(entity_keys(self.scope, self.table))
+            bool(grouping_keys(self.scope, self.table))
             or any(key[1:] for key in self.table.spec.keys)
             or any(column.spec.sdtype == "id" for column in columns)
         )

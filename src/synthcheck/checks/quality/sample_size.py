@@ -5,7 +5,7 @@ from statistics import median
 from typing import Self
 
 from synthcheck.checks.base import Group, Scope, TableCheck
-from synthcheck.checks.quality.variety import has_rows, own_keys
+from synthcheck.checks.quality.variety import columns_in_keys, has_rows
 from synthcheck.checks.score import Cause, Context, Score, judged
 from synthcheck.results import Check
 from synthcheck.summaries.base import both, gather
@@ -62,7 +62,7 @@ class SampleSize(TableCheck):
         if self.table.spec.sequence_key is None or keys is None or sample is None:
             return None
         n, m = sample.count, (await GroupSizes(keys[1])).rows
-        columns = [c for c in self.table.statistical() if c.name not in own_keys(self.table)]
+        columns = [c for c in self.table.statistical() if c.name not in columns_in_keys(self.table)]
         if min(n, m) >= FEWEST_ROWS or not columns:
             return None
         variables = await gather(column.variable() for column in columns)

@@ -34,13 +34,13 @@ def is_compared(scope: Scope, column: MatchedColumn) -> bool:
     return listed and not column.absent and has_rows(scope.database.tables[column.table])
 
 
-def own_keys(table: MatchedTable) -> set[Name]:
+def columns_in_keys(table: MatchedTable) -> set[Name]:
     """Give the columns that label a table's rows or sequences."""
     names = {name for key in table.spec.keys for name in key}
     return names if table.spec.sequence_key is None else names | {table.spec.sequence_key}
 
 
-def entity_keys(scope: Scope, table: MatchedTable) -> list[tuple[Name, ...]]:
+def grouping_keys(scope: Scope, table: MatchedTable) -> list[tuple[Name, ...]]:
     """Give the keys that say which sequence or parent a row belongs to."""
     links = scope.database.metadata.relationships
     keys = [link.child_key for link in links if link.child == table.name]
@@ -73,7 +73,7 @@ class TextCheck(VarietyCheck):
     def is_key(self) -> bool:
         """Whether the column is part of a key of its own table, or of a foreign key."""
         references = self.scope.database.metadata.references(self.table.name)
-        return self.column.name in own_keys(self.table) | references
+        return self.column.name in columns_in_keys(self.table) | references
 
     async def applies(self) -> bool:
         if self.spec.statistical or not await super().applies():
@@ -84,7 +84,7 @@ class TextCheck(VarietyCheck):
 
     async def independent(self, n: int, m: int) -> tuple[int, int]:
         """Give the sizes of two samples for a test: a value that an entity repeats counts once."""
-        if not entity_keys(self.scope, self.table):
+        if not grouping_keys(self.scope, self.table):
             return n, m
         real = await value_spectrum((await self.column.read())[0])
         return real.distinct, math.ceil(m * real.distinct / n)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from synthcheck.checks.entities import entity_of
+from synthcheck.checks.entities import entity_keys
 from synthcheck.columns.column import to_floats
 from synthcheck.columns.table import Fields
 from synthcheck.dataset.database import Database, MatchedTable
@@ -22,15 +22,6 @@ class Breaks(NamedTuple):
     units: float
     trials: float
     exceptions: float
-
-
-@shared
-async def entity_keys(database: Database, name: str) -> tuple[Fields, Fields] | None:
-    """Give the real and the synthetic key of a table's entities, if it has any."""
-    if (entity := await entity_of(database, name)) is None:
-        return None
-    real, synthetic = zip(*await gather(column.read() for column in entity.key), strict=True)
-    return real, synthetic
 
 
 async def _entities(key: Fields, rows: int) -> Clusters:

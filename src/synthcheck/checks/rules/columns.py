@@ -8,7 +8,7 @@ from synthcheck.checks.base import Scope
 from synthcheck.columns.column import Array, Kind, to_floats
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedColumn, MatchedTable
-from synthcheck.summaries.base import both, shared
+from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.counts.nulls import CountNulls, kind_of
 from synthcheck.summaries.counts.values import FewCounts, ValueCounts
 from synthcheck.summaries.rows.lookups import ByMissing, ByValue, Grouping
@@ -56,6 +56,12 @@ async def quantity(column: MatchedColumn) -> Quantity | None:
         wanted = "datetime" if kind == "datetime" else "number"
         real, synthetic = (field.read(tagged=False, kind=wanted) for field in (real, synthetic))
     return Quantity(column, kind, real, synthetic)
+
+
+async def continuous_quantities(scope: Scope, table: MatchedTable, kind: Kind) -> list[Quantity]:
+    """Read those `valued_columns` that are not categories and hold values of a kind."""
+    read = await gather(quantity(c) for c in valued_columns(scope, table) if c.spec.continuous)
+    return [each for each in read if each and each.kind == kind]
 
 
 @dataclass(frozen=True, eq=False)

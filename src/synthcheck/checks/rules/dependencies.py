@@ -11,9 +11,9 @@ import numpy as np
 from synthcheck.checks.base import Scope
 from synthcheck.checks.constraints.base import Applied
 from synthcheck.checks.constraints.combinations import FixedCombinations, FixedNullCombinations
+from synthcheck.checks.entities import entity_keys
 from synthcheck.checks.redaction import common_values, may_show
 from synthcheck.checks.rules.base import Bonferroni, LearnedRule
-from synthcheck.checks.rules.clusters import entity_keys
 from synthcheck.checks.rules.columns import (
     Facet,
     null_facet,

@@ -10,7 +10,11 @@ from synthcheck.checks.base import Scope
 from synthcheck.checks.constraints.base import Applied
 from synthcheck.checks.constraints.numbers import FixedIncrements
 from synthcheck.checks.rules.base import Bonferroni, LearnedRule
-from synthcheck.checks.rules.columns import MOST_VALUES, Quantity, quantity, valued_columns
+from synthcheck.checks.rules.columns import (
+    MOST_VALUES,
+    Quantity,
+    continuous_quantities,
+)
 from synthcheck.checks.rules.dependencies import unless_looked_up
 from synthcheck.checks.score import Cause
 from synthcheck.columns.column import Kind, per_second
@@ -118,10 +122,7 @@ class _Stepped(RoundingRule):
     @classmethod
     async def learn(cls, scope: Scope, table: MatchedTable) -> Sequence[Self]:
         async def rules() -> list[Self]:
-            read = await gather(
-                quantity(c) for c in valued_columns(scope, table) if c.spec.continuous
-            )
-            columns = [each for each in read if each and each.kind == cls.kind]
+            columns = await continuous_quantities(scope, table, cls.kind)
             steps = await gather(step_of(scope, each) for each in columns)
             return [
                 cls(scope, each, step) for each, step in zip(columns, steps, strict=True) if step

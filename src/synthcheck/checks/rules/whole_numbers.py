@@ -7,7 +7,11 @@ from synthcheck.checks.base import Scope
 from synthcheck.checks.constraints.base import Applied
 from synthcheck.checks.constraints.numbers import FixedIncrements
 from synthcheck.checks.rules.base import Bonferroni
-from synthcheck.checks.rules.columns import Quantity, quantity, spread_of, valued_columns
+from synthcheck.checks.rules.columns import (
+    Quantity,
+    continuous_quantities,
+    spread_of,
+)
 from synthcheck.checks.rules.dependencies import unless_looked_up
 from synthcheck.checks.rules.exceptions import allowance
 from synthcheck.checks.rules.steps import RoundingRule, step_of
@@ -31,10 +35,7 @@ class WholeNumberRule(RoundingRule):
     @classmethod
     async def learn(cls, scope: Scope, table: MatchedTable) -> Sequence[Self]:
         async def rules() -> list[Self]:
-            read = await gather(
-                quantity(c) for c in valued_columns(scope, table) if c.spec.continuous
-            )
-            numbers = [each for each in read if each and each.kind == "number"]
+            numbers = await continuous_quantities(scope, table, "number")
             supports = await gather(_support(scope, table, number) for number in numbers)
             bar = Bonferroni.of(scope.database)
             return [

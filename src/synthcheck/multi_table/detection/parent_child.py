@@ -9,10 +9,10 @@ from synthcheck.checks.privacy.base import read_sides
 from synthcheck.checks.score import Score, Undefined, attempt
 from synthcheck.columns.column import Column
 from synthcheck.columns.table import Fields
-from synthcheck.dataset.binding import open_tables
 from synthcheck.dataset.database import Database, StoredLink
 from synthcheck.errors import InputError
 from synthcheck.metadata import Relationship
+from synthcheck.multi_table.base import open_matching
 from synthcheck.multi_table.detection.base import DetectionMetric
 from synthcheck.single_table import detection
 from synthcheck.single_table.averages import Part, mean_of
@@ -37,9 +37,7 @@ class ParentChildDetectionMetric(DetectionMetric):
     async def score(
         cls, real_data: Any, synthetic_data: Any, metadata: Any = None, foreign_keys: Any = None
     ) -> Score:
-        database = await open_tables(real_data, synthetic_data, metadata)
-        if mismatches := database.mismatches():
-            raise InputError(" ".join(mismatches))
+        database = await open_matching(real_data, synthetic_data, metadata)
         links = [_relationship(database, key) for key in foreign_keys or ()]
         links = links or list(database.metadata.relationships)
         if not links:

@@ -8,7 +8,7 @@ from synthcheck.checks.entities import entity_of
 from synthcheck.checks.privacy.attacks.risk import Attempt, Risk, critical
 from synthcheck.checks.privacy.attacks.study import Study, study_of
 from synthcheck.checks.privacy.base import inconclusive, record_columns
-from synthcheck.checks.privacy.people import entity_keys
+from synthcheck.checks.privacy.people import people_keys
 from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.results import Check, Status
@@ -112,7 +112,7 @@ class Attack(BaseCheck):
         usable = [column for column in table.columns.values() if not column.absent]
         owners = tuple(column for column in usable if column.name in keys)
         entity, by_entity = await both(
-            entity_of(database, table.name), entity_keys(database, table.name)
+            entity_of(database, table.name), people_keys(database, table.name)
         )
         key = entity.key if entity and by_entity else ()
         return await study_of(tuple(column for column in usable if column in wanted), owners, key)
