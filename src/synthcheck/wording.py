@@ -10,14 +10,18 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
+def shortened(text: str) -> str:
+    """Cut off text that is too long to quote, and end it with dots."""
+    return text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "..."
+
+
 def quote(value: object) -> str:
     """Write a value or a name for a sentence: text in quotes, anything else bare."""
     if value is None:
         return "a missing value"
     if not isinstance(value, str):
         return printable(str(value))
-    cut = value if len(value) <= LONGEST_QUOTE else value[:LONGEST_QUOTE] + "..."
-    return f"'{printable(cut)}'"
+    return f"'{printable(shortened(value))}'"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -31,6 +35,13 @@ def listed(items: Iterable[str], most: int | None = None) -> str:
     if most is not None and len(parts) > most:
         parts = [*parts[:most], f"{len(parts) - most:,} more"]
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def between(low: object, high: object) -> str:
+    """Write `from 1 to 5`, or `at most 5` or `at least 1` where the other end is None."""
+    if low is None or high is None:
+        return f"at most {high}" if low is None else f"at least {low}"
+    return str(low) if low == high else f"from {low} to {high}"
 
 
 def percent(share: float, decimals: int = 1) -> str:

@@ -14,15 +14,14 @@ from synthcheck.results.charts import Bar, BarKind
 from synthcheck.summaries.base import both
 from synthcheck.summaries.counts.aligned import aligned_counts
 from synthcheck.summaries.counts.values import known_counts
-from synthcheck.wording import LONGEST_QUOTE, counted
+from synthcheck.wording import counted, shortened
 
 MOST_CATEGORIES = 10
 
 
 def label_of(value: Any) -> str:
     """Write a category for an axis. Text whose spaces would not show is put in quotes."""
-    text = "missing" if value is None else str(value)
-    text = text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "..."
+    text = shortened("missing" if value is None else str(value))
     return text if text and text == " ".join(text.split()) else f"'{text}'"
 
 

@@ -89,6 +89,11 @@ def class_of(check: Check) -> type[BaseCheck]:
     return next((c for c in classes((check.area,)) if c.metric == check.metric), BaseCheck)
 
 
+def title_of(check: Check) -> str:
+    """Name the kind of a finding in plain words."""
+    return check.cause or class_of(check).cause.title or check.metric
+
+
 async def measure(scope: Scope, groups: Collection[Group] = tuple(Group)) -> list[BaseCheck]:
     """Plan and measure every check that applies, and list them by group and subject."""
 

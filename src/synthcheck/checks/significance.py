@@ -6,6 +6,7 @@ An `effect` is a design effect, from `clusters.py`: so many rows count as one.
 import math
 from collections.abc import Sequence
 from functools import cache
+from statistics import NormalDist
 
 import numpy as np
 
@@ -21,6 +22,8 @@ MATERIAL_SHARE = 0.02
 """A difference matters if it moves this share of all rows."""
 HALVED = 0.6
 """It also matters if a group, however small, is about halved or doubled."""
+Z95 = 1.96
+"""A 95% interval reaches this many standard errors to each side."""
 
 
 @cache
@@ -161,6 +164,11 @@ def shuffled_distance(aligned: AlignedCounts, effect: float = 1) -> float:
 def dkw_margin(n: float, m: float, alpha: float, effect: float = 1) -> float:
     """Give the margin by which chance alone lifts a two-sample distance, at the level alpha."""
     return math.sqrt(-math.log(alpha) * (1 / n + 1 / m) / 2 * effect)
+
+
+def normal_margin(variance: float, alpha: float) -> float:
+    """Give half of the width of a normal interval that misses with the chance alpha."""
+    return -NormalDist().inv_cdf(alpha / 2) * math.sqrt(variance)
 
 
 def log_likelihood_ratio(real: Array, synthetic: Array, n: int, m: int) -> Array:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from synthcheck.checks.catalogue import asked_columns, class_of
+from synthcheck.checks.catalogue import asked_columns, class_of, title_of
 from synthcheck.checks.score import FALSE_ALARM_RATE
 from synthcheck.checks.significance import matters, rates_differ
 from synthcheck.errors import InputError, InputTypeError
@@ -175,8 +175,7 @@ async def _change(
         kind, clear, check = "worse" if moved > 0 else "better", True, now.check
     else:
         return None
-    title = check.cause or class_of(check).cause.title or check.metric
-    place = now.place if now else None
+    title, place = title_of(check), now.place if now else None
     return Change(kind, clear, check.metric, check.table, check.columns, title, figures, place)
 
 

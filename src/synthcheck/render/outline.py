@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from synthcheck.checks.base import Group
-from synthcheck.checks.catalogue import class_of
+from synthcheck.checks.catalogue import class_of, title_of
 from synthcheck.render.heatmaps import HeatMap, pair_map
-from synthcheck.render.phrases import title, worst_status
+from synthcheck.render.phrases import worst_status
 from synthcheck.results import Check, Result, Status
 from synthcheck.results.charts import Distribution, Grid, Histogram, Picture
 from synthcheck.results.plots import Plot, Row
@@ -202,7 +202,7 @@ class Outline:
         found = sorted((c for c in checks if c.is_finding), key=_order)
         leads: dict[str, tuple[Status, str | None]] = {}
         for check in found:
-            leads.setdefault(check.cause or title(check), (check.status, self.anchor(check)))
+            leads.setdefault(check.cause or title_of(check), (check.status, self.anchor(check)))
         return leads
 
     def checks(self, area: str) -> list[Check]:

@@ -9,7 +9,7 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup, escape
 
-from synthcheck.checks.catalogue import class_of
+from synthcheck.checks.catalogue import class_of, title_of
 from synthcheck.checks.redaction import COMMON_FROM
 from synthcheck.evaluation.names import short_names
 from synthcheck.render import drawing, glossary, headlines, phrases
@@ -54,6 +54,7 @@ def _template() -> jinja2.Template:
         "IN_VIEW": IN_VIEW,
         "Schema": Schema,
         "class_of": class_of,
+        "title_of": title_of,
         "glossary": glossary,
         "shapes_by_candidate": shapes_by_candidate,
         "tradeoff": tradeoff,

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from synthcheck.checks.catalogue import asked_columns, class_of
+from synthcheck.checks.catalogue import asked_columns, class_of, title_of
 from synthcheck.evaluation.verdict import deciding_ground, empty_tables, is_leak
 from synthcheck.results import AREAS, Check, Result, Status
 from synthcheck.results.changes import KINDS, Baseline, Change
@@ -176,11 +176,6 @@ def reason_for_rank(results: Sequence[Result], result: Result) -> str:
     return f"Below #{rank}, as this one {ground}." if rank else f"Above #2, which {ground}."
 
 
-def title(check: Check) -> str:
-    """Name the kind of a finding in plain words."""
-    return check.cause or class_of(check).cause.title or check.metric
-
-
 def place(problem: Problem, result: Result) -> str:
     """Say briefly where a problem is, or nothing if it is in all the data."""
     checks, empty = [result.checks[at] for at in problem.findings], empty_tables(result)
@@ -226,7 +221,7 @@ def amount(problem: Problem, result: Result) -> str:
 def headline(problem: Problem, result: Result) -> str:
     """Name a problem, where it is, and its size."""
     where, size = place(problem, result), amount(problem, result)
-    name = title(result.checks[problem.findings[0]])
+    name = title_of(result.checks[problem.findings[0]])
     return name + f": {where}" * bool(where) + f" ({size})" * bool(size)
 
 
@@ -260,7 +255,9 @@ def waivers(results: Sequence[Result]) -> list[str]:
         sentence = f"Waived: {entry} ({counted(len(covered), 'check')})."
         if found := unwaived(covered):
             rows = sum(check.failed_rows or 0 for check in found)
-            causes = listed(dict.fromkeys(title(check).lower() for check in found), SUBJECTS_NAMED)
+            causes = listed(
+                dict.fromkeys(title_of(check).lower() for check in found), SUBJECTS_NAMED
+            )
             size = f" ({counted(rows, 'row' if len(found) == 1 else 'case')})" * bool(rows)
             sentence += f" It sets aside {tally(found)}: {causes}{size}."
         reason = results[0].reasons.get(entry)

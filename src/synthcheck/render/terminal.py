@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
+from synthcheck.checks.catalogue import title_of
 from synthcheck.evaluation.names import short_names
 from synthcheck.render.headlines import choice, main_problems
 from synthcheck.render.phrases import (
@@ -19,7 +20,6 @@ from synthcheck.render.phrases import (
     standing,
     subject,
     tally,
-    title,
     totals,
     waivers,
 )
@@ -210,7 +210,7 @@ def _findings(problem: Problem, result: Result, most: int) -> Iterator[Line]:
         subjects = listed((subject(check, result) for check in rest), 4)
         yield [(f"      ... and {counted(len(rest), 'smaller finding')}, in {subjects}.", "dim")]
     if symptoms := [result.checks[at] for at in problem.symptoms]:
-        leaks = [title(check).lower() for check in symptoms if check.area == "privacy"]
+        leaks = [title_of(check).lower() for check in symptoms if check.area == "privacy"]
         places = [subject(check, result) for check in symptoms if check.area != "privacy"]
         which = f", in {listed(dict.fromkeys(places), 4)}" if places else ""
         which += f"{'; and' if places else ':'} {'; '.join(dict.fromkeys(leaks))}" * bool(leaks)

@@ -13,7 +13,13 @@ from synthcheck.output import scratch_file
 from synthcheck.sources.formats import signatures
 from synthcheck.sources.formats.columnar import scan_ipc, scan_parquet
 from synthcheck.sources.formats.delimited import scan_delimited
-from synthcheck.sources.formats.file_io import COMPRESSIONS, corrupt, open_bytes, undecodable
+from synthcheck.sources.formats.file_io import (
+    COMPRESSIONS,
+    corrupt,
+    empty_file,
+    open_bytes,
+    undecodable,
+)
 from synthcheck.sources.formats.jsonlines import scan_json_lines
 from synthcheck.sources.formats.scan import Scan
 from synthcheck.sources.locations import Location, remote_problem, size_of
@@ -58,7 +64,7 @@ def scan_file(path: Location, options: FileOptions) -> Scan:
     if isinstance(path, Path) and path.is_fifo():
         path = _copy_pipe(path)
     if not size_of(path):
-        raise InputError(f"{path} is empty. It needs at least a header row.")
+        raise empty_file(path)
     suffix = _checked_suffix(path, suffix)
     if suffix in DELIMITED or suffix in OTHER_TEXT:
         return scan_delimited(path, options.encoding, DELIMITED.get(suffix, ","))
@@ -114,7 +120,7 @@ def unreadable(label: str, error: BaseException) -> InputError:
     if isinstance(error, PermissionError) and "://" not in label:
         return InputError(f"Cannot read {label}: Permission denied.")
     if isinstance(error, pl.exceptions.NoDataError):
-        return InputError(f"{label} is empty. It needs at least a header row.")
+        return empty_file(label)
     message = str(error)
     if "invalid utf-8" in message.lower():
         return undecodable(label)

@@ -20,7 +20,7 @@ from synthcheck.summaries.constraints.logic import AllOf, Not
 from synthcheck.summaries.counts.nulls import Dtype
 from synthcheck.summaries.numeric.extent import Range
 from synthcheck.summaries.rows.predicates import IsOutside, RowTest
-from synthcheck.wording import quote
+from synthcheck.wording import between, quote
 
 Bound = int | Finite | str | None
 """A number, or a date in ISO form."""
@@ -78,8 +78,8 @@ class ConditionalBounds(BaseConstraint):
     def claim(self, columns: list[MatchedColumn]) -> str:
         condition, column = (quote(each.name) for each in columns)
         values = self.conditional_values
-        met = _between(*self._condition) if values is None else one_of(values)
-        return f"where {condition} is {met}, {column} is {_between(*self._bounds)}"
+        met = between(*self._condition) if values is None else one_of(values)
+        return f"where {condition} is {met}, {column} is {between(*self._bounds)}"
 
     async def tests(self, columns: list[MatchedColumn]) -> Sequence[RowTest]:
         sides = await both(self._meets(columns[0]), self._outside(columns[1], self._bounds, True))
@@ -122,9 +122,3 @@ async def _range(field: Field, ends: tuple[Bound, Bound]) -> Range:
         return pl.Series([float(end)], dtype=dtype).item() if dtype.is_float() else end
 
     return Range(stored(ends[0], -np.inf), stored(ends[1], np.inf)).widened()
-
-
-def _between(low: Bound, high: Bound) -> str:
-    if low is None or high is None:
-        return f"at most {high}" if low is None else f"at least {low}"
-    return str(low) if low == high else f"from {low} to {high}"

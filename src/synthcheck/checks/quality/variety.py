@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 
 import numpy as np
 
 from synthcheck.checks.base import ColumnCheck, Group, Scope
 from synthcheck.checks.clusters import Clusters
-from synthcheck.checks.significance import log_likelihood_ratio
+from synthcheck.checks.significance import log_likelihood_ratio, normal_margin
 from synthcheck.columns.table import Field, Fields
 from synthcheck.dataset.database import MatchedColumn, MatchedTable
 from synthcheck.metadata import ColumnSpec, Name
@@ -169,7 +168,7 @@ class Repeats:
         single = (real_single + synthetic_single) / 2
         between = self.between * size / self.real.rows
         variance = (single * (1 - single / size) + 1 + between) * (1 + size / larger)
-        margin = -NormalDist().inv_cdf(alpha / 2) * math.sqrt(variance) - math.log(alpha) / 3
+        margin = normal_margin(variance, alpha) - math.log(alpha) / 3
         return (real - synthetic > margin) - (synthetic - real > margin)
 
     def has_spike(self, least_share: float, alpha: float) -> bool:

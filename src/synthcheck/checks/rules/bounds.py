@@ -32,7 +32,7 @@ from synthcheck.summaries.rows.formulas import NOISE
 from synthcheck.summaries.rows.lookups import BinsByGroup, ByValue, TailsByGroup
 from synthcheck.summaries.rows.rules import AnyOf, SeldomBroken
 from synthcheck.summaries.rows.sample import Roughly, RowSample
-from synthcheck.wording import counted, quote
+from synthcheck.wording import between, counted, quote
 
 MOST_GROUPS = 20
 LEAST_GROUP = 0.01
@@ -67,14 +67,10 @@ class Limit:
     def describe(self, condition: str) -> str:
         """Write `at most 17 where 'group' is 'child'`."""
         low, high = (None if end is None else f"{end:.12g}" for end in (self.low, self.high))
-        if low is None or high is None:
-            bounds = f"at most {high}" if low is None else f"at least {low}"
-        else:
-            bounds = low if low == high else f"from {low} to {high}"
         names = [quote(value) for value in self.values[:NAMED]]
         if more := len(self.values[NAMED:]):
             names.append(counted(more, "other value"))
-        return f"{bounds} where {condition} is {' or '.join(names)}"
+        return f"{between(low, high)} where {condition} is {' or '.join(names)}"
 
 
 class BoundRule(LearnedRule):

@@ -10,7 +10,7 @@ import numpy as np
 
 from synthcheck.checks.base import Group, TableCheck
 from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
-from synthcheck.checks.significance import log_likelihood_ratio, matters
+from synthcheck.checks.significance import Z95, log_likelihood_ratio, matters
 from synthcheck.checks.utility.classifier import Classifier
 from synthcheck.checks.utility.comparable import comparable_samples, sample_in_words
 from synthcheck.checks.utility.samples import SAMPLE_ROWS, Samples
@@ -47,7 +47,7 @@ class Detection(TableCheck):
             raise Undefined("neither", "Too few different rows to train a classifier and test it.")
 
         async def explain(context: Context) -> Check:
-            low, high = max(auc - 1.96 * error, 0.0), min(auc + 1.96 * error, 1.0)
+            low, high = max(auc - Z95 * error, 0.0), min(auc + Z95 * error, 1.0)
             details = {"auc": auc, "interval": [low, high]}
             figures = (
                 f"Its AUC is {auc:.2f} (95% interval {low:.2f} to {high:.2f}; 0.5 is guessing), "

@@ -8,8 +8,9 @@ import numpy as np
 
 from synthcheck.checks.base import Scope
 from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
+from synthcheck.checks.significance import normal_margin
 from synthcheck.checks.utility.outcome import NamedColumnCheck
-from synthcheck.checks.utility.trial import Contest, Trial, accuracy_marks, margin, trial_of
+from synthcheck.checks.utility.trial import Contest, Trial, accuracy_marks, trial_of
 from synthcheck.columns.column import Array
 from synthcheck.results import Check, Status
 from synthcheck.results.plots import Plot, Row
@@ -129,9 +130,13 @@ def _conclusion(trial: Trial, contest: Contest, alpha: float) -> tuple[Status, s
     if contest.gap > chance and contest.left < 0.5:
         return "fail", kept
     # AUC sees only an order, which a model of pure noise can get right by luck.
-    if trial.measure == "AUC" and own and own.value < min(real.value / 4, margin(own.luck, alpha)):
+    if (
+        trial.measure == "AUC"
+        and own
+        and own.value < min(real.value / 4, normal_margin(own.luck, alpha))
+    ):
         variance = real.variance + own.variance + contest.training
-        if real.value - own.value > margin(variance, alpha):
+        if real.value - own.value > normal_margin(variance, alpha):
             return "fail", (
                 f"It does no better than chance on other synthetic rows (AUC {own.value + 0.5:.3f})"
                 ", so any gain on real ones is luck."

@@ -11,7 +11,7 @@ import numpy as np
 
 from synthcheck.checks.base import Scope
 from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
-from synthcheck.checks.significance import HALVED
+from synthcheck.checks.significance import HALVED, Z95
 from synthcheck.checks.utility.linear import fit, independent_terms
 from synthcheck.checks.utility.outcome import (
     NamedColumnCheck,
@@ -35,7 +35,6 @@ ROWS_PER_TERM = 10
 """Each side needs so many rows, and as many of the rarer class, for a term and within it."""
 SMALLEST_CHANGE = 0.1
 """In log-odds, or for a number in its standard deviations."""
-Z95 = 1.96
 
 
 @dataclass(frozen=True, eq=False)

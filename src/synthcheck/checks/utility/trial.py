@@ -1,12 +1,12 @@
 """Models trained on real and on synthetic rows, and tested on the same real rows."""
 
-import math
 from dataclasses import dataclass
-from statistics import NormalDist, fmean
+from statistics import fmean
 
 import numpy as np
 
 from synthcheck.checks.base import Scope
+from synthcheck.checks.significance import normal_margin
 from synthcheck.checks.utility.encoder import Categories
 from synthcheck.checks.utility.models import boosted_trees
 from synthcheck.checks.utility.outcome import (
@@ -157,11 +157,6 @@ def gain(rows: Rows, predicted: Array) -> Gain | None:
     return Gain(float(value), np.bincount(rows.units, influence), float(luck) / len(found))
 
 
-def margin(variance: float, alpha: float) -> float:
-    """Give half of the width of a normal interval that misses with the chance alpha."""
-    return -NormalDist().inv_cdf(alpha / 2) * math.sqrt(variance)
-
-
 @dataclass(frozen=True)
 class Contest:
     """The gains of both models, and the variance that training adds to the gap between them."""
@@ -182,11 +177,11 @@ class Contest:
 
     def margin(self, alpha: float) -> float:
         """Give the gap that chance alone reaches."""
-        return margin((self.real - self.synthetic).variance + self.training, alpha)
+        return normal_margin((self.real - self.synthetic).variance + self.training, alpha)
 
     def is_predictable(self, alpha: float) -> bool:
         """Tell whether the real model clearly beats guessing."""
-        return self.real.value > margin(self.real.variance + self.training / 2, 2 * alpha)
+        return self.real.value > normal_margin(self.real.variance + self.training / 2, 2 * alpha)
 
 
 class Trial:

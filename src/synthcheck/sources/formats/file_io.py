@@ -25,6 +25,11 @@ def corrupt(label: object) -> InputError:
     return InputError(f"Cannot read {label}: it is cut short, corrupt or in another format.")
 
 
+def empty_file(label: object) -> InputError:
+    """Describe a file that has no rows at all."""
+    return InputError(f"{label} is empty. It needs at least a header row.")
+
+
 def undecodable(label: object, encoding: str | None = None) -> InputError:
     """Describe a file whose bytes are not text in the encoding."""
     return InputError(

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from synthcheck.columns.parsing import USUAL_MARKERS
 from synthcheck.errors import InputError
+from synthcheck.sources.formats.file_io import empty_file
 from synthcheck.sources.locations import Location
 from synthcheck.wording import counted
 
@@ -39,7 +40,7 @@ class Layout:
 def find_layout(rows: Rows, path: Location) -> Layout:
     """Find the header and the data. Skip titles above and a row of units below, with a note."""
     if not any(map(any, rows)):
-        raise InputError(f"{path} is empty. It needs at least a header row.")
+        raise empty_file(path)
     header = find_header(rows)
     names, below = list(rows[header]), rows[header + 1 :]
     if _is_data(names, below):

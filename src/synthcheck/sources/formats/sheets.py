@@ -14,7 +14,7 @@ from synthcheck.columns.numbers import Duration
 from synthcheck.errors import InputError
 from synthcheck.metadata.limits import MOST_SHEET_CELLS
 from synthcheck.sources.formats import footers, workbooks
-from synthcheck.sources.formats.file_io import corrupt, utf8_path
+from synthcheck.sources.formats.file_io import corrupt, empty_file, utf8_path
 from synthcheck.sources.formats.layout import HEAD_ROWS, find_layout
 from synthcheck.sources.formats.scan import Scan, limit_columns
 from synthcheck.sources.locations import Location
@@ -48,7 +48,7 @@ def _scan(source: Path, archive: zipfile.ZipFile, path: Location) -> Scan:
     sheets = [book.load_sheet(n, header_row=None, dtypes="string") for n in book.sheet_names]
     sheets = [sheet for sheet in sheets if sheet.visible == "visible" and sheet.height]
     if not sheets:
-        raise InputError(f"{path} is empty. It needs at least a header row.")
+        raise empty_file(path)
     sheet = max(sheets, key=lambda each: each.height * each.width)
     limit_columns(sheet.width, path)
     load = partial(book.load_sheet, sheet.name, header_row=None)
