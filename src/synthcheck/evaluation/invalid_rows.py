@@ -17,7 +17,7 @@ from synthcheck.output import PathLike, replacing, scratch_folder
 from synthcheck.results import Check, Result
 from synthcheck.sources.spark.frames import SparkTable
 from synthcheck.summaries.base import gather
-from synthcheck.summaries.rows.extracts import Marks, RowSearch, RowSet, WriteRows
+from synthcheck.summaries.rows.extracts import FailingRows, RowSearch, RowSet, WriteRows
 
 FORMULA = r"^\s*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}]|^[\t\r\n]"
 NEGATIVE_NUMBER = r"^-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
@@ -100,7 +100,7 @@ def _is_about(check: Check, table: MatchedTable) -> bool:
 async def _marked(check: Check) -> RowSet:
     if isinstance(check.test, RowSearch):
         return await check.test.run()
-    return RowSet.of(np.array(check.rows)) if check.test is None else await Marks(check.test)
+    return RowSet.of(np.array(check.rows)) if check.test is None else await FailingRows(check.test)
 
 
 @contextmanager

@@ -57,7 +57,7 @@ class Figure:
 
 
 @dataclass
-class Finding:
+class ListedFinding:
     """A listed finding, and the further checks that give the very same reason."""
 
     anchor: str
@@ -70,13 +70,13 @@ class Finding:
 
 
 @dataclass
-class Cause:
+class ListedProblem:
     """A problem with those of its findings and symptoms that are listed."""
 
     anchor: str
     problem: Problem
-    findings: list[Finding] = field(default_factory=list)
-    symptoms: list[Finding] = field(default_factory=list)
+    findings: list[ListedFinding] = field(default_factory=list)
+    symptoms: list[ListedFinding] = field(default_factory=list)
     unlisted: int = 0
 
 
@@ -137,22 +137,22 @@ class Outline:
             table = next((t for t in others if name.startswith(f"{t}.")), None)
             yield (table, name[len(table) + 1 :]) if table else (check.table or "", name)
 
-    def _causes(self, most: int) -> Iterator[Cause]:
+    def _causes(self, most: int) -> Iterator[ListedProblem]:
         checks, worst = self.result.checks, {id(check) for check in self.result.findings[:most]}
         for number, problem in enumerate(self.result.problems, 1):
-            cause = Cause(f"{self.prefix}-problem{number}", problem)
+            cause = ListedProblem(f"{self.prefix}-problem{number}", problem)
             for places, listed in (
                 (problem.findings, cause.findings),
                 (problem.symptoms, cause.symptoms),
             ):
-                alike: dict[object, Finding] = {}
+                alike: dict[object, ListedFinding] = {}
                 for at in sorted(places, key=lambda at: checks[at].status != "fail"):
                     check, key = checks[at], _reason(checks[at]) or at
                     if key not in alike and id(check) not in worst and cause.findings:
                         cause.unlisted += 1
                         continue
                     if key not in alike:
-                        alike[key] = Finding(f"{self.prefix}-finding{at}", [])
+                        alike[key] = ListedFinding(f"{self.prefix}-finding{at}", [])
                         listed.append(alike[key])
                     alike[key].checks.append(check)
                     self._anchors[id(check)] = alike[key].anchor

@@ -18,7 +18,7 @@ from synthcheck.errors import ConstraintNotApplicableError
 from synthcheck.metadata import Name
 from synthcheck.summaries.base import both, gather
 from synthcheck.summaries.constraints.logic import IsRemapped
-from synthcheck.summaries.rows.combinations import IsNovel, Pattern, novelty
+from synthcheck.summaries.rows.combinations import CombinedColumns, IsNovel, novelty
 from synthcheck.summaries.rows.predicates import RowTest
 from synthcheck.wording import listed, quote
 
@@ -33,7 +33,9 @@ async def _novelty(
 ) -> Sequence[IsNovel]:
     read = dict(zip(columns, await gather(column.read() for column in columns), strict=True))
     real, synthetic = (
-        Pattern(tuple(read[c][side] for c in read), tuple(read[c][side] for c in by_value), number)
+        CombinedColumns(
+            tuple(read[c][side] for c in read), tuple(read[c][side] for c in by_value), number
+        )
         for side, number in enumerate(numbers)
     )
     return [await novelty(real, synthetic)]

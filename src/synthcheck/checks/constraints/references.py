@@ -26,7 +26,7 @@ from synthcheck.columns.alias import apart
 from synthcheck.columns.table import Field, Fields
 from synthcheck.dataset.database import Database, MatchedColumn
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.constraints.keyed import IsUnmatched, Matches, Never, Target
+from synthcheck.summaries.constraints.keyed import IsMatched, IsUnmatched, Never, Target
 from synthcheck.summaries.constraints.logic import Not
 from synthcheck.summaries.rows.predicates import RowTest
 from synthcheck.wording import listed, quote
@@ -185,7 +185,11 @@ class PolymorphicRelationship(BaseConstraint):
         return [
             child,
             Never(parents[0][0]),
-            *(Matches(key, tuple(map(Target, parents[:n]))) for n, key in enumerate(parents) if n),
+            *(
+                IsMatched(key, tuple(map(Target, parents[:n])))
+                for n, key in enumerate(parents)
+                if n
+            ),
         ]
 
 

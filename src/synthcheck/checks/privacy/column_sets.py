@@ -27,7 +27,7 @@ TOGETHER = 0.9
 
 
 @dataclass(frozen=True)
-class Proposal:
+class RecurringColumns:
     """Columns, by position, that recur in a sample: a `core` that is enough, and all `places`.
 
     `chance` is the share of rows that would match if each column were resampled on its own.
@@ -41,7 +41,7 @@ class Proposal:
 
 async def propose(
     sides: tuple[Fields, ...], continuous: list[bool], n: int, key: Fields = ()
-) -> list[Proposal]:
+) -> list[RecurringColumns]:
     """Search from each varied column, among the rows that have some of its values.
 
     With the `key` of the real rows' entities, two rows of one entity are no match by chance.
@@ -56,7 +56,7 @@ async def propose(
         for anchor in anchors
     ]
 
-    async def search(anchor: int, block: Choice) -> Proposal | None:
+    async def search(anchor: int, block: Choice) -> RecurringColumns | None:
         real, synthetic = await both(
             ChosenRows(sides[REAL], SAMPLE_ROWS, block, key),
             ChosenRows(sides[SYNTHETIC], SAMPLE_ROWS, block),
@@ -109,7 +109,9 @@ def _block(sample: Rows, anchor: int, n: int) -> Block:
     )
 
 
-def _grow(anchor: int, real: Ranked, synthetic: Ranked, rates: Sequence[float]) -> Proposal | None:
+def _grow(
+    anchor: int, real: Ranked, synthetic: Ranked, rates: Sequence[float]
+) -> RecurringColumns | None:
     """Add columns to one for as long as that lifts the excess of matching pairs above its noise."""
     novel = ~np.isin(synthetic.hashes, real.hashes)
     if len(real) < 2 or not novel.any():
@@ -133,7 +135,7 @@ def _grow(anchor: int, real: Ranked, synthetic: Ranked, rates: Sequence[float]) 
             if signal < LEAST_SIGNAL:
                 return None
             together = (crossed >= TOGETHER * pairs) & (np.array(rates) < TOGETHER - 0.1)
-            return Proposal(
+            return RecurringColumns(
                 float(signal),
                 tuple(core),
                 tuple(sorted({*core, *np.flatnonzero(together).tolist()})),

@@ -23,7 +23,7 @@ from synthcheck.summaries.counts.nulls import CountNulls, height, kind_of
 from synthcheck.summaries.counts.numbering import Numbering
 from synthcheck.summaries.counts.text import Containing
 from synthcheck.summaries.keys.uniqueness import Uniqueness
-from synthcheck.summaries.rows.matches import CodeForms, Form, SameValue
+from synthcheck.summaries.rows.matches import CodeForm, CodeForms, SameValue
 from synthcheck.wording import out_of
 
 UNLABELLED = frozenset({"id", "text", "unknown"})
@@ -190,7 +190,7 @@ async def _luck(real: Field, synthetic: Field, evidence: Evidence) -> _Luck | No
     )
 
 
-def _capacity(form: Form, fixed: bool) -> int:
+def _capacity(form: CodeForm, fixed: bool) -> int:
     """Count the codes of a form. With `fixed`, a place that never varies has one choice."""
 
     def choices(low: str, high: str) -> int:

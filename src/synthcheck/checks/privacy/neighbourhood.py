@@ -19,7 +19,7 @@ from synthcheck.summaries.neighbours.nearest import scales_of
 from synthcheck.summaries.neighbours.two_nearest import IsNearCopy, TwoNearest
 from synthcheck.summaries.rows.chosen import ANY_ROWS, Choice, ChosenRows
 from synthcheck.summaries.rows.distinct import Rows
-from synthcheck.summaries.rows.extracts import Marks, RowSet
+from synthcheck.summaries.rows.extracts import FailingRows, RowSet
 from synthcheck.summaries.rows.matches import REAL, SYNTHETIC
 from synthcheck.summaries.rows.owners import VACANT
 
@@ -71,7 +71,7 @@ class Neighbourhood:
         async def marks(block: Choice) -> RowSet:
             real = await self.rows(REAL, MOST_SEARCHED, block)
             real_rows = _without_repeats(real)
-            return await Marks(
+            return await FailingRows(
                 IsNearCopy(self.sides[SYNTHETIC], block, real_rows, self.scales, ratio)
             )
 

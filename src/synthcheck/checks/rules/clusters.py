@@ -9,7 +9,7 @@ from synthcheck.dataset.database import Database, MatchedTable
 from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.keys.uniqueness import GroupSizes
 from synthcheck.summaries.rows.predicates import RowTest
-from synthcheck.summaries.rows.violations import Clusters, ViolatingEntities
+from synthcheck.summaries.rows.violations import ClusterSizes, ViolatingEntities
 
 OVERSIZED = 10
 """Synthetic entities with so many times the rows of real ones are not taken for entities."""
@@ -24,12 +24,12 @@ class Breaks(NamedTuple):
     exceptions: float
 
 
-async def _entities(key: Fields, rows: int) -> Clusters:
+async def _entities(key: Fields, rows: int) -> ClusterSizes:
     """Group all rows by entity. A row that belongs to nobody is an entity of its own."""
     found = await GroupSizes(key)
     sizes, times = to_floats(found.values), found.counts
     unowned = rows - int(sizes @ times)
-    return Clusters(int(times.sum()) + unowned, float(sizes**2 @ times) + unowned)
+    return ClusterSizes(int(times.sum()) + unowned, float(sizes**2 @ times) + unowned)
 
 
 @shared
@@ -41,10 +41,10 @@ async def rows_per_entity(database: Database, table: MatchedTable) -> float:
     return table.real_rows / (await _entities(keys[0], table.real_rows)).count
 
 
-async def _violating(test: RowTest | None, key: Fields) -> Clusters | None:
+async def _violating(test: RowTest | None, key: Fields) -> ClusterSizes | None:
     """Group a test's violations by entity, unless it needs its rows grouped in another way."""
     if test is None:
-        return Clusters(0, 0.0)
+        return ClusterSizes(0, 0.0)
     stored = [field.stored for field in key]
     usable = (own for own in test.keys or (key,) if [f.stored for f in own] == stored)
     own = next(usable, None)

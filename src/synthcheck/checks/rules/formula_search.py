@@ -103,7 +103,7 @@ class Roles:
     varied: Array
 
 
-class Search:
+class FormulaSearch:
     """A sample with a line for each column. At most `allowed` real rows may break a formula.
 
     `errors` says how far rounding may have moved each column as an operand, and as a result.

@@ -12,7 +12,13 @@ from synthcheck.checks.base import Scope
 from synthcheck.checks.rules.columns import spread_of
 from synthcheck.checks.rules.dependencies import unless_looked_up
 from synthcheck.checks.rules.exceptions import allowance
-from synthcheck.checks.rules.formula_search import FORMS, MOST_COLUMNS, Proposal, Roles, Search
+from synthcheck.checks.rules.formula_search import (
+    FORMS,
+    MOST_COLUMNS,
+    FormulaSearch,
+    Proposal,
+    Roles,
+)
 from synthcheck.checks.rules.numbers import (
     RELATIVE_ERROR,
     Term,
@@ -90,7 +96,7 @@ class FormulaRule(CalculatedRule):
             (t.error if loose else t.error_as_operand, t.error)
             for t, loose in zip(terms, rounded, strict=True)
         ]
-        found = Search(
+        found = FormulaSearch(
             lines, np.array(errors).T, roles, int(allowance(table.real_rows))
         ).proposals()
         involved = sorted({place for each in found for place in each.places})

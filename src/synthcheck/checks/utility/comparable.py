@@ -2,7 +2,7 @@
 
 from synthcheck.checks.base import Scope
 from synthcheck.checks.score import Undefined
-from synthcheck.checks.utility.samples import Feature, Samples, Side, samples_of
+from synthcheck.checks.utility.samples import Feature, SampledSide, Samples, samples_of
 from synthcheck.wording import counted
 
 FEWEST_ROWS, FEWEST_UNITS = 100, 30
@@ -28,7 +28,7 @@ async def comparable_samples(scope: Scope, table: str, metric: str) -> Samples:
             "neither",
             f"The rows belong to too few entities to tell: it takes {FEWEST_UNITS} on each side.",
         )
-    narrowed = (Side([s.columns[at] for at in kept], s.units, s.total) for s in sides)
+    narrowed = (SampledSide([s.columns[at] for at in kept], s.units, s.total) for s in sides)
     return Samples([samples.features[at] for at in kept], *narrowed)
 
 

@@ -16,7 +16,7 @@ from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
 from synthcheck.checks.significance import HALVED
 from synthcheck.checks.utility import triples
 from synthcheck.checks.utility.comparable import comparable_samples, sample_in_words
-from synthcheck.checks.utility.samples import Samples, Side
+from synthcheck.checks.utility.samples import SampledSide, Samples
 from synthcheck.checks.utility.segments import (
     Segments,
     coarse_axes,
@@ -50,13 +50,13 @@ class Split:
     axes: Axes
     mask: Array
 
-    def of(self, side: Side, rows: int | None = None) -> Array:
+    def of(self, side: SampledSide, rows: int | None = None) -> Array:
         """Mark the rows of a sample that are on that side."""
         return np.asarray(self.mask[place_on(self.axes[0], side.columns[self.feature][:rows])])
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class VerifiedTriple:
     """A triple's counts on all rows, and those that its pairs would give."""
 
     names: list[str]
@@ -78,7 +78,7 @@ class Interaction(BaseCheck):
         "Three columns go together differently",
         "Use a generator that models more than pairs, or generate each group of rows separately.",
     )
-    finding: Finding | None = None
+    finding: VerifiedTriple | None = None
 
     @classmethod
     async def plan(cls, scope: Scope) -> Sequence[Self]:
@@ -113,7 +113,7 @@ class Interaction(BaseCheck):
 
 
 @shared
-async def _search(scope: Scope, table: str) -> tuple[list[Finding], str]:
+async def _search(scope: Scope, table: str) -> tuple[list[VerifiedTriple], str]:
     """Screen a table's triples on a sample and verify the best. Also say how that was done."""
     samples = await comparable_samples(scope, table, Interaction.metric)
     axes = await gather(map(coarse_axes, samples.features, samples.real.columns, strict=True))
@@ -138,7 +138,7 @@ async def _search(scope: Scope, table: str) -> tuple[list[Finding], str]:
     alpha = Context(checks=len(CATALOGUE) * len(scope.database.tables)).alpha
     bar = math.log(triples.triples_among(owners) / alpha)
     verified = await gather(_verify([splits[at] for at in lead], samples, bar) for lead in leads)
-    findings: list[Finding] = []
+    findings: list[VerifiedTriple] = []
     for found in sorted(filter(None, verified), key=lambda found: -found.evidence):
         # Two shared columns usually mean the same fault, seen through a related third one.
         if all(len({*found.names} & {*other.names}) < 2 for other in findings):
@@ -164,7 +164,7 @@ def _cuts(axis: Axis, lines: Array) -> list[Array]:
     return [mask for n, mask in sorted(smaller, key=lambda e: -e[0]) if n >= FEWEST_IN_SPLIT]
 
 
-async def _verify(splits: list[Split], samples: Samples, bar: float) -> Finding | None:
+async def _verify(splits: list[Split], samples: Samples, bar: float) -> VerifiedTriple | None:
     """Test three splits on all rows. Their evidence must pass the bar, and their shift matter."""
     axes = [split.axes for split in splits]
     counts = await count_cells(axes)
@@ -189,7 +189,7 @@ async def _verify(splits: list[Split], samples: Samples, bar: float) -> Finding 
     if misplaced < MISPLACED and not (odds[0] < HALVED * odds[1]).any():
         return None
     names = [samples.features[split.feature].name for split in splits]
-    return Finding(names, axes, counts, fitted, min(misplaced, 1.0), evidence)
+    return VerifiedTriple(names, axes, counts, fitted, min(misplaced, 1.0), evidence)
 
 
 def _is_confined(octants: Array) -> bool:
@@ -214,7 +214,7 @@ def _design_effect(splits: list[Split], samples: Samples, fitted: Array) -> floa
     return max(effects)
 
 
-async def _describe(finding: Finding | None, method: str, context: Context) -> Check:
+async def _describe(finding: VerifiedTriple | None, method: str, context: Context) -> Check:
     if finding is None:
         return judged(
             "pass",

@@ -10,7 +10,7 @@ from synthcheck.checks.score import Context, Undefined
 from synthcheck.checks.significance import rates_differ
 from synthcheck.checks.utility.encoder import Encoder, Numbers
 from synthcheck.checks.utility.partition import partition_of
-from synthcheck.checks.utility.samples import Samples, Side, samples_of
+from synthcheck.checks.utility.samples import SampledSide, Samples, samples_of
 from synthcheck.columns.column import Array, finite_floats
 from synthcheck.dataset.database import MatchedColumn
 from synthcheck.results import Check
@@ -69,7 +69,7 @@ async def locate(scope: Scope, column: MatchedColumn) -> tuple[Samples, int]:
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class OutcomeRows:
     """The sampled rows of one side that have an outcome, a whole unit after another.
 
     Attributes:
@@ -87,8 +87,8 @@ class Rows:
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getitem__(self, rows: Array | slice) -> Rows:
-        return Rows(self.places[rows], self.x[rows], self.y[rows], self.units[rows])
+    def __getitem__(self, rows: Array | slice) -> OutcomeRows:
+        return OutcomeRows(self.places[rows], self.x[rows], self.y[rows], self.units[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,9 +105,9 @@ class Outcome:
     inputs: list[int]
     encoder: Encoder
     classes: list[str]
-    real: Rows
-    synthetic: Rows
-    holdout: Rows | None
+    real: OutcomeRows
+    synthetic: OutcomeRows
+    holdout: OutcomeRows | None
     is_constant: bool
 
 
@@ -155,7 +155,7 @@ def _rescaled(sides: list[pl.Series]) -> list[pl.Series]:
 
 
 async def _classes(
-    samples: Samples, place: int, sides: list[Side]
+    samples: Samples, place: int, sides: list[SampledSide]
 ) -> tuple[list[str], list[Array]]:
     """Number the commonest classes and pool the rest. A blank is a class only beside one value."""
     parts, values = await partition_of(samples, place, False), samples.real.columns[place]
@@ -180,14 +180,16 @@ async def _classes(
     return list(map(parts.label, kept.tolist())), [numbers[each] for each in codes]
 
 
-def _rows(x: Array, y: Array, units: Array) -> Rows:
+def _rows(x: Array, y: Array, units: Array) -> OutcomeRows:
     places = np.flatnonzero(~np.isnan(y))
     _, first, unit = np.unique(units[places], return_index=True, return_inverse=True)
     ranks = first.argsort().argsort()[unit]
-    return Rows(places, x[places], y[places], ranks)[ranks.argsort(kind="stable")]
+    return OutcomeRows(places, x[places], y[places], ranks)[ranks.argsort(kind="stable")]
 
 
-def _require_variety(name: str, real: Rows, synthetic: Rows, samples: Samples, place: int) -> None:
+def _require_variety(
+    name: str, real: OutcomeRows, synthetic: OutcomeRows, samples: Samples, place: int
+) -> None:
     """Stop unless both sides can be modelled. Blame the synthetic one only beyond chance."""
     values = samples.synthetic.columns[place].gather(synthetic.places)
     if len(real) >= FEWEST_ROWS and values.n_unique() < 2:
@@ -216,6 +218,6 @@ def capped(sides: list[Array]) -> list[Array]:
     return [side.clip(low, high) for side in sides] if low < high else sides
 
 
-def is_sampled(side: Side) -> bool:
+def is_sampled(side: SampledSide) -> bool:
     """Tell whether a side's sample leaves rows out."""
     return len(side) < side.total

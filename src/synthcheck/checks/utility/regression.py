@@ -38,7 +38,7 @@ SMALLEST_CHANGE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
+class Regressor:
     """A number, or the indicator of one level, with its real and synthetic values."""
 
     column: str
@@ -51,7 +51,7 @@ class Term:
 class Effect:
     """A term's coefficient on both sides, the standard errors, and that of their difference."""
 
-    term: Term
+    term: Regressor
     real: float
     synthetic: float
     errors: tuple[float, float]
@@ -217,7 +217,7 @@ def _event(outcome: Outcome) -> int:
     return int(len(outcome.classes) == 2)
 
 
-async def _terms(outcome: Outcome, at: int) -> list[Term]:
+async def _terms(outcome: Outcome, at: int) -> list[Regressor]:
     """Give a feature's terms. Levels are measured against the commonest one."""
     samples, place, sides = outcome.samples, outcome.inputs[at], (outcome.real, outcome.synthetic)
     name = samples.features[place].name
@@ -226,8 +226,8 @@ async def _terms(outcome: Outcome, at: int) -> list[Term]:
     if samples.features[place].continuous:
         values = capped([side.x[:, at] for side in sides])
         return [
-            Term(name, None, quote(name), [np.nan_to_num(each) for each in values]),
-            Term(name, MISSING, f"{quote(name)} being missing", [np.isnan(v) for v in values]),
+            Regressor(name, None, quote(name), [np.nan_to_num(each) for each in values]),
+            Regressor(name, MISSING, f"{quote(name)} being missing", [np.isnan(v) for v in values]),
         ]
     parts = await partition_of(samples, place, False)
     if parts is None:
@@ -237,13 +237,15 @@ async def _terms(outcome: Outcome, at: int) -> list[Term]:
     pool = len(parts.names) - 2
     codes = [np.where((each >= MOST_LEVELS) & (each < pool), pool, each) for each in codes]
     return [
-        Term(name, parts.names[p], f"{quote(name)} being {parts.label(p)}", [c == p for c in codes])
+        Regressor(
+            name, parts.names[p], f"{quote(name)} being {parts.label(p)}", [c == p for c in codes]
+        )
         for p in np.unique(codes[0]).tolist()
         if p
     ]
 
 
-def _effects(outcome: Outcome, terms: list[Term]) -> list[Effect]:
+def _effects(outcome: Outcome, terms: list[Regressor]) -> list[Effect]:
     """Fit as many terms as the smaller side can bear, those closest to the outcome first."""
     ys, units = _responses(outcome)
 
@@ -269,7 +271,7 @@ def _responses(outcome: Outcome) -> tuple[list[Array], list[Array]]:
     return ys, [side.units for side in sides]
 
 
-def _joint(outcome: Outcome, terms: list[Term]) -> Effect:
+def _joint(outcome: Outcome, terms: list[Regressor]) -> Effect:
     """Compare the slopes on one weighted sum of the terms, which is surer than correlated terms.
 
     The weights are fitted to both sides together, so that they favour neither.
@@ -278,10 +280,10 @@ def _joint(outcome: Outcome, terms: list[Term]) -> Effect:
     x = np.column_stack([np.concatenate(term.values) for term in terms]).astype(float)
     total = x @ fit(x, np.concatenate(ys), np.arange(len(x)), logistic, 1.0)[0]
     values = np.split((total - total.mean()) / (total.std() or 1), [len(ys[0])])
-    return _fitted(outcome, [Term("", None, "their weighted sum", values)])[0]
+    return _fitted(outcome, [Regressor("", None, "their weighted sum", values)])[0]
 
 
-def _fitted(outcome: Outcome, terms: list[Term]) -> list[Effect]:
+def _fitted(outcome: Outcome, terms: list[Regressor]) -> list[Effect]:
     """Fit the same terms to each side."""
     ys, units = _responses(outcome)
     logistic, smaller = bool(outcome.classes), min(map(len, ys))

@@ -45,7 +45,7 @@ class Feature:
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
+class SampledSide:
     """A sample of one side, in random order.
 
     Attributes:
@@ -68,9 +68,9 @@ class Samples:
     """A table's features, sorted by name, and a sample of each side."""
 
     features: list[Feature]
-    real: Side
-    synthetic: Side
-    holdout: Side | None = None
+    real: SampledSide
+    synthetic: SampledSide
+    holdout: SampledSide | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,14 +100,14 @@ async def samples_of(scope: Scope, name: str) -> Samples:
     features = [*own, *(feature for each in relations for feature in each.features)]
     sides = min(*(len(f.fields) for f in features), *(len(r.links) for r in relations), 3)
 
-    async def sample(side: int) -> tuple[Fields, Side]:
+    async def sample(side: int) -> tuple[Fields, SampledSide]:
         fields, unit = _side_by_side(side, own, key, relations)
         drawn = WithUnit(fields, unit).fields() if unit else fields
         rows, total = await both(
             SeededSample(drawn, SAMPLE_ROWS), height(own[0].fields[side].table)
         )
         units = _numbered(rows.columns[-1]) if unit else np.arange(len(rows))
-        return fields, Side([rows.columns[at] for at in order], units, total)
+        return fields, SampledSide([rows.columns[at] for at in order], units, total)
 
     order = sorted(range(len(features)), key=lambda at: features[at].name)
     fields, (real, synthetic, *holdout) = zip(*await gather(map(sample, range(sides))), strict=True)

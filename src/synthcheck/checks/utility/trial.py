@@ -13,7 +13,7 @@ from synthcheck.checks.utility.outcome import (
     FEWEST_IN_CLASS,
     FEWEST_ROWS,
     Outcome,
-    Rows,
+    OutcomeRows,
     outcome_of,
 )
 from synthcheck.columns.column import Array
@@ -36,7 +36,7 @@ TREND_LEVELS = 10
 class Trend:
     """A ridge regression, with the penalty that best predicts each row when it is left out."""
 
-    def __init__(self, outcome: Outcome, rows: Rows) -> None:
+    def __init__(self, outcome: Outcome, rows: OutcomeRows) -> None:
         self.levels = np.array([isinstance(part, Categories) for part in outcome.encoder.parts])
         numbers = np.nan_to_num(rows.x[:, ~self.levels])
         self.range = numbers.min(axis=0), numbers.max(axis=0)
@@ -66,7 +66,7 @@ class Model:
     For a number in a small table, shallow trees learn only what a `Trend` leaves.
     """
 
-    def __init__(self, outcome: Outcome, rows: Rows) -> None:
+    def __init__(self, outcome: Outcome, rows: OutcomeRows) -> None:
         self.width = len(outcome.classes)
         self.varies = len(np.unique(rows.y)) > 1
         self.trend: Trend | None = None
@@ -90,7 +90,7 @@ class Model:
             found[:, 0] = self.trees.predict(x) + (self.trend.predict(x) if self.trend else 0)
         return found
 
-    def importance(self, rows: Rows) -> Array:
+    def importance(self, rows: OutcomeRows) -> Array:
         """Give, for each feature, how much shuffling it adds to the squared error on some rows."""
         truth = rows.y[:, None] == np.arange(self.width) if self.width else rows.y[:, None]
         other = rows.x[np.random.default_rng(0).permutation(len(rows))]
@@ -126,7 +126,7 @@ class Gain:
         return Gain(self.value - other.value, self.influence - other.influence)
 
 
-def gain(rows: Rows, predicted: Array) -> Gain | None:
+def gain(rows: OutcomeRows, predicted: Array) -> Gain | None:
     """Score predictions; None if the rows are too few or too alike. AUC is a mean over classes."""
     from scipy.stats import rankdata
 

@@ -5,9 +5,9 @@ from typing import Any
 from synthcheck.sources.databases.reader import (
     Batches,
     Entry,
+    FetchedRows,
     ForeignKey,
     Keys,
-    Rows,
     from_arrow,
     identifier,
 )
@@ -56,7 +56,7 @@ class ADBCReader:
                 foreign.append(ForeignKey(tuple(own), parent, theirs))
         return Keys(primary, tuple(foreign))
 
-    def rows(self, entry: Entry) -> Rows:
+    def rows(self, entry: Entry) -> FetchedRows:
         columns = sorted(self._tables[entry]["table_columns"], key=lambda c: c["ordinal_position"])
         names = [column["column_name"] for column in columns]
         cells = ", ".join(identifier(name, mark=self._mark) for name in names)
@@ -67,4 +67,4 @@ class ADBCReader:
                 cursor.execute(f"SELECT {cells} FROM {table}")
                 yield from from_arrow(cursor.fetch_record_batch())
 
-        return Rows(names, batches())
+        return FetchedRows(names, batches())

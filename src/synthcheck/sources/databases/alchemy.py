@@ -13,10 +13,10 @@ from synthcheck.sources.databases.reader import (
     Array,
     Batches,
     Entry,
+    FetchedRows,
     ForeignKey,
     Keys,
     Row,
-    Rows,
     from_rows,
 )
 
@@ -115,7 +115,7 @@ class AlchemyReader:
         primary = self._inspector.get_pk_constraint(entry.table)["constrained_columns"]
         return Keys(tuple(primary), tuple(foreign))
 
-    def rows(self, entry: Entry) -> Rows:
+    def rows(self, entry: Entry) -> FetchedRows:
         import sqlalchemy
 
         query = sqlalchemy.select(sqlalchemy.text("*")).select_from(sqlalchemy.table(entry.table))
@@ -126,7 +126,7 @@ class AlchemyReader:
             with result:
                 yield from from_rows(result.fetchmany, [_typed] * len(names))
 
-        return Rows(names, batches())
+        return FetchedRows(names, batches())
 
 
 def _typed(cells: Row) -> Array:

@@ -17,7 +17,7 @@ from synthcheck.sources.databases.addresses import is_relation, public_name
 from synthcheck.sources.databases.connecting import connect
 from synthcheck.sources.databases.duckdb import relation_rows
 from synthcheck.sources.databases.failures import explained
-from synthcheck.sources.databases.reader import Entry, Keys, Reader, Rows
+from synthcheck.sources.databases.reader import Entry, FetchedRows, Keys, Reader
 from synthcheck.sources.databases.spooling import spool
 from synthcheck.sources.formats.scan import Scan
 from synthcheck.sources.scanned import ScanTable
@@ -28,7 +28,7 @@ from synthcheck.wording import listed, quote
 class DatabaseTable(ScanTable):
     """The private copy of a database's table, with the `keys` that the database declares."""
 
-    def __init__(self, rows: Rows, label: str, keys: Keys | None = None) -> None:
+    def __init__(self, rows: FetchedRows, label: str, keys: Keys | None = None) -> None:
         if not rows.names:
             raise InputError(f"There are no columns in {label}.")
         scratch = Scratch()

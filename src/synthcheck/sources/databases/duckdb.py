@@ -10,9 +10,9 @@ from synthcheck.output import scratch_folder
 from synthcheck.sources.databases.failures import driver
 from synthcheck.sources.databases.reader import (
     Entry,
+    FetchedRows,
     ForeignKey,
     Keys,
-    Rows,
     from_arrow,
     identifier,
 )
@@ -110,7 +110,7 @@ class DuckDBReader:
         table = self._entry(schema, found[0][0] if found else parent).name
         return ForeignKey(own, table, tuple(spelling.get(name.lower(), name) for name in theirs))
 
-    def rows(self, entry: Entry) -> Rows:
+    def rows(self, entry: Entry) -> FetchedRows:
         table = identifier(self._database, entry.schema, entry.table)
         relation = self._connection.sql(f"SELECT * FROM {table}")
         if self._is_ours:  # DuckDB would keep what it reads, in up to 80% of the machine's memory.
@@ -119,12 +119,12 @@ class DuckDBReader:
         return relation_rows(relation)
 
 
-def relation_rows(relation: Any) -> Rows:
+def relation_rows(relation: Any) -> FetchedRows:
     """Run a relation's query."""
     cells = (f"{_cell(f'#{n}', kind.id)} AS c{n}" for n, kind in enumerate(relation.types, 1))
     selected = relation.project(", ".join(cells))
     stream = selected.to_arrow_reader(BATCH_CELLS // len(relation.columns))
-    return Rows(relation.columns, from_arrow(stream))
+    return FetchedRows(relation.columns, from_arrow(stream))
 
 
 def _cell(column: str, kind: str) -> str:

@@ -16,10 +16,10 @@ from synthcheck.sources.databases.reader import (
     Array,
     Batches,
     Entry,
+    FetchedRows,
     ForeignKey,
     Keys,
     Row,
-    Rows,
     from_arrow,
     from_rows,
     identifier,
@@ -151,7 +151,7 @@ class PostgreSQLReader:
                 foreign.append(ForeignKey(own, self._entries[parent].name, theirs))
         return Keys(primary, tuple(foreign))
 
-    def rows(self, entry: Entry) -> Rows:
+    def rows(self, entry: Entry) -> FetchedRows:
         columns = self._query(COLUMNS.format(oid=self._oids[entry]))
         names = [name for _, name, _, _ in columns]
         types = [SKIPPED if nested else TYPES.get(kind, TEXT) for _, _, kind, nested in columns]
@@ -162,7 +162,7 @@ class PostgreSQLReader:
         else:
             batches = self._row_batches(query, [partial(_array, dtype) for _, dtype in types])
         decimals = [place for place, column in enumerate(columns) if column[2] == "numeric"]
-        return Rows(names, _with_numbers(batches, decimals))
+        return FetchedRows(names, _with_numbers(batches, decimals))
 
     def _arrow_batches(self, query: str) -> Batches:
         with self._connection.cursor() as cursor:

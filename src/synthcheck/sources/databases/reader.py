@@ -56,7 +56,7 @@ class Keys:
 
 
 @dataclass(frozen=True)
-class Rows:
+class FetchedRows:
     """A table as it arrives. Its `batches` line up with `names`, and there is at least one.
 
     A later batch may have wider types than an earlier one. The text of `untyped` rows may stand
@@ -77,7 +77,7 @@ class Reader(Protocol):
     def keys(self, entry: Entry) -> Keys:
         """Give a table's declared keys."""
 
-    def rows(self, entry: Entry) -> Rows:
+    def rows(self, entry: Entry) -> FetchedRows:
         """Start to read a table."""
 
 

@@ -21,10 +21,10 @@ from synthcheck.sources.databases.reader import (
     Array,
     Batches,
     Entry,
+    FetchedRows,
     ForeignKey,
     Keys,
     Row,
-    Rows,
     from_rows,
     identifier,
     run,
@@ -142,13 +142,15 @@ class SQLiteReader:
             foreign.append(ForeignKey(own, parent, theirs))
         return Keys(self._primary_key(entry.table), tuple(foreign))
 
-    def rows(self, entry: Entry) -> Rows:
+    def rows(self, entry: Entry) -> FetchedRows:
         columns = self.query(
             "SELECT name, type FROM pragma_table_xinfo(?, 'main') WHERE hidden <> 1 ORDER BY cid",
             entry.table,
         )
         quoted = [(identifier(name) or '""', declared) for name, declared in columns]
-        return Rows([name for name, _ in columns], self._batches(entry, quoted), untyped=True)
+        return FetchedRows(
+            [name for name, _ in columns], self._batches(entry, quoted), untyped=True
+        )
 
     def _batches(self, entry: Entry, columns: list[tuple[str, str]]) -> Batches:
         # An index that covers every column would give the rows in another order.

@@ -39,7 +39,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Matches(RowTest):
+class IsMatched(RowTest):
     """The key is among those of a target. A blank key matches nothing."""
 
     key: Fields
@@ -64,7 +64,7 @@ class Matches(RowTest):
 
 
 @dataclass(frozen=True)
-class IsUnmatched(Matches):
+class IsUnmatched(IsMatched):
     """The key is among those of no target, or is blank where it may not be.
 
     A row that `also` marks fails in any case.

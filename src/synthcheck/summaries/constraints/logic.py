@@ -9,7 +9,7 @@ from synthcheck.columns import tagged
 from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Fields
 from synthcheck.summaries.counts.values import coded
-from synthcheck.summaries.rows.combinations import IsNovel, Pattern
+from synthcheck.summaries.rows.combinations import CombinedColumns, IsNovel
 from synthcheck.summaries.rows.predicates import CellTest, RowTest
 from synthcheck.summaries.rows.rules import AnyOf, flat
 
@@ -86,7 +86,7 @@ class IsRemapped(RowTest):
     @property
     def keys(self) -> tuple[Fields, ...]:
         known = self.pair.known
-        return (known.shown[:1], self.shown[:1]) if isinstance(known, Pattern) else ()
+        return (known.shown[:1], self.shown[:1]) if isinstance(known, CombinedColumns) else ()
 
     def fails(self, batch: Batch) -> Array:
         marks = self.pair.fails(batch) & ~self.source.fails(batch)

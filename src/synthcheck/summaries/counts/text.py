@@ -95,7 +95,7 @@ def _seen(cells: pl.Series, text_formats: list[TextFormat]) -> list[TextFormat]:
 
 
 @dataclass(frozen=True)
-class Tally(Totals):
+class LikeAndUnlike(Totals):
     """How many of a column's values are of some form, and how many are not."""
 
     like: int
@@ -103,7 +103,7 @@ class Tally(Totals):
 
 
 @dataclass(frozen=True)
-class DigitDays(ShortCircuit[Tally]):
+class DigitDays(ShortCircuit[LikeAndUnlike]):
     """Tallies the cells that look like 20240131. It is None once over `most` others are seen."""
 
     field: Field
@@ -111,10 +111,10 @@ class DigitDays(ShortCircuit[Tally]):
     most: int
     priority = Priority.EARLY
 
-    def fill(self, batch: Batch) -> Tally | None:
+    def fill(self, batch: Batch) -> LikeAndUnlike | None:
         column, options = batch.column(self.field), ParseOptions(tidy=True, missing=self.markers)
         weights = None if column.codes is None else uses(batch, self.field)
-        tally, step = Tally(0, 0), min(2 * self.most + 2, BLOCK)
+        tally, step = LikeAndUnlike(0, 0), min(2 * self.most + 2, BLOCK)
         for start in range(0, len(column.values), step):
             cells = options.apply(Column(column.values.slice(start, step))).values
             if cells.dtype.is_numeric():
@@ -122,12 +122,14 @@ class DigitDays(ShortCircuit[Tally]):
             else:
                 like = cells.cast(pl.String).str.contains(EIGHT_DIGIT_DAY)
             rows = 1 if weights is None else pl.Series(weights[start : start + step])
-            tally += Tally(*(int((marks.cast(pl.Int64) * rows).sum()) for marks in (like, ~like)))
+            tally += LikeAndUnlike(
+                *(int((marks.cast(pl.Int64) * rows).sum()) for marks in (like, ~like))
+            )
             if tally.unlike > self.most:
                 return None
         return tally
 
-    def combine(self, first: Tally, second: Tally) -> Tally | None:
+    def combine(self, first: LikeAndUnlike, second: LikeAndUnlike) -> LikeAndUnlike | None:
         return None if first.unlike + second.unlike > self.most else first + second
 
 
@@ -135,7 +137,7 @@ class DigitDays(ShortCircuit[Tally]):
 class Likeness:
     """A tally, and the values that are unlike if they are few enough to be placeholders."""
 
-    tally: Tally
+    tally: LikeAndUnlike
     others: frozenset[str] | None
 
 
@@ -153,7 +155,7 @@ class Resembling(Summary[Likeness]):
         if self.unless is not None:
             like &= ~text.str.contains(self.unless)
         marks = (each.fill_null(False).to_numpy() for each in (like, ~like))
-        tally = Tally(*(int(np.count_nonzero(column.spread(each))) for each in marks))
+        tally = LikeAndUnlike(*(int(np.count_nonzero(column.spread(each))) for each in marks))
         others = text.filter(~like)
         if others.head(1000).n_unique() > MOST_PLACEHOLDERS:
             return Likeness(tally, None)
@@ -165,7 +167,7 @@ class Resembling(Summary[Likeness]):
         return _likeness(first.tally + second.tally, first.others | second.others)
 
 
-def _likeness(tally: Tally, others: frozenset[str]) -> Likeness:
+def _likeness(tally: LikeAndUnlike, others: frozenset[str]) -> Likeness:
     return Likeness(tally, others if len(others) <= MOST_PLACEHOLDERS else None)
 
 

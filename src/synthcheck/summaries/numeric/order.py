@@ -116,7 +116,7 @@ class IsTiny(CellTest):
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class RankedPoints:
     """Sorted points, extremes included, and each column's counts `below` and `through` each."""
 
     points: Array
@@ -140,8 +140,8 @@ async def spaced_values(field: Field) -> Array:
 
 
 async def _refine(
-    fields: Sequence[Field], is_open: Callable[[Grid], Array], blur: bool, zero: float = 0.0
-) -> Grid:
+    fields: Sequence[Field], is_open: Callable[[RankedPoints], Array], blur: bool, zero: float = 0.0
+) -> RankedPoints:
     """With `blur`, values within noise of a point count as it. Those up to `zero` count as 0."""
     found = await gather(map(_first_points, fields))
     grid = None
@@ -164,7 +164,7 @@ async def _refine(
             points, order = np.unique(np.concatenate([grid.points, points]), return_index=True)
             earlier = np.stack([grid.below, grid.through], axis=1)
             ranks = np.concatenate([earlier, ranks], axis=2).take(order, axis=2)
-        grid = Grid(points, ranks[:, 0], ranks[:, 1])
+        grid = RankedPoints(points, ranks[:, 0], ranks[:, 1])
         if complete:
             return grid
         has_values = (grid.below[:, 1:] > grid.through[:, :-1]).any(axis=0)
@@ -182,7 +182,7 @@ def _distinct(values: Array) -> Array:
     return values[np.append(True, values[1:] != values[:-1])]
 
 
-def _rows_skipped(grid: Grid, points: Array, inside: list[Array]) -> Array:
+def _rows_skipped(grid: RankedPoints, points: Array, inside: list[Array]) -> Array:
     """Count, for each column, the values below each point that are not in the open cells."""
     sizes = np.diff(points.searchsorted(grid.points, "right"))
     cells = np.flatnonzero(sizes)
@@ -195,7 +195,7 @@ async def order_statistics(field: Field, ranks: Sequence[int] | Array) -> list[f
     wanted = np.array(ranks)
     in_order = np.sort(wanted)
 
-    def is_open(grid: Grid) -> Array:
+    def is_open(grid: RankedPoints) -> Array:
         first, past = grid.through[0, :-1], grid.below[0, 1:]
         return np.asarray(in_order.searchsorted(first) < in_order.searchsorted(past))
 
@@ -237,7 +237,7 @@ def ks_from_ranks(points: Array, through: Array) -> KSStatistic:
 async def ks_statistic(real: Field, synthetic: Field) -> KSStatistic:
     """Compare two comparable columns, each of which has a value."""
 
-    def is_open(grid: Grid) -> Array:
+    def is_open(grid: RankedPoints) -> Array:
         below, through = grid.below * 1.0 * grid.sizes[::-1], grid.through * 1.0 * grid.sizes[::-1]
         reach = np.maximum(below[0, 1:] - through[1, :-1], below[1, 1:] - through[0, :-1])
         return np.asarray(reach >= np.abs(through[0] - through[1]).max().clip(1))

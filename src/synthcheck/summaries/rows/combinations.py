@@ -18,7 +18,7 @@ ENDS = ("low", "high")
 
 
 @dataclass(frozen=True)
-class Pattern:
+class CombinedColumns:
     """The columns that form a combination, and optionally a number whose range is kept for each.
 
     Of the `shown` columns, those in `by_value` count by value and the others by being missing.
@@ -55,7 +55,7 @@ def _distinct(frame: pl.DataFrame) -> pl.DataFrame:
 class Combinations(ShortCircuit[pl.DataFrame]):
     """The combinations that occur, or None if they are too many and can be matched as keys."""
 
-    pattern: Pattern
+    pattern: CombinedColumns
 
     def fill(self, batch: Batch) -> pl.DataFrame | None:
         return self._if_few(self.pattern.frame(batch))
@@ -75,8 +75,8 @@ class IsNovel(RowTest):
     `known` holds the combinations, or is the pattern of the table that has them.
     """
 
-    pattern: Pattern
-    known: pl.DataFrame | Pattern
+    pattern: CombinedColumns
+    known: pl.DataFrame | CombinedColumns
 
     @property
     def shown(self) -> Fields:
@@ -84,13 +84,13 @@ class IsNovel(RowTest):
 
     @property
     def keys(self) -> tuple[Fields, ...]:
-        if isinstance(self.known, Pattern):
+        if isinstance(self.known, CombinedColumns):
             return self.known.by_value, self.pattern.by_value
         return ()
 
     def fails(self, batch: Batch) -> Array:
         known, rows = self.known, self.pattern.frame(batch)
-        if isinstance(known, Pattern):
+        if isinstance(known, CombinedColumns):
             known = _distinct(known.frame(batch))
         matched = rows.select(_parts(rows)).join(
             known.with_columns(seen=True),
@@ -109,7 +109,7 @@ class IsNovel(RowTest):
         return np.asarray(novel.to_numpy())
 
 
-async def novelty(real: Pattern, synthetic: Pattern) -> IsNovel:
+async def novelty(real: CombinedColumns, synthetic: CombinedColumns) -> IsNovel:
     """Give the test of the synthetic rows against the real combinations."""
     known = await Combinations(real)
     return IsNovel(synthetic, real if known is None else known)

@@ -52,7 +52,7 @@ class RowSet:
         return RowSet(start, bits)
 
 
-class Marks(Tested[RowSet]):
+class FailingRows(Tested[RowSet]):
     """All the rows that fail a test. It grows by one bit for each row of the table."""
 
     def fill(self, batch: Batch) -> RowSet:

@@ -220,26 +220,26 @@ def _is_placeholder(batch: Batch, sides: tuple[Fields, ...], side: int) -> Array
 
 
 @dataclass(frozen=True)
-class Form:
+class CodeForm:
     """Codes of one length: how many there are, and the lowest and highest byte in each place."""
 
     cells: int
     low: bytes
     high: bytes
 
-    def __add__(self, other: Form) -> Form:
+    def __add__(self, other: CodeForm) -> CodeForm:
         low = map(min, self.low, other.low, strict=True)
         high = map(max, self.high, other.high, strict=True)
-        return Form(self.cells + other.cells, bytes(low), bytes(high))
+        return CodeForm(self.cells + other.cells, bytes(low), bytes(high))
 
 
 @dataclass(frozen=True)
-class CodeForms(Summary[dict[int, Form]]):
+class CodeForms(Summary[dict[int, CodeForm]]):
     """The forms, by length, of a column's numbers and of its codes of digits and capitals."""
 
     field: Field
 
-    def fill(self, batch: Batch) -> dict[int, Form]:
+    def fill(self, batch: Batch) -> dict[int, CodeForm]:
         column = batch.column(self.field)
         text = replace(column, values=written(column)).flat()
         text = text.filter(text.str.contains(CODE) & (text.str.len_bytes() <= LONGEST_CODE))
@@ -248,10 +248,10 @@ class CodeForms(Summary[dict[int, Form]]):
         for length in lengths.unique():
             joined = text.filter(lengths == length).str.join().item().encode()
             cells = np.frombuffer(joined, np.uint8).reshape(-1, length)
-            forms[length] = Form(len(cells), cells.min(0).tobytes(), cells.max(0).tobytes())
+            forms[length] = CodeForm(len(cells), cells.min(0).tobytes(), cells.max(0).tobytes())
         return forms
 
-    def merge(self, first: dict[int, Form], second: dict[int, Form]) -> dict[int, Form]:
+    def merge(self, first: dict[int, CodeForm], second: dict[int, CodeForm]) -> dict[int, CodeForm]:
         return first | second | {n: first[n] + second[n] for n in first.keys() & second.keys()}
 
 

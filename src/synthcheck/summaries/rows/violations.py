@@ -111,7 +111,7 @@ class CountViolations(Tested[int], Additive[int]):
 
 
 @dataclass(frozen=True)
-class Clusters(Totals):
+class ClusterSizes(Totals):
     """Some rows in groups: the number of groups, and the sum of the squares of their sizes."""
 
     count: int
@@ -119,7 +119,7 @@ class Clusters(Totals):
 
 
 @dataclass(frozen=True)
-class ViolatingEntities(Additive[Clusters]):
+class ViolatingEntities(Additive[ClusterSizes]):
     """The rows that fail a test, grouped by a key. A row with a blank key is a group of its own.
 
     If the test has keys, this must be one of them.
@@ -132,12 +132,14 @@ class ViolatingEntities(Additive[Clusters]):
     def keys(self) -> tuple[Fields, ...]:
         return self.test.keys or (self.key,)
 
-    def fill(self, batch: Batch) -> Clusters:
+    def fill(self, batch: Batch) -> ClusterSizes:
         rows = failing(batch, self.test)
         owned = rows[~is_blank(batch, self.key)[rows]]
         (ids,), _ = key_ids(batch, self.key)
         sizes, unowned = np.unique_counts(ids[owned]).counts, len(rows) - len(owned)
-        return Clusters(len(sizes) + unowned, float(np.square(sizes, dtype=float).sum()) + unowned)
+        return ClusterSizes(
+            len(sizes) + unowned, float(np.square(sizes, dtype=float).sum()) + unowned
+        )
 
 
 class ViolatingRows(Tested[Array | None]):

@@ -11,7 +11,12 @@ from synthcheck.checks import significance
 from synthcheck.checks.clusters import EntitySample
 from synthcheck.checks.quality.pairs.effects import cell_effect, interaction_effects
 from synthcheck.checks.quality.pairs.groupings import Groups, groups_of
-from synthcheck.checks.quality.pairs.homogeneity import MISPLACED, SIZES, Difference, compare_tables
+from synthcheck.checks.quality.pairs.homogeneity import (
+    MISPLACED,
+    SIZES,
+    PairDifference,
+    compare_tables,
+)
 from synthcheck.checks.redaction import COMMON_FROM, Sharing, may_show, sharing
 from synthcheck.checks.score import Cause, Context, judged
 from synthcheck.checks.significance import no_difference
@@ -47,7 +52,7 @@ class Dependence:
     sample: EntitySample | None = None
     pair: Pair | None = None
     table: PairTable | None = None
-    difference: Difference | None = None
+    difference: PairDifference | None = None
 
     async def __call__(self, context: Context) -> Check:
         if self.difference is None:
@@ -164,7 +169,7 @@ def _both(pair: Pair) -> str:
 
 
 async def _describe(
-    pair: Pair, table: PairTable, difference: Difference, expected: float, context: Context
+    pair: Pair, table: PairTable, difference: PairDifference, expected: float, context: Context
 ) -> Check:
     """Say how the link has changed, and give the group of rows that shows it best."""
     assert pair.materialised is not None
@@ -222,7 +227,7 @@ def _strength(counts: Array) -> float:
     return math.sqrt(max(squares - bias, 0.0) / (min(table.shape) - 1))
 
 
-def _is_reversed(table: PairTable, difference: Difference, axes: list[Axis]) -> bool:
+def _is_reversed(table: PairTable, difference: PairDifference, axes: list[Axis]) -> bool:
     """Tell whether two ordered columns rise together on one side, and oppose on the other."""
     ordered = all(
         not table.counts.take([-2, -1], way + 1).any()
@@ -240,7 +245,11 @@ def _is_reversed(table: PairTable, difference: Difference, axes: list[Axis]) -> 
 
 
 def _example(
-    table: PairTable, difference: Difference, groups: list[Groups], stronger: int, owners: Sharing
+    table: PairTable,
+    difference: PairDifference,
+    groups: list[Groups],
+    stronger: int,
+    owners: Sharing,
 ) -> tuple[str, str, list[float], float] | None:
     """Choose a group and an outcome: their words, each side's rate, and the group's real rows.
 

@@ -31,7 +31,7 @@ SIZES = (2, 4, 8, 12, 20, 32, 50)
 
 
 @dataclass(frozen=True, eq=False)
-class Difference:
+class PairDifference:
     """What the tests found in one pair.
 
     Attributes:
@@ -50,7 +50,7 @@ class Difference:
 
 def compare_tables(
     tables: Sequence[Array], alpha: float, effects: Sequence[Array] = ()
-) -> list[Difference]:
+) -> list[PairDifference]:
     """Test pairs of real and synthetic counts, each at the level `alpha`.
 
     `effects` gives, for each table, the design effect of each cell.
@@ -58,7 +58,7 @@ def compare_tables(
     by_shape = defaultdict(list)
     for place, table in enumerate(tables):
         by_shape[tuple(SIZES[bisect_left(SIZES, size)] for size in table.shape[1:])].append(place)
-    found: dict[int, Difference] = {}
+    found: dict[int, PairDifference] = {}
     for (height, width), places in by_shape.items():
         step = CELLS_AT_ONCE // (height * width)
         for some in (places[start : start + step] for start in range(0, len(places), step)):
@@ -73,7 +73,7 @@ def compare_tables(
     return [found[place] for place in range(len(tables))]
 
 
-def compare_stack(counts: Array, alpha: float) -> Iterator[Difference]:
+def compare_stack(counts: Array, alpha: float) -> Iterator[PairDifference]:
     """Do `compare_tables` for tables of one shape, of independent rows."""
     return _compare(counts, alpha / 3, np.ones(1))
 
@@ -104,7 +104,7 @@ def _fit(counts: Array) -> Array:
     return fitted
 
 
-def _compare(counts: Array, alpha: float, effects: Array) -> Iterator[Difference]:
+def _compare(counts: Array, alpha: float, effects: Array) -> Iterator[PairDifference]:
     """Test each cell, the table as a whole, and the trend, each at the level `alpha`."""
     for axis in (2, 3):  # A group that one side lacks is the fault of one column.
         counts = counts * counts.sum(axis=axis, keepdims=True).all(axis=0)
@@ -156,7 +156,7 @@ def _compare(counts: Array, alpha: float, effects: Array) -> Iterator[Difference
     material |= trend & (np.abs(correlations[0] - correlations[1]) >= CORRELATION_CHANGE)
     figures = beyond_chance.tolist(), material.tolist(), np.maximum(misplaced, 0).tolist()
     by_pair = zip(*correlations.tolist(), strict=True)
-    return map(Difference, *figures, residuals, variances, by_pair, strict=True)
+    return map(PairDifference, *figures, residuals, variances, by_pair, strict=True)
 
 
 def rank_products(counts: Array) -> Array:

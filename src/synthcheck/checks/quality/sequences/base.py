@@ -143,7 +143,7 @@ async def _explain(found: Sequence[Difference], context: Context) -> Check:
 
 
 @dataclass(frozen=True, eq=False)
-class Categories:
+class CategoryStates:
     """The states of a column on each side: missing, its commonest real values, and the rest."""
 
     sides: tuple[ByValue, ByValue]
@@ -161,7 +161,7 @@ class Categories:
 
 
 @shared
-async def categories(column: MatchedColumn) -> Categories:
+async def categories(column: MatchedColumn) -> CategoryStates:
     """Group a column by its commonest values, of those that may be named."""
     real, synthetic = await column.read()
     counts, values = await known_counts(real), pl.Series()
@@ -170,7 +170,9 @@ async def categories(column: MatchedColumn) -> Categories:
         top = np.sort(np.argsort(-counts.counts, kind="stable")[:MOST_CATEGORIES])
         values = counts.values.gather(top)
         values = values.filter(await common_values(real, values, counts.counts[top]))
-    return Categories((ByValue(real, values), ByValue(synthetic, values)), python_values(values))
+    return CategoryStates(
+        (ByValue(real, values), ByValue(synthetic, values)), python_values(values)
+    )
 
 
 @dataclass(frozen=True, eq=False)
