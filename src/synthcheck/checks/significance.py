@@ -1,6 +1,6 @@
 """What sampling noise alone does to a score. The method is described in docs/findings.md.
 
-An `effect` is a design effect, from `clusters.py`: so many rows count as one.
+An `effect` is a design effect, from `clusters.py`: the number of rows that count as one.
 """
 
 import math

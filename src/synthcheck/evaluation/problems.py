@@ -102,7 +102,7 @@ def _explains(root: Check, check: Check) -> bool:
 
 
 def _explains_sequences(root: Check, check: Check) -> bool:
-    """Tell the same of two findings about one table's sequences. A failure accounts for most."""
+    """Do `_explains` for two findings about one table's sequences. A failure explains most."""
     if root.status == "fail":
         return root.sweeping or check.status == "warn"
     return check.group == Group.SEQUENCES and root.severity >= check.severity / 3

@@ -12,7 +12,7 @@ from synthcheck.summaries.rows.matches import REAL, SYNTHETIC, Matches, SameRow
 
 @shared
 async def people_keys(database: Database, name: str) -> tuple[Fields, ...]:
-    """Give the entity's key on each side, or nothing if rows are to be taken one by one.
+    """Give the entity's key on each side, holdout included, or nothing if rows count singly.
 
     A few entities cannot stand for fresh ones. And those that may be no people, such as shops,
     can be the same on both sides on purpose: fresh rows would then have their like among them.

@@ -47,10 +47,8 @@ class RepeatedRows(TableCheck):
         return [check for check in await super().plan(scope) if check._compared()]
 
     def _compared(self) -> list[MatchedColumn]:
-        keys, waived = (
-            columns_in_keys(self.table),
-            self.scope.waived_columns(self.table.name, self.metric),
-        )
+        keys = columns_in_keys(self.table)
+        waived = self.scope.waived_columns(self.table.name, self.metric)
         return [
             column
             for name, column in self.table.columns.items()

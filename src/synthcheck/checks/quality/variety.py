@@ -34,7 +34,7 @@ def is_compared(scope: Scope, column: MatchedColumn) -> bool:
 
 
 def columns_in_keys(table: MatchedTable) -> set[Name]:
-    """Give the columns that label a table's rows or sequences."""
+    """Give the columns of a table's own keys, composite ones included, and its sequence key."""
     names = {name for key in table.spec.keys for name in key}
     return names if table.spec.sequence_key is None else names | {table.spec.sequence_key}
 

@@ -25,7 +25,7 @@ def nullable_columns(table: MatchedTable) -> list[MatchedColumn]:
 
 
 def valued_columns(scope: Scope, table: MatchedTable) -> list[MatchedColumn]:
-    """Give those whose values can too. A generator makes keys and PII anew, so theirs cannot."""
+    """Give the columns whose values can follow a rule. Keys and PII cannot: they are made anew."""
     foreign = scope.database.metadata.references(table.name) | {table.spec.sequence_key}
     return [
         c

@@ -70,7 +70,7 @@ async def sample_of(columns: Sequence[Quantity]) -> Array:
 
 @shared
 async def marks_of(field: Field) -> tuple[float, ...]:
-    """Give the values that cut a column into equal slices, its ends included."""
+    """Give the values that cut a column into equal slices, ends included, each rank once."""
     last = (await CountNulls(field)).values - 1
     ranks = np.unique(last * np.arange(SLICES + 1) // SLICES)
     return tuple(map(float, await order_statistics(field, ranks)))

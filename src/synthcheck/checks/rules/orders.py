@@ -137,7 +137,7 @@ async def _plausible(fields: list[Field], height: int) -> list[tuple[int, int]]:
 
 @shared
 async def _marks(field: Field) -> Array:
-    """Give the values that cut a column into equal slices, its ends included."""
+    """Give the `SLICES + 1` values that cut a column into equal slices, dates in microseconds."""
     last = (await CountNulls(field)).values - 1
     ranks = [last * step // SLICES for step in range(SLICES + 1)]
     return np.array(await order_statistics(field, ranks), float) / await _per_microsecond(field)

@@ -126,7 +126,7 @@ async def _features(database: Database, name: str) -> list[Feature]:
 
 
 async def _entity(database: Database, name: str) -> tuple[list[Fields], Relationship | None]:
-    """Give the key that tells whose a row is, column by column, and its relationship if any."""
+    """Give each column of the entity's key on all sides, and its relationship if it has one."""
     entity = await entity_of(database, name)
     if entity is None:
         return [], None
