@@ -8,16 +8,10 @@ import numpy as np
 import polars as pl
 
 from synthcheck.columns.coding import run_bounds
-from synthcheck.columns.column import Array, Column
+from synthcheck.columns.column import Array, Column, finite_floats
 from synthcheck.columns.table import Fields
 from synthcheck.summaries.base import both, gather
-from synthcheck.summaries.neighbours.blocks import (
-    HASHES,
-    Block,
-    BlockKey,
-    as_floats,
-    collision_rate,
-)
+from synthcheck.summaries.neighbours.blocks import HASHES, Block, BlockKey, collision_rate
 from synthcheck.summaries.rows.chosen import ANY_ROWS, Choice, ChosenRows, Ranked
 from synthcheck.summaries.rows.distinct import Rows
 from synthcheck.summaries.rows.equality import MIXER, scrambled
@@ -33,7 +27,7 @@ TOGETHER = 0.9
 
 
 @dataclass(frozen=True)
-class Proposal:
+class RecurringColumns:
     """Columns, by position, that recur in a sample: a `core` that is enough, and all `places`.
 
     `chance` is the share of rows that would match if each column were resampled on its own.
@@ -47,7 +41,7 @@ class Proposal:
 
 async def propose(
     sides: tuple[Fields, ...], continuous: list[bool], n: int, key: Fields = ()
-) -> list[Proposal]:
+) -> list[RecurringColumns]:
     """Search from each varied column, among the rows that have some of its values.
 
     With the `key` of the real rows' entities, two rows of one entity are no match by chance.
@@ -62,7 +56,7 @@ async def propose(
         for anchor in anchors
     ]
 
-    async def search(anchor: int, block: Choice) -> Proposal | None:
+    async def search(anchor: int, block: Choice) -> RecurringColumns | None:
         real, synthetic = await both(
             ChosenRows(sides[REAL], SAMPLE_ROWS, block, key),
             ChosenRows(sides[SYNTHETIC], SAMPLE_ROWS, block),
@@ -93,7 +87,7 @@ async def propose(
         lines = np.vstack([hashes[list(core)], owners.astype(np.uint64)])
         return float(np.unique(lines, axis=1).shape[1] / len(owners))
 
-    found = await gather(map(search, anchors, blocks))
+    found = await gather(map(search, anchors, blocks, strict=True))
     rising = sorted(filter(None, found), key=lambda proposal: proposal.signal)
     kept = {p.places: p for p in rising if 1 < len(p.places) < len(rates) and is_sparse(p.core)}
     return sorted(kept.values(), key=lambda proposal: -proposal.signal)
@@ -101,7 +95,7 @@ async def propose(
 
 def _step(values: pl.Series) -> float:
     """Give the least step between two values, as a share of their range."""
-    levels = np.unique(as_floats(values))
+    levels = np.unique(finite_floats(values))
     levels = levels[~np.isnan(levels)] / 2
     return float(np.diff(levels).min() / (levels[-1] - levels[0])) if len(levels) > 1 else 1.0
 
@@ -115,7 +109,9 @@ def _block(sample: Rows, anchor: int, n: int) -> Block:
     )
 
 
-def _grow(anchor: int, real: Ranked, synthetic: Ranked, rates: Sequence[float]) -> Proposal | None:
+def _grow(
+    anchor: int, real: Ranked, synthetic: Ranked, rates: Sequence[float]
+) -> RecurringColumns | None:
     """Add columns to one for as long as that lifts the excess of matching pairs above its noise."""
     novel = ~np.isin(synthetic.hashes, real.hashes)
     if len(real) < 2 or not novel.any():
@@ -139,7 +135,7 @@ def _grow(anchor: int, real: Ranked, synthetic: Ranked, rates: Sequence[float]) 
             if signal < LEAST_SIGNAL:
                 return None
             together = (crossed >= TOGETHER * pairs) & (np.array(rates) < TOGETHER - 0.1)
-            return Proposal(
+            return RecurringColumns(
                 float(signal),
                 tuple(core),
                 tuple(sorted({*core, *np.flatnonzero(together).tolist()})),

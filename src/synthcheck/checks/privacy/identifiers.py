@@ -11,7 +11,7 @@ from synthcheck.checks.privacy.base import (
     own_keys,
     read_sides,
 )
-from synthcheck.checks.privacy.people import entity_keys
+from synthcheck.checks.privacy.people import people_keys
 from synthcheck.checks.score import Cause, Context, Score, Undefined, require_rows
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedColumn
@@ -23,7 +23,7 @@ from synthcheck.summaries.counts.nulls import CountNulls, height, kind_of
 from synthcheck.summaries.counts.numbering import Numbering
 from synthcheck.summaries.counts.text import Containing
 from synthcheck.summaries.keys.uniqueness import Uniqueness
-from synthcheck.summaries.rows.matches import CodeForms, Form, SameValue
+from synthcheck.summaries.rows.matches import CodeForm, CodeForms, SameValue
 from synthcheck.wording import out_of
 
 UNLABELLED = frozenset({"id", "text", "unknown"})
@@ -80,7 +80,7 @@ class IdentifierReuse(ColumnCheck):
         column = self.column
         personal, declared = _points_to_one_person(column), _is_declared(column)
         sides, owners = await both(
-            read_sides([column]), entity_keys(self.scope.database, self.table.name)
+            read_sides([column]), people_keys(self.scope.database, self.table.name)
         )
         rule = SameValue(sides, addresses=personal, owners=owners)
         evidence, rows = await both(Evidence.of(rule), height(column.synthetic.table))
@@ -190,7 +190,7 @@ async def _luck(real: Field, synthetic: Field, evidence: Evidence) -> _Luck | No
     )
 
 
-def _capacity(form: Form, fixed: bool) -> int:
+def _capacity(form: CodeForm, fixed: bool) -> int:
     """Count the codes of a form. With `fixed`, a place that never varies has one choice."""
 
     def choices(low: str, high: str) -> int:
@@ -198,7 +198,7 @@ def _capacity(form: Form, fixed: bool) -> int:
             return 1
         return 10 if high <= "9" else 26 if low >= "A" else 36
 
-    return math.prod(map(choices, form.low.decode(), form.high.decode()))
+    return math.prod(map(choices, form.low.decode(), form.high.decode(), strict=True))
 
 
 def _at_least(count: int, mean: float) -> float:

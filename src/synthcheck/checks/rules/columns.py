@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from synthcheck.checks.base import Scope
-from synthcheck.columns.column import Array, Kind
+from synthcheck.columns.column import Array, Kind, to_floats
 from synthcheck.columns.table import Field
 from synthcheck.dataset.database import MatchedColumn, MatchedTable
-from synthcheck.summaries.base import both, shared
+from synthcheck.summaries.base import both, gather, shared
 from synthcheck.summaries.counts.nulls import CountNulls, kind_of
 from synthcheck.summaries.counts.values import FewCounts, ValueCounts
 from synthcheck.summaries.rows.lookups import ByMissing, ByValue, Grouping
@@ -25,7 +25,7 @@ def nullable_columns(table: MatchedTable) -> list[MatchedColumn]:
 
 
 def valued_columns(scope: Scope, table: MatchedTable) -> list[MatchedColumn]:
-    """Give those whose values can too. A generator makes keys and PII anew, so theirs cannot."""
+    """Give the columns whose values can follow a rule. Keys and PII cannot: they are made anew."""
     foreign = scope.database.metadata.references(table.name) | {table.spec.sequence_key}
     return [
         c
@@ -56,6 +56,12 @@ async def quantity(column: MatchedColumn) -> Quantity | None:
         wanted = "datetime" if kind == "datetime" else "number"
         real, synthetic = (field.read(tagged=False, kind=wanted) for field in (real, synthetic))
     return Quantity(column, kind, real, synthetic)
+
+
+async def continuous_quantities(scope: Scope, table: MatchedTable, kind: Kind) -> list[Quantity]:
+    """Read those `valued_columns` that are not categories and hold values of a kind."""
+    read = await gather(quantity(c) for c in valued_columns(scope, table) if c.spec.continuous)
+    return [each for each in read if each and each.kind == kind]
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +113,7 @@ def _fills_its_scale(counts: ValueCounts) -> bool:
 
     Scattered ones, such as a customer's income on each of their orders, merely identify someone.
     """
-    steps = np.diff(counts.values.to_physical().cast(float).to_numpy())
+    steps = np.diff(to_floats(counts.values.to_physical()))
     return bool(np.median(steps) <= 1.5 * steps.min())
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from synthcheck.checks.base import Scope
 from synthcheck.checks.score import Cause, Context, Score, Undefined, judged
-from synthcheck.checks.significance import HALVED
+from synthcheck.checks.significance import HALVED, Z95
 from synthcheck.checks.utility.linear import fit, independent_terms
 from synthcheck.checks.utility.outcome import (
     NamedColumnCheck,
@@ -35,11 +35,10 @@ ROWS_PER_TERM = 10
 """Each side needs so many rows, and as many of the rarer class, for a term and within it."""
 SMALLEST_CHANGE = 0.1
 """In log-odds, or for a number in its standard deviations."""
-Z95 = 1.96
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
+class Regressor:
     """A number, or the indicator of one level, with its real and synthetic values."""
 
     column: str
@@ -52,7 +51,7 @@ class Term:
 class Effect:
     """A term's coefficient on both sides, the standard errors, and that of their difference."""
 
-    term: Term
+    term: Regressor
     real: float
     synthetic: float
     errors: tuple[float, float]
@@ -218,7 +217,7 @@ def _event(outcome: Outcome) -> int:
     return int(len(outcome.classes) == 2)
 
 
-async def _terms(outcome: Outcome, at: int) -> list[Term]:
+async def _terms(outcome: Outcome, at: int) -> list[Regressor]:
     """Give a feature's terms. Levels are measured against the commonest one."""
     samples, place, sides = outcome.samples, outcome.inputs[at], (outcome.real, outcome.synthetic)
     name = samples.features[place].name
@@ -227,8 +226,8 @@ async def _terms(outcome: Outcome, at: int) -> list[Term]:
     if samples.features[place].continuous:
         values = capped([side.x[:, at] for side in sides])
         return [
-            Term(name, None, quote(name), [np.nan_to_num(each) for each in values]),
-            Term(name, MISSING, f"{quote(name)} being missing", [np.isnan(v) for v in values]),
+            Regressor(name, None, quote(name), [np.nan_to_num(each) for each in values]),
+            Regressor(name, MISSING, f"{quote(name)} being missing", [np.isnan(v) for v in values]),
         ]
     parts = await partition_of(samples, place, False)
     if parts is None:
@@ -238,17 +237,23 @@ async def _terms(outcome: Outcome, at: int) -> list[Term]:
     pool = len(parts.names) - 2
     codes = [np.where((each >= MOST_LEVELS) & (each < pool), pool, each) for each in codes]
     return [
-        Term(name, parts.names[p], f"{quote(name)} being {parts.label(p)}", [c == p for c in codes])
+        Regressor(
+            name, parts.names[p], f"{quote(name)} being {parts.label(p)}", [c == p for c in codes]
+        )
         for p in np.unique(codes[0]).tolist()
         if p
     ]
 
 
-def _effects(outcome: Outcome, terms: list[Term]) -> list[Effect]:
+def _effects(outcome: Outcome, terms: list[Regressor]) -> list[Effect]:
     """Fit as many terms as the smaller side can bear, those closest to the outcome first."""
     ys, units = _responses(outcome)
-    terms = [term for term in terms if min(map(_support, term.values, units)) >= ROWS_PER_TERM]
-    most = min(min(map(_support, ys, units)) // ROWS_PER_TERM, MOST_TERMS)
+
+    def support(sides: list[Array]) -> int:
+        return min(map(_support, sides, units, strict=True))
+
+    terms = [term for term in terms if support(term.values) >= ROWS_PER_TERM]
+    most = min(support(ys) // ROWS_PER_TERM, MOST_TERMS)
     if not terms or not most:
         return []
     # The order is taken from both sides together, so that it favours neither.
@@ -266,7 +271,7 @@ def _responses(outcome: Outcome) -> tuple[list[Array], list[Array]]:
     return ys, [side.units for side in sides]
 
 
-def _joint(outcome: Outcome, terms: list[Term]) -> Effect:
+def _joint(outcome: Outcome, terms: list[Regressor]) -> Effect:
     """Compare the slopes on one weighted sum of the terms, which is surer than correlated terms.
 
     The weights are fitted to both sides together, so that they favour neither.
@@ -275,17 +280,19 @@ def _joint(outcome: Outcome, terms: list[Term]) -> Effect:
     x = np.column_stack([np.concatenate(term.values) for term in terms]).astype(float)
     total = x @ fit(x, np.concatenate(ys), np.arange(len(x)), logistic, 1.0)[0]
     values = np.split((total - total.mean()) / (total.std() or 1), [len(ys[0])])
-    return _fitted(outcome, [Term("", None, "their weighted sum", values)])[0]
+    return _fitted(outcome, [Regressor("", None, "their weighted sum", values)])[0]
 
 
-def _fitted(outcome: Outcome, terms: list[Term]) -> list[Effect]:
+def _fitted(outcome: Outcome, terms: list[Regressor]) -> list[Effect]:
     """Fit the same terms to each side."""
     ys, units = _responses(outcome)
     logistic, smaller = bool(outcome.classes), min(map(len, ys))
     xs = [np.column_stack(each) for each in zip(*(term.values for term in terms), strict=True)]
     # The ridge grows with the rows, so that both sides are shrunk alike.
     ridges = [(0.1 if logistic else 0.001) * len(each) / smaller for each in ys]
-    betas, variances = zip(*map(fit, xs, ys, units, [logistic] * 2, ridges), strict=True)
+    betas, variances = zip(
+        *map(fit, xs, ys, units, [logistic] * 2, ridges, strict=True), strict=True
+    )
     # A small side can miss the rare rows that make a term uncertain. The larger one shows them.
     sizes = [each.max() + 1 for each in units]
     large = int(sizes[1] > sizes[0])

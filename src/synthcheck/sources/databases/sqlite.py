@@ -15,15 +15,16 @@ from typing import Any
 
 import polars as pl
 
+from synthcheck.columns.tagged import number_from
 from synthcheck.sources.databases import sqlite_arrow
 from synthcheck.sources.databases.reader import (
     Array,
     Batches,
     Entry,
+    FetchedRows,
     ForeignKey,
     Keys,
     Row,
-    Rows,
     from_rows,
     identifier,
     run,
@@ -141,13 +142,15 @@ class SQLiteReader:
             foreign.append(ForeignKey(own, parent, theirs))
         return Keys(self._primary_key(entry.table), tuple(foreign))
 
-    def rows(self, entry: Entry) -> Rows:
+    def rows(self, entry: Entry) -> FetchedRows:
         columns = self.query(
             "SELECT name, type FROM pragma_table_xinfo(?, 'main') WHERE hidden <> 1 ORDER BY cid",
             entry.table,
         )
         quoted = [(identifier(name) or '""', declared) for name, declared in columns]
-        return Rows([name for name, _ in columns], self._batches(entry, quoted), untyped=True)
+        return FetchedRows(
+            [name for name, _ in columns], self._batches(entry, quoted), untyped=True
+        )
 
     def _batches(self, entry: Entry, columns: list[tuple[str, str]]) -> Batches:
         # An index that covers every column would give the rows in another order.
@@ -200,6 +203,6 @@ def _from_literals(literals: Row) -> Array:
             return literal[1:-1].replace("''", "'")
         if literal[0] == "X":
             return bytes.fromhex(literal[2:-1])
-        return int(literal) if literal.lstrip("-").isdigit() else float(literal)
+        return number_from(literal)
 
     return _column(list(map(value, literals)))

@@ -15,7 +15,13 @@ from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, Field, per_batch
 from synthcheck.summaries.base import Additive, Summary, gather, shared
 from synthcheck.summaries.counts.nulls import CountNulls
-from synthcheck.summaries.numeric.extent import floats, is_residue, noise, noise_at_zero, numbers
+from synthcheck.summaries.numeric.extent import (
+    floats,
+    is_residue,
+    noise_around,
+    noise_at_zero,
+    numbers,
+)
 from synthcheck.summaries.rows.predicates import CellTest
 from synthcheck.summaries.rows.violations import CountViolations
 
@@ -110,7 +116,7 @@ class IsTiny(CellTest):
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class RankedPoints:
     """Sorted points, extremes included, and each column's counts `below` and `through` each."""
 
     points: Array
@@ -134,13 +140,9 @@ async def spaced_values(field: Field) -> Array:
 
 
 async def _refine(
-    fields: Sequence[Field], is_open: Callable[[Grid], Array], blur: bool, zero: float = 0.0
-) -> Grid:
+    fields: Sequence[Field], is_open: Callable[[RankedPoints], Array], blur: bool, zero: float = 0.0
+) -> RankedPoints:
     """With `blur`, values within noise of a point count as it. Those up to `zero` count as 0."""
-
-    def around(points: Array) -> Array:
-        return np.where(points == 0, zero, noise(points)) if zero else noise(points)
-
     found = await gather(map(_first_points, fields))
     grid = None
     while True:
@@ -148,7 +150,7 @@ async def _refine(
         if zero:
             points[np.abs(points) <= zero] = 0
         points = _distinct(points)
-        slack = around(points) if blur else 0
+        slack = noise_around(points, zero) if blur else 0
         with np.errstate(over="ignore"):
             lows, highs = points - slack, points + slack
         complete = all(stride == 1 for _, stride in found)
@@ -162,7 +164,7 @@ async def _refine(
             points, order = np.unique(np.concatenate([grid.points, points]), return_index=True)
             earlier = np.stack([grid.below, grid.through], axis=1)
             ranks = np.concatenate([earlier, ranks], axis=2).take(order, axis=2)
-        grid = Grid(points, ranks[:, 0], ranks[:, 1])
+        grid = RankedPoints(points, ranks[:, 0], ranks[:, 1])
         if complete:
             return grid
         has_values = (grid.below[:, 1:] > grid.through[:, :-1]).any(axis=0)
@@ -171,7 +173,7 @@ async def _refine(
             return grid
         lows, highs = points[cells], points[cells + 1]
         if blur:
-            lows, highs = lows + around(lows), highs - around(highs)
+            lows, highs = lows + noise_around(lows, zero), highs - noise_around(highs, zero)
         found = await gather(Points(field, lows, highs) for field in fields)
 
 
@@ -180,7 +182,7 @@ def _distinct(values: Array) -> Array:
     return values[np.append(True, values[1:] != values[:-1])]
 
 
-def _rows_skipped(grid: Grid, points: Array, inside: list[Array]) -> Array:
+def _rows_skipped(grid: RankedPoints, points: Array, inside: list[Array]) -> Array:
     """Count, for each column, the values below each point that are not in the open cells."""
     sizes = np.diff(points.searchsorted(grid.points, "right"))
     cells = np.flatnonzero(sizes)
@@ -193,7 +195,7 @@ async def order_statistics(field: Field, ranks: Sequence[int] | Array) -> list[f
     wanted = np.array(ranks)
     in_order = np.sort(wanted)
 
-    def is_open(grid: Grid) -> Array:
+    def is_open(grid: RankedPoints) -> Array:
         first, past = grid.through[0, :-1], grid.below[0, 1:]
         return np.asarray(in_order.searchsorted(first) < in_order.searchsorted(past))
 
@@ -235,7 +237,7 @@ def ks_from_ranks(points: Array, through: Array) -> KSStatistic:
 async def ks_statistic(real: Field, synthetic: Field) -> KSStatistic:
     """Compare two comparable columns, each of which has a value."""
 
-    def is_open(grid: Grid) -> Array:
+    def is_open(grid: RankedPoints) -> Array:
         below, through = grid.below * 1.0 * grid.sizes[::-1], grid.through * 1.0 * grid.sizes[::-1]
         reach = np.maximum(below[0, 1:] - through[1, :-1], below[1, 1:] - through[0, :-1])
         return np.asarray(reach >= np.abs(through[0] - through[1]).max().clip(1))
