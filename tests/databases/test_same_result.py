@@ -7,6 +7,7 @@ import sqlite3
 import sys
 import uuid
 from contextlib import closing
+from functools import cache
 
 import polars as pl
 import pytest
@@ -164,16 +165,27 @@ def test_an_empty_synthetic_table_fails(store, kind):
     assert result.tables["orders"].synthetic_rows == 0
 
 
+FLIGHTS = SHARED / "data/nycflights13"
+
+
+def judged_as_flights(*sides):
+    return outcome(synthcheck.evaluate(*sides, FLIGHTS / "metadata.json", only="validity,quality"))
+
+
+@cache
+def flights_from_csv():
+    return judged_as_flights(FLIGHTS / "real", FLIGHTS / "synthetic")
+
+
+@cache
 def flights(side):
-    files = sorted((SHARED / "data/nycflights13" / side).iterdir())
+    files = sorted((FLIGHTS / side).iterdir())
     read = {"null_values": "NA", "infer_schema_length": None}
     return {file.name.split(".")[0]: pl.read_csv(file, **read) for file in files}
 
 
 @needs_shared
+@pytest.mark.xdist_group("flights")
 def test_nycflights13_gives_the_result_of_its_csv_files(store, kind):
-    folder = SHARED / "data/nycflights13"
-    options = {"metadata": folder / "metadata.json", "only": "validity,quality"}
-    files = synthcheck.evaluate(folder / "real", folder / "synthetic", **options)
     sides = (store(kind, flights(side)) for side in ("real", "synthetic"))
-    assert outcome(synthcheck.evaluate(*sides, **options)) == outcome(files)
+    assert judged_as_flights(*sides) == flights_from_csv()

@@ -131,7 +131,8 @@ def test_batch_size_changes_nothing(name, take, options, tmp_path, batches_read)
         found = compute(name, take, options | tables, (file, None))
     assert bool(batches_read) != (name in READS_NO_ROWS)
     for table, batches in batches_read.items():
-        assert frozenset().union(*batches) not in batches, f"One batch had all of {table.label}."
+        height = table._scan.frame.collect().height
+        assert max(map(len, batches)) < height, f"One batch had all of {table.label}."
     assert found == pytest.approx(compute(name, take, options), abs=1e-9, rel=1e-8)
 
 

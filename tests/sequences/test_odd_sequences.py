@@ -60,3 +60,14 @@ def test_a_broken_synthetic_column_fails(name, fault):
     result = synthcheck.evaluate(panel(150, 1), synthetic, PANEL, only="validity,quality,rules")
     assert result.verdict == "failed"
     result.to_html()
+
+
+def test_columns_that_are_declared_no_pii_keep_their_checks():
+    sides = panel(100, 1), panel(100, 2)
+    columns = {name: spec | {"pii": False} for name, spec in COLUMNS.items()}
+    plain, declared = (
+        synthcheck.evaluate(*sides, metadata, only="quality,rules").checks
+        for metadata in (PANEL, PANEL | {"columns": columns})
+    )
+    assert "Autocorrelation" in {check.metric for check in plain}
+    assert [(c.metric, c.columns) for c in declared] == [(c.metric, c.columns) for c in plain]

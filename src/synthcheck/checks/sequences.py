@@ -99,6 +99,12 @@ async def sequences_of(database: Database, name: str) -> Sequences | None:
     return found
 
 
+def _measurements(table: MatchedTable) -> list[MatchedColumn]:
+    """Give the statistical columns that are neither a unique key nor PII."""
+    keys = table.spec.unique_columns
+    return [c for c in table.statistical() if c.name not in keys and not c.spec.pii]
+
+
 async def _sequences(
     database: Database,
     table: MatchedTable,
@@ -107,7 +113,7 @@ async def _sequences(
 ) -> Sequences:
     foreign = database.metadata.references(table.name)
     values = [
-        c for c in table.modelled() if not (c.absent or c.name in foreign or c in (*key, index))
+        c for c in _measurements(table) if not (c.absent or c.name in foreign or c in (*key, index))
     ]
     return Sequences(table, key, index, values, await timelines(key, index, values))
 
@@ -118,7 +124,7 @@ async def _children_over_time(database: Database, table: MatchedTable) -> Sequen
         return None
     times = [
         column
-        for column in table.modelled()
+        for column in _measurements(table)
         if not column.absent
         and (column.spec.sdtype == "datetime" or COUNTS_TIME.fullmatch(str(column.name)))
     ]

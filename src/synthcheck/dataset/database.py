@@ -90,7 +90,7 @@ class MatchedTable:
         return [column for column in self.columns.values() if column.spec.statistical]
 
     def modelled(self) -> list[MatchedColumn]:
-        """Give the statistical columns that are neither a key nor marked for PII."""
+        """Give the columns of SDMetrics' table metrics: no key, and none with any `pii` entry."""
         keys = self.spec.unique_columns
         return [c for c in self.statistical() if c.name not in keys and c.spec.pii is None]
 
