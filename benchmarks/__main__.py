@@ -59,7 +59,13 @@ def measure(case):
     else:
         met, target = ratio >= case.target, f"{case.target:g}x"
     peer = duration(theirs) + f" ({sides.peer})" * (sides.peer != "SDMetrics")
-    cells = [case.name, peer, duration(ours), f"{ratio:,.1f}x", target + ", missed" * (not met)]
+    cells = [
+        case.name,
+        peer,
+        duration(ours),
+        f"{ratio:,.{1 + (ratio < 2)}f}x",
+        target + ", missed" * (not met),
+    ]
     return ratio, met, f"| {' | '.join(cells)} |"
 
 

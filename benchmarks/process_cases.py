@@ -1,11 +1,16 @@
 """Whole processes, from two files to the validity and quality scores."""
 
+import io
 import json
+import os
 import subprocess
 import sys
+import tarfile
 import tempfile
 from functools import partial
 from pathlib import Path
+
+import polars as pl
 
 from benchmarks.case import Case, Sides
 from benchmarks.data import as_pandas, describe_all, mixed, untidy
@@ -22,18 +27,19 @@ for report in (DiagnosticReport(), QualityReport()):
     report.generate(real, synthetic, metadata, verbose=False)
 print(report.get_properties().Score[0])
 """
+FIRST_RELEASE = "6848ce9"
 ROWS = 1_000_000
 DATES = "%Y-%m-%d %H:%M:%S"
 
 
-def output(*arguments):
-    done = subprocess.run([sys.executable, *arguments], capture_output=True, check=False)
+def output(*arguments, env=None):
+    done = subprocess.run([sys.executable, *arguments], capture_output=True, check=False, env=env)
     assert done.returncode in (0, 1), done.stderr
     return json.loads(done.stdout)
 
 
-def column_shapes(*arguments):
-    checks = output("-m", "synthcheck", "evaluate", *arguments, "--json", "-")["checks"]
+def column_shapes(*arguments, env=None):
+    checks = output("-m", "synthcheck", "evaluate", *arguments, "--json", "-", env=env)["checks"]
     scores = [c["score"] for c in checks if c["group"] == "Column Shapes" and c["counted"]]
     return sum(scores) / len(scores)
 
@@ -69,6 +75,22 @@ def all_areas():
     return Sides(lambda keep=folder: column_shapes(*paths), two, peer="two areas")
 
 
+def wide_table():
+    """The peer is our first release, from this repository's history."""
+    folder = tempfile.TemporaryDirectory()
+    archive = ["git", "-C", Path(__file__).parents[1], "archive", FIRST_RELEASE, "src"]
+    with tarfile.open(fileobj=io.BytesIO(subprocess.check_output(archive))) as source:
+        source.extractall(folder.name)
+    paths = [Path(folder.name, f"{seed}.parquet") for seed in (1, 2)]
+    for seed, path in enumerate(paths):
+        mixed(1000, seed, width=17)[:, :320].write_parquet(path)
+    described = Path(folder.name, "m.json")
+    described.write_text(json.dumps(describe_all({"table": pl.read_parquet(paths[0])})))
+    run = partial(column_shapes, *paths, "--metadata", described, "--only", "validity,quality")
+    first = partial(run, env=os.environ | {"PYTHONPATH": str(Path(folder.name, "src"))})
+    return Sides(lambda keep=folder: run(), first, peer="release 0.1.0")
+
+
 def cases():
     return [
         Case("The command, 2,000 x 20, CSV", partial(prepare, 2000, "csv"), 3),
@@ -79,4 +101,5 @@ def cases():
             "The command, 1M x 20, untidy, Parquet", partial(prepare, ROWS, "parquet", untidy), 15
         ),
         Case("The command, five areas, 1M x 20, untidy, Parquet", all_areas, 0.333),
+        Case("The command, 1,000 x 320, Parquet", wide_table, 4),
     ]

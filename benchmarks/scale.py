@@ -57,6 +57,7 @@ def main(wanted):
     two, five = "validity,quality", "validity,quality,rules,privacy,utility"
     runs = {
         "1M x 20": (write_table, 10**6, two),
+        "5M x 20": (write_table, 5 * 10**6, two),
         "10M x 20": (write_table, 10**7, two),
         "100M x 20": (write_table, 10**8, two),
         "3M x 20, all five areas": (write_table, 3 * 10**6, five),
@@ -66,8 +67,15 @@ def main(wanted):
         "Spark, local[2], 5M x 20": (write_table, 5 * 10**6, two, "--spark", "local[2]"),
     }
     print(f"| Rows on each side, --memory {MEMORY} | Time | Peak memory |\n|---|--:|--:|")
+    times = {}
     for name, arguments in runs.items():
         if wanted(name):
             seconds, peak = measure(*arguments)
+            times[name] = seconds
             memory = "not measured" if "--spark" in arguments else f"{peak / 1e9:.2f} GB"
             print(f"| {name} | {seconds:,.1f} s | {memory} |", flush=True)
+    ends = [f"{engine}{rows}M x 20" for engine in ("", "Spark, local[2], ") for rows in (1, 5)]
+    if times.keys() >= set(ends):
+        few, many, few_on_spark, many_on_spark = map(times.get, ends)
+        ratio = (many_on_spark - few_on_spark) / (many - few)
+        print(f"\nEach further row costs {ratio:.1f} times as much on Spark. The limit is 4.")

@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 from support import check_of
 from tables import ONE_TABLE, in_pandas, people
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import synthcheck
 from synthcheck.column_pairs import ContingencySimilarity
@@ -158,7 +158,7 @@ def test_overlapping_runs_leave_blas_as_it_was():
 
         return synthcheck.evaluate(table, table, only="quality", progress=progress).scores
 
-    with ThreadPoolExecutor(2) as pool:
+    with threadpool_limits(2), ThreadPoolExecutor(2) as pool:
         before = threadpool_info()
         first = pool.submit(run, started, joined)
         assert started.wait(60)
