@@ -223,3 +223,21 @@ def test_noise_at_the_edge_of_any_rounding_hides_no_copy(tmp_path, towards, memo
     for path, side in zip(paths, (cells, np.nextafter(cells, towards)), strict=True):
         pl.DataFrame(side, orient="row").write_parquet(path)
     assert copies(*paths, memory=memory).failed_rows == 3000
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_copies_cannot_hide_behind_the_repeats_of_other_rows(seed):
+    random = np.random.default_rng(seed)
+    groups = random.random((40, 3))
+
+    def bookings(in_groups):
+        cells = np.vstack([groups[random.integers(0, 40, in_groups)], random.random((2000, 3))])
+        return pl.DataFrame(random.permutation(cells[:2000]), orient="row")
+
+    real = bookings(300)
+    assert check_of(evaluate(real, bookings(300), only="privacy"), "ExactCopies").status == "pass"
+    leaking = pl.concat([real[:200], bookings(0)[200:]])
+    check = check_of(evaluate(real, leaking, only="privacy"), "ExactCopies")
+    lone = real.is_unique()[:200].sum()
+    assert (check.status, check.failed_rows) == ("fail", 200)
+    assert f"But {lone} of them match a real row that occurs just once" in check.message

@@ -235,7 +235,7 @@ def closeness(result: Result) -> str:
         )
         return f"A near miss: it fails only on {rows}, which can be repaired or dropped."
     rows_in_all = sum(size.synthetic_rows for size in result.tables.values())
-    blamed = [check.failed_rows or 0 for check in result.findings if check.area != "quality"]
+    blamed = [check.failed_rows or 0 for check in result.findings]
     if result.passed and blamed and all(blamed) and sum(blamed) <= NEAR_MISS_SHARE * rows_in_all:
         return (
             f"Nothing fails, and only {counted(sum(blamed), 'entry', 'entries')} in "
@@ -270,7 +270,7 @@ def since_baseline(baseline: Baseline) -> str:
     counts = Counter(change.kind for change in baseline.changes)
     parts = [f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind]]
     parts += [f"{baseline.unchanged:,} as before"] * bool(baseline.unchanged)
-    sentence = f"Findings against the baseline: {listed(parts) or 'none to compare'}."
+    sentence = f"Findings against the baseline: {listed(parts) or 'none then, and none now'}."
     if regressions := sum(change.is_regression for change in baseline.changes):
         verb = "is" if regressions == 1 else "are"
         sentence += f" {regressions:,} {verb} clearly new or worse, which fails the run."

@@ -38,6 +38,8 @@ COPIES = Cause(
 )
 SAMPLE_ROWS = 1000
 NEAR_TWIN_ROWS = 10_000
+SELDOM = 0.001
+"""So few rows would match a real one if the columns were drawn apart."""
 TOO_ALIKE = "Rows match by chance so often here that copying would not show."
 TOO_FEW = "There are too few rows to tell copying from chance."
 REPEATS_HAPPEN = "but a real table can have a few repeated records."
@@ -117,6 +119,11 @@ async def _weigh(rule: SameRow, evidence: Evidence, context: Context) -> tuple[C
     if not evidence.copies.hits:
         return None, ""
     twins = evidence.twins.hits or evidence.holdout.hits
+    if twins and (lone := await _matches_of_lone_rows(rule, evidence)) and lone.is_excess(context):
+        return COPIES, (
+            f"But {int(lone.copies.hits):,} of them match a real row that occurs just once, where "
+            f"fresh real data would have about {lone.fresh * rows:,.0f}."
+        )
     if not twins and rows * await _chance_of_match(real) < LEAST_CHANCE:
         if not rule.owners:
             return FEW_COPIES, f"No two real rows are equal, {REPEATS_HAPPEN}"
@@ -134,6 +141,19 @@ async def _weigh(rule: SameRow, evidence: Evidence, context: Context) -> tuple[C
                 "But the rows are too varied to repeat by chance, so each may be one real record.",
             )
     return None, TOO_ALIKE
+
+
+async def _matches_of_lone_rows(rule: SameRow, evidence: Evidence) -> Evidence | None:
+    """Count the matches of real rows that occur once, if the rows are varied enough to tell.
+
+    Fresh rows mostly match the real rows that repeat. A generator that misses those would
+    otherwise be free to copy as many of the others.
+    """
+    if not isinstance(rule, SameRecord) or rule.owners or evidence.fresh > 0.5:
+        return None
+    if await _chance_of_match(rule.sides[REAL]) > SELDOM:
+        return None
+    return await Evidence.of(replace(rule, once=True))
 
 
 async def _chance_of_match(real: Fields) -> float:

@@ -37,8 +37,8 @@ OUTLIER_ALPHA = 0.002
 FEWEST_ROWS = 50
 EXPOSED = Cause(
     "Unusual real rows are exposed",
-    "Drop these rows, and remove or coarsen such outliers before training, as they are the "
-    "easiest people to recognise.",
+    "Remove or coarsen such outliers in the real data and train again, as they are the easiest "
+    "people to recognise.",
 )
 
 

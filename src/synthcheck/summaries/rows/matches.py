@@ -72,6 +72,12 @@ class SameRow:
         return owner_hashes(batch, self.owners[REAL]) if self.owners else None
 
 
+def _matched_once(first: list[Array], side: int) -> Array:
+    """Mark the rows that match exactly one real row other than themselves."""
+    equals = np.bincount(first[REAL], minlength=len(first[REAL]) + 1)
+    return equals.take(first[side], mode="clip") == 1 + (side == REAL)
+
+
 def _matched(first: list[Array], side: int, owners: Array | None = None) -> Array:
     if side != REAL:
         return first[side] < len(first[REAL])
@@ -87,10 +93,12 @@ def _matched(first: list[Array], side: int, owners: Array | None = None) -> Arra
 class SameRecord(SameRow):
     """Rows match if they are equal but for the noise that saving as text adds to a float.
 
-    `floats` holds the positions of the Float64 columns.
+    `floats` holds the positions of the Float64 columns. With `once`, a row matches only if just
+    one other real row equals it, whoever owns that.
     """
 
     floats: tuple[int, ...]
+    once: bool = False
 
     @property
     def keys(self) -> tuple[Fields, ...]:
@@ -145,7 +153,8 @@ def _matched_records(batch: Batch, rule: SameRecord) -> list[Array]:
             ]
         )
         for side, marks in enumerate(matched):
-            marks[rows[side] if rows else slice(None)] |= _matched(first, side, owners)
+            found = _matched_once(first, side) if rule.once else _matched(first, side, owners)
+            marks[rows[side] if rows else slice(None)] |= found
         if not rule.floats:
             break
         edges = [_at_an_edge([table[i] for i in rule.floats], grid) for table in tables]
