@@ -45,10 +45,11 @@ class Settings:
         self.known = as_tuple(options.get("known"))
         self.sensitive = as_tuple(options.get("sensitive"))
         self.markers = None if options.get("missing") is None else as_tuple(options["missing"])
+        given: Mapping[str, Any] = options
         self.notes = [
             f"The option {quote(name)} played no part, since it acts only in {listed(areas)}."
             for name, areas in AREAS_OF_OPTION.items()
-            if set(areas).isdisjoint(self.areas) and as_tuple(options.get(name))
+            if set(areas).isdisjoint(self.areas) and as_tuple(given.get(name))
         ]
         self.holdout, self.extract = options.get("holdout"), options.get("invalid_rows")
         self.outputs = options.get("json"), options.get("html"), options.get("junit"), self.extract
