@@ -52,7 +52,7 @@ def prepare(rows, suffix, shape=mixed):
     for seed, path in enumerate((real, synthetic)):
         table = shape(rows, seed)
         if suffix == "csv":
-            as_pandas(table).to_csv(path, index=False)
+            as_pandas(table).to_csv(path, index=False, date_format=DATES)
         else:
             as_pandas(table).to_parquet(path, index=False)
     metadata = describe_all({"table": table})
