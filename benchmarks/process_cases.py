@@ -13,7 +13,7 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.case import Case, Sides
-from benchmarks.data import as_pandas, describe_all, mixed, untidy
+from benchmarks.data import LEVELS, as_pandas, describe_all, mixed, untidy
 
 PEER_SCRIPT = """
 import json, sys
@@ -75,7 +75,7 @@ def all_areas():
     return Sides(lambda keep=folder: column_shapes(*paths), two, peer="two areas")
 
 
-def wide_table():
+def wide_table(most_categories):
     """The peer is our first release, from this repository's history."""
     folder = tempfile.TemporaryDirectory()
     archive = ["git", "-C", Path(__file__).parents[1], "archive", FIRST_RELEASE, "src"]
@@ -83,7 +83,9 @@ def wide_table():
         source.extractall(folder.name)
     paths = [Path(folder.name, f"{seed}.parquet") for seed in (1, 2)]
     for seed, path in enumerate(paths):
-        mixed(1000, seed, width=17)[:, :320].write_parquet(path)
+        table = mixed(1000, seed, width=25)
+        larger = (f"^category_.*_{levels}$" for levels in LEVELS if levels > most_categories)
+        table.drop(larger)[:, :320].write_parquet(path)
     described = Path(folder.name, "m.json")
     described.write_text(json.dumps(describe_all({"table": pl.read_parquet(paths[0])})))
     run = partial(column_shapes, *paths, "--metadata", described, "--only", "validity,quality")
@@ -101,5 +103,6 @@ def cases():
             "The command, 1M x 20, untidy, Parquet", partial(prepare, ROWS, "parquet", untidy), 15
         ),
         Case("The command, five areas, 1M x 20, untidy, Parquet", all_areas, 0.333),
-        Case("The command, 1,000 x 320, Parquet", wide_table, 4),
+        Case("The command, 1,000 x 320, up to 12 categories", partial(wide_table, 12), 4),
+        Case("The command, 1,000 x 320, up to 5,000 categories", partial(wide_table, 5000), 4),
     ]

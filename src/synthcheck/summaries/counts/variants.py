@@ -55,10 +55,8 @@ class Variants(Additive[Found]):
 
         def search(field: Field) -> Filled:
             found = wanted.find(batch.column(field)).items()
-            return [
-                (r, Found({pair: rows for pair, rows in found if pair[0] in r.texts}))
-                for r in by_field[field]
-            ]
+            asked = ((r, set(r.texts)) for r in by_field[field])
+            return [(r, Found({p: n for p, n in found if p[0] in own})) for r, own in asked]
 
         return (partial(search, field) for field in by_field)
 
@@ -69,7 +67,12 @@ class _Wanted:
     def __init__(self, texts: pl.Series) -> None:
         self.whole = texts
         self.forms = list(zip(texts, _skeletons(texts), map(set, _words(texts)), strict=True))
-        self.words = sorted({word for *_, words in self.forms for word in words})
+        self._with_word: dict[str, set[str]] = {}
+        for text, _, words in self.forms:
+            for word in words:
+                self._with_word.setdefault(word, set()).add(text)
+        self._holders: dict[tuple[str, ...], set[str]] = {}
+        self.words = sorted(self._with_word)
         parts = [(text, part) for text in texts for part in _figures(text)]
         self.texts = [text for text, _ in parts]
         texts = pl.Series([part for _, part in parts], dtype=pl.String)
@@ -120,12 +123,19 @@ class _Wanted:
             {
                 (text, cell): rows
                 for (cell, rows), form, words in each
-                for text, skeleton, has in self.forms
-                if form == skeleton
-                or (len(form) >= START and form in skeleton)
-                or (_is_telling(form) and words and has.issuperset(words))
+                for text in self._holding(form, words)
             }
         )
+
+    def _holding(self, form: str, words: list[str]) -> set[str]:
+        """Give the texts that hold a cell. Columns share cells, so each is looked up once."""
+        if (key := (form, *words)) not in self._holders:
+            inside = len(form) >= START
+            found = {t for t, own, _ in self.forms if form == own or (inside and form in own)}
+            if words and _is_telling(form):
+                found |= set.intersection(*(self._with_word.get(word, set()) for word in words))
+            self._holders[key] = found
+        return self._holders[key]
 
     @cached_property
     def starts(self) -> str:
