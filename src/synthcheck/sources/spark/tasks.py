@@ -94,8 +94,10 @@ def failures_explained() -> Iterator[None]:
         text = ""
         with suppress(*_spark_errors()):
             text = str(error)  # This calls the JVM, which may have died.
-        lost = isinstance(error, ConnectionError) or type(error).__name__ == "Py4JNetworkError"
-        raise InputError(_explanation("" if lost else text, type(error).__name__)) from None
+        kind = type(error).__name__
+        unanswered = kind == "Py4JError" and "Trace:" not in text  # The JVM died during a call.
+        lost = isinstance(error, ConnectionError) or kind == "Py4JNetworkError" or unanswered
+        raise InputError(_explanation("" if lost else text, kind)) from None
 
 
 def _explanation(text: str, kind: str) -> str:
