@@ -43,8 +43,8 @@ class Repeated:
                 file.seek(offsets[part])
                 entries.append(np.frombuffer(file.read(offsets[part + 1] - offsets[part]), "u8"))
                 numbers.append(_row_numbers(entries[-1], start))
-            for tied in same_hash(np.concatenate(entries) & ~PLACE):
-                self._mark(np.concatenate(numbers)[tied])
+            tied = np.concatenate(same_hash(np.concatenate(entries) & ~PLACE))
+            self._mark(np.concatenate(numbers)[tied])
 
     def _without_repeats(self, hashes: Array, start: int) -> Array:
         """Mark the repeats within a batch, and sort one entry for each of its hashes."""

@@ -39,7 +39,7 @@ COPIES = Cause(
 SAMPLE_ROWS = 1000
 NEAR_TWIN_ROWS = 10_000
 SELDOM = 0.001
-"""So few rows would match a real one if the columns were drawn apart."""
+"""Rows count as varied if, with unrelated columns, at most this share would match a real one."""
 TOO_ALIKE = "Rows match by chance so often here that copying would not show."
 TOO_FEW = "There are too few rows to tell copying from chance."
 REPEATS_HAPPEN = "but a real table can have a few repeated records."

@@ -66,9 +66,9 @@ class _Wanted:
 
     def __init__(self, texts: pl.Series) -> None:
         self.whole = texts
-        self.forms = list(zip(texts, _skeletons(texts), map(set, _words(texts)), strict=True))
+        self.forms = list(zip(texts, _skeletons(texts), strict=True))
         self._with_word: dict[str, set[str]] = {}
-        for text, _, words in self.forms:
+        for text, words in zip(texts, _words(texts).to_list(), strict=True):
             for word in words:
                 self._with_word.setdefault(word, set()).add(text)
         self._holders: dict[tuple[str, ...], set[str]] = {}
@@ -131,7 +131,7 @@ class _Wanted:
         """Give the texts that hold a cell. Columns share cells, so each is looked up once."""
         if (key := (form, *words)) not in self._holders:
             inside = len(form) >= START
-            found = {t for t, own, _ in self.forms if form == own or (inside and form in own)}
+            found = {t for t, own in self.forms if form == own or (inside and form in own)}
             if words and _is_telling(form):
                 found |= set.intersection(*(self._with_word.get(word, set()) for word in words))
             self._holders[key] = found
@@ -140,14 +140,14 @@ class _Wanted:
     @cached_property
     def starts(self) -> str:
         """A pattern for the first letters of every cell that one of the texts can hold."""
-        forms = [form for _, form, _ in self.forms]
+        forms = [form for _, form in self.forms]
         starts = {form[i : i + START] for form in forms for i in range(len(form) - START + 1)}
         starts |= {form[:START] for form in (*forms, *self.words)}
         return "|".join(BETWEEN.join(s) for s in sorted(starts) if s.isascii() and s.isalnum())
 
     def _may_hold(self, cells: pl.Series) -> pl.Series:
         """Mark the cells that are a part of some text, or have only words that the texts have."""
-        together = pl.lit("\n".join(form for _, form, _ in self.forms))
+        together = pl.lit("\n".join(form for _, form in self.forms))
         inside = pl.select(together.str.contains(pl.lit(_skeletons(cells)), literal=True))
         known = _words(cells).list.eval(pl.element().is_in(self.words)).list.all()
         return inside.to_series() | known
