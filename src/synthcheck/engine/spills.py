@@ -17,10 +17,11 @@ from synthcheck.columns.column import Array
 from synthcheck.columns.table import Batch, DerivedTable, Fields, MemoryTable, Table
 from synthcheck.engine import shuffle
 from synthcheck.engine.filling import Tick
-from synthcheck.engine.lone_rows import Repeated
+from synthcheck.engine.lone_rows import repeated_rows
 from synthcheck.engine.routes import Read, Shuffle, Side
 from synthcheck.errors import InputError
 from synthcheck.output import write_all
+from synthcheck.summaries.rows.extracts import RowSet
 from synthcheck.wording import listed, quote
 
 if TYPE_CHECKING:
@@ -58,11 +59,11 @@ def spilling() -> Iterator[None]:
 class _Marked:
     """The rows of one side that may share their key. Its first row is `start` among all sides'."""
 
-    repeated: Repeated
+    repeated: RowSet
     start: int
 
     def within(self, rows: range) -> Array:
-        return self.repeated.marks(self.start + rows.start, len(rows))
+        return self.repeated.holds(self.start + np.arange(rows.start, rows.stop))
 
 
 class Spills:
@@ -71,7 +72,7 @@ class Spills:
     def __init__(self, local: Local, cleanup: ExitStack, tick: Tick) -> None:
         self._local, self._cleanup, self._tick = local, cleanup, tick
         self._spills: dict[Any, Spill] = {}
-        self._repeated: dict[Any, Repeated] = {}
+        self._repeated: dict[Any, RowSet] = {}
 
     def batches(self, route: Shuffle) -> Iterator[Batch]:
         """Give batches in which the rows with equal keys meet, at least one."""
@@ -84,7 +85,7 @@ class Spills:
         if load > 1 and not route.splits and all(map(_is_wide, sides)):
             repeated = self._find_repeated(sides, sum(heights))
             marked = [_Marked(repeated, start) for start in accumulate(heights[:-1], initial=0)]
-            load *= repeated.count() / sum(heights)
+            load *= int(np.bitwise_count(repeated.bits).sum()) / sum(heights)
             nothing = shuffle.as_parts(sides, empties)
             for side, marks in zip(sides, marked, strict=True):
                 assert marks is not None
@@ -118,13 +119,13 @@ class Spills:
             "(memory= in Python), or check a table without the commonest such rows."
         )
 
-    def _find_repeated(self, sides: tuple[Side, ...], rows: int) -> Repeated:
+    def _find_repeated(self, sides: tuple[Side, ...], rows: int) -> RowSet:
         keys = tuple(side.key for side in sides)
         if keys not in self._repeated:
             hashes = (h for side in sides for h in self._hashes(side))
             at_once = self._local.batch_rows(sides[0].table, ())
             with spilling(), tempfile.TemporaryFile(buffering=0) as file:
-                self._repeated[keys] = Repeated(hashes, rows, at_once, file)
+                self._repeated[keys] = repeated_rows(hashes, rows, at_once, file)
         return self._repeated[keys]
 
     def _hashes(self, side: Side) -> Iterator[Array]:

@@ -32,9 +32,13 @@ class RowSet:
     def of(cls, rows: Array) -> RowSet:
         """Mark these positions."""
         start, end = (int(rows.min()) >> 3, (int(rows.max()) >> 3) + 1) if len(rows) else (0, 0)
-        bits = np.zeros(end - start, np.uint8)
-        np.bitwise_or.at(bits, (rows >> 3) - start, (1 << (rows & 7)).astype(np.uint8))
-        return cls(start, bits)
+        marked = cls(start, np.zeros(end - start, np.uint8))
+        marked.add(rows)
+        return marked
+
+    def add(self, rows: Array) -> None:
+        """Mark more positions, which must lie within the bytes held."""
+        np.bitwise_or.at(self.bits, (rows >> 3) - self.start, (1 << (rows & 7)).astype(np.uint8))
 
     def holds(self, rows: Array) -> Array:
         """Tell which of these positions are marked."""
